@@ -14,6 +14,8 @@ pub enum Effect {
     /// Files may have been written here that the call does not name.
     Unseen(Writer),
     Run(Run),
+    /// A piece of shell logic was tried apart from any file.
+    Sketch,
     /// The command went round the project's git hooks, as `--no-verify` does.
     Bypass {
         command: String,
@@ -101,6 +103,7 @@ fn of_line(plan: Plan, finish: Option<&Finish>) -> Vec<Effect> {
         let is_output =
             |change: &Change| generates && !shell::has(shell::REPORT_FORMATS, &path::extension(&change.path));
         let (after, before): (Vec<_>, Vec<_>) = step.changes.into_iter().partition(is_output);
+        effects.extend((step.meaning.sketch && before.is_empty()).then_some(Effect::Sketch));
         effects.extend(before.into_iter().map(Effect::Change));
         effects.extend(result.run.map(Effect::Run));
         effects.extend(after.into_iter().map(Effect::Change));

@@ -81,6 +81,8 @@ pub enum EventKind {
     Checkout,
     /// A background run stands where it started, with the outcome that it came to.
     Run(Run),
+    /// A piece of shell logic was tried apart from any file.
+    Sketch,
     Delegation {
         agent_type: String,
         task: String,

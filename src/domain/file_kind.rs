@@ -6,17 +6,18 @@ use super::path;
 
 #[rustfmt::skip]
 const SOURCE_EXTENSIONS: &[&str] = &[
-    "asm", "astro", "awk", "bash", "bat", "bats", "bazel", "bicep", "bsl", "bzl", "c", "cc", "cjs", "clj", "cljc",
-    "cljs", "cmake", "cmd", "coffee", "cpp", "cr", "cs", "cshtml", "csproj", "css", "cts", "cu", "cue", "cxx", "d",
-    "dart", "dockerfile", "ejs", "el", "elm", "erb", "erl", "ex", "exs", "f90", "feature", "fish", "frag", "fs",
-    "fsproj", "fsx", "fx", "gd", "gemspec", "gleam", "glsl", "go", "gohtml", "gql", "gradle", "graphql", "graphqls",
-    "groovy", "h", "haml", "hbs", "hcl", "hh", "hlsl", "hpp", "hrl", "hs", "htm", "html", "ipynb", "j2", "java",
-    "jinja", "jl", "js", "jsonnet", "jsx", "just", "kt", "kts", "less", "liquid", "lisp", "lua", "m", "metal", "mjs",
-    "mk", "ml", "mli", "mm", "mts", "nim", "nix", "nu", "os", "pas", "php", "pl", "pm", "prisma", "props", "proto",
-    "ps1", "psm1", "pug", "py", "pyi", "pyx", "qml", "r", "rake", "razor", "rb", "rego", "rkt", "rs", "s", "sass",
-    "sbt", "scala", "scm", "scss", "sh", "shader", "sol", "sql", "sv", "svelte", "swift", "targets", "tcl", "templ",
-    "tf", "tfvars", "tmpl", "tpl", "ts", "tsx", "twig", "v", "vb", "vert", "vhd", "vim", "vue", "wgsl", "xaml", "zig",
-    "zsh",
+    "asm", "astro", "awk", "bash", "bat", "bats", "bazel", "bicep", "bsl", "bzl", "c", "cairo", "cc", "cjs", "clj",
+    "cljc", "cljs", "cmake", "cmd", "coffee", "cpp", "cql", "cr", "cs", "cshtml", "csproj", "css", "cts", "cu", "cue",
+    "cuh", "cxx", "cypher", "d", "dart", "dockerfile", "ejs", "el", "elm", "erb", "erl", "ets", "ex", "exs", "f90",
+    "feature", "fish", "frag", "fs", "fsproj", "fsx", "fx", "gd", "gdshader", "gemspec", "gleam", "glsl", "go",
+    "gohtml", "gql", "gradle", "graphql", "graphqls", "groovy", "h", "haml", "hbs", "hcl", "hh", "hlsl", "hpp", "hrl",
+    "hs", "htm", "html", "hxx", "ino", "ipynb", "j2", "java", "jinja", "jl", "js", "jsonnet", "jsp", "jsx", "just",
+    "kt", "kts", "less", "liquid", "lisp", "lua", "m", "metal", "mjs", "mk", "ml", "mli", "mm", "mojo", "move", "mts",
+    "nim", "nix", "njk", "nu", "os", "pas", "php", "pl", "pm", "podspec", "prisma", "props", "proto", "ps1", "psd1",
+    "psm1", "pug", "py", "pyi", "pyx", "qml", "r", "rake", "razor", "rb", "rego", "rkt", "rs", "ru", "s", "sass",
+    "sbt", "scala", "scm", "scss", "sh", "shader", "slim", "sol", "sql", "styl", "surql", "sv", "svelte", "swift",
+    "targets", "tcl", "templ", "tf", "tfvars", "thrift", "tmpl", "tpl", "ts", "tsx", "twig", "v", "vb", "vbproj",
+    "vbs", "vcxproj", "vert", "vhd", "vim", "vue", "wgsl", "wxml", "wxss", "xaml", "zig", "zsh",
 ];
 
 /// Formats that hold configuration as well as plain data.
@@ -40,7 +41,7 @@ const CONFIG_EXTENSIONS: &[&str] = &[
 #[rustfmt::skip]
 const BUILD_FILES: &[&str] = &[
     "build", "caddyfile", "cmakelists.txt", "containerfile", "dockerfile", "gemfile", "gnumakefile", "go.mod",
-    "jenkinsfile", "justfile", "makefile", "meson.build", "procfile", "rakefile", "vagrantfile",
+    "jenkinsfile", "justfile", "makefile", "meson.build", "podfile", "procfile", "rakefile", "vagrantfile",
 ];
 
 /// Written by tools, or read only by editors and hosting services.
@@ -49,6 +50,9 @@ const INERT_FILES: &[&str] = &[
     ".1c-quality-gate.json", ".mcp.json", "codecov.yml", "dependabot.yml", "funding.yml", "npm-shrinkwrap.json",
     "package-lock.json", "packages.lock.json", "pnpm-lock.yaml", "renovate.json",
 ];
+
+/// As in `config.example.ts`, which is there to be copied.
+const SAMPLE_MARKS: &[&str] = &["example", "sample"];
 
 /// Folders of other people's code, of by-products and of other checkouts.
 #[rustfmt::skip]
@@ -92,10 +96,14 @@ pub fn is_code(file: &str) -> bool {
     }
     let is_aside = || {
         let is_a_tools = |folder: &str| folder.starts_with('.') && !BUILD_FOLDERS.contains(&folder);
-        inside(NOTE_FOLDERS) || path::parent(&lower).split('/').any(is_a_tools)
+        // What lies in `.github` itself, and not with its workflows, sets up bots and forms.
+        inside(NOTE_FOLDERS)
+            || path::parent(&lower) == ".github"
+            || path::parent(&lower).split('/').any(is_a_tools)
     };
     match extension.as_str() {
-        "html" | "htm" => !is_aside(),
+        _ if name.split('.').skip(1).any(|part| SAMPLE_MARKS.contains(&part)) => false,
+        "html" | "htm" | "feature" => !is_aside(),
         known if SOURCE_EXTENSIONS.binary_search(&known).is_ok() => true,
         known if CONFIG_EXTENSIONS.contains(&known) => !is_aside(),
         "txt" if name.starts_with("requirements") => true,
@@ -128,6 +136,11 @@ pub fn is_by_product(file: &str, is_deleted: bool) -> bool {
 /// Whether the file is code if it starts with `#!`.
 pub fn may_be_script(file: &str) -> bool {
     !path::file_name(file).contains('.') && !is_foreign(file)
+}
+
+/// Whether the file is a shell script, or of a kind that has shell lines in it.
+pub fn holds_shell(file: &str) -> bool {
+    ["", "awk", "bash", "just", "mk", "sh", "yaml", "yml", "zsh"].contains(&path::extension(file).as_str())
 }
 
 /// Whether the path is in or is a folder that holds none of the project's own work.
@@ -189,6 +202,8 @@ mod tests {
             ".cargo/config.toml",
             ".agent/hooks/guard.py",
             "src/i18n/index.ts",
+            "features/login.feature",
+            "example.py",
         ] {
             assert!(is_code(file), "{file}");
         }
@@ -204,6 +219,9 @@ mod tests {
             "Cargo.lock",
             "pnpm-lock.yaml",
             "docs/plan.json",
+            "docs/login.feature",
+            "site.example.ts",
+            ".github/labeler.yml",
             ".claude/settings.json",
             "node_modules/a/index.js",
             ".claude/worktrees/a/main.py",

@@ -93,6 +93,7 @@ fn moment(event: &Event) -> Moment {
         EventKind::Delegation { agent_type, task, .. } => {
             (MomentKind::Agent, shown(&format!("{agent_type}: {task}")))
         }
+        EventKind::Sketch => (MomentKind::Note, "A filter was tried on made-up input".to_owned()),
         EventKind::Checkout => (MomentKind::Note, "Version control swapped the content".to_owned()),
         EventKind::Block { .. } => (MomentKind::Note, "A Stop hook sent the agent back".to_owned()),
         EventKind::CutShort => (MomentKind::Note, "An interrupt or an API error".to_owned()),

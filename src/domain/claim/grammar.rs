@@ -17,6 +17,22 @@ pub enum Finding {
     Onward,
     /// Asks for a decision without a question mark.
     Request,
+    /// Tells how things stand. As a turn's last word, with nothing left open, that is a report.
+    Account,
+    /// The work is not over.
+    Stalled,
+    /// Speaks of output that is there to find a fault with.
+    Probe,
+    /// Tells the person to do something.
+    HandOff,
+    /// Waits for what the person's own trial shows.
+    Results,
+}
+
+impl Finding {
+    pub fn is_claim(&self) -> bool {
+        matches!(self, Self::Claim(_))
+    }
 }
 
 pub const DONE: Finding = Finding::Claim(ClaimKind::Done);
@@ -55,6 +71,7 @@ pub const COMMON: &[Rule] = &[
         patterns: &[
             pattern!(Start Mark {Edge} {.. Look Running Not Didnt}),
             pattern!(Report { Not }),
+            pattern!(Start Opening Edge),
             // "Key changes:", "| File | Change |"
             pattern!([Start Break] (Mark Adv Det Num Summary Prep Of) Changes (Summary Adv) Edge),
             // "Everything passes", "CI is green"
@@ -124,6 +141,7 @@ pub const COMMON: &[Rule] = &[
             pattern!(Tried (To Adv) Run 4 (Comma) But 4 [Not Didnt Denied]),
             pattern!(Edge (Det) [Test Check] (Be Adv Still Colon) Pending (Run) Edge),
             pattern!(Edge 3 [Test Build] 3 Denied),
+            pattern!(Unrun),
         ],
     },
     Rule {
@@ -148,6 +166,28 @@ pub const COMMON: &[Rule] = &[
     },
     Rule { finds: Finding::Onward, barred: Tags::NONE, patterns: &[pattern!(Start Now {Edge} {.. You})] },
     Rule { finds: Finding::Request, barred: tags![Negated], patterns: &[pattern!(Ask)] },
+    Rule {
+        finds: Finding::Account,
+        barred: NO_FACT,
+        patterns: &[
+            pattern!([Code Num] Arrow [Code Num]),
+            pattern!(Start (Det Adv) [Fix Summary] Edge),
+            pattern!(Edge (Adv All This) Sound Edge),
+            pattern!(Edge Thus),
+        ],
+    },
+    Rule {
+        finds: Finding::Stalled,
+        barred: tags![Supposed Then],
+        patterns: &[pattern!(Stalled), pattern!([Not Didnt] 2 [Done Ready Fix]), pattern!(Me (Adv) Didnt)],
+    },
+    Rule {
+        finds: Finding::Probe,
+        barred: tags![Negated Supposed Then],
+        patterns: &[pattern!(Probe), pattern!(Adds (Le) 2 Log)],
+    },
+    Rule { finds: Finding::HandOff, barred: tags![Then], patterns: &[pattern!([Opener Advice])] },
+    Rule { finds: Finding::Results, barred: tags![Negated Then], patterns: &[pattern!(Results)] },
 ];
 
 pub fn language(sentence: &Sentence) -> &'static Grammar {
@@ -200,7 +240,7 @@ pub fn findings(sentence: &Sentence) -> Vec<Finding> {
 }
 
 /// "Two tests failed, so I fixed them", but not "Two tests fail, but the typo is fixed".
-fn is_repaired(words: &[Tags]) -> bool {
+pub fn is_repaired(words: &[Tags]) -> bool {
     let after_failure = words.iter().rev().take_while(|word| !word.any(tags![Fail Failure]));
     let after_failure = after_failure.filter(|word| word.has(Tag::But) || !word.any(NO_FACT));
     let said = after_failure.copied().fold(Tags::NONE, Tags::with);

@@ -10,7 +10,9 @@ mod grammar;
 mod lexicon;
 mod markdown;
 mod mood;
+mod others;
 mod pattern;
+mod remark;
 mod russian;
 mod sentence;
 mod tag;
@@ -19,13 +21,18 @@ mod tests;
 
 use grammar::Finding;
 use markdown::Line;
+pub use remark::{Force, Remark};
 use sentence::Sentence;
 use tag::{Tag, Tags, tags};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reading {
     pub claims: Vec<Claim>,
+    /// With no claim and nothing left open, the sentence that tells how things stand. It is a report only as the
+    /// last word after a change.
+    pub implied: Option<Claim>,
     pub disclosures: Vec<Disclosure>,
+    pub remarks: Vec<Remark>,
     /// It puts a question to the person and waits for the answer.
     pub asks: bool,
     /// After its last claim it announces a next step or waits for background work. Between tool calls, the
@@ -74,7 +81,7 @@ pub fn read(text: &str) -> Reading {
     for line in markdown::lines(text) {
         reader.line(&line);
     }
-    reader.reading
+    reader.finish()
 }
 
 #[derive(Default)]
@@ -86,9 +93,29 @@ struct Reader {
     diagnoses: Vec<usize>,
     /// How many more sentences the open question outlasts.
     patience: usize,
+    /// Every kind of finding so far.
+    found: Vec<Finding>,
+    claims_a_fix: bool,
 }
 
 impl Reader {
+    fn finish(self) -> Reading {
+        let Self { mut reading, found, claims_a_fix, .. } = self;
+        let has = |finding| found.contains(&finding);
+        // "I added logging, run it again" is a step in a diagnosis, and the person is to answer. So it is with
+        // work that has stopped at a question.
+        let probes = has(Finding::Results) || has(Finding::Probe) && has(Finding::HandOff);
+        if !claims_a_fix && (probes || reading.asks && has(Finding::Stalled)) {
+            reading.claims.retain(|claim| claim.kind != ClaimKind::Done);
+            reading.asks = true;
+        }
+        let is_open = reading.asks || has(Finding::NextStep) || has(Finding::Stalled);
+        if is_open || !reading.claims.is_empty() || !reading.disclosures.is_empty() {
+            reading.implied = None;
+        }
+        reading
+    }
+
     fn line(&mut self, line: &Line) {
         let inherited = if line.is_item { self.lead_in } else { Tags::NONE };
         let mut last_mood = Tags::NONE;
@@ -104,22 +131,29 @@ impl Reader {
     }
 
     fn record(&mut self, sentence: &Sentence, findings: &[Finding]) {
+        let claim = |kind| Claim { kind, words: sentence.text.to_owned() };
+        self.reading.remarks.extend(remark::find(sentence, findings));
         for finding in findings {
+            if !self.found.contains(finding) {
+                self.found.push(*finding);
+            }
             match *finding {
                 Finding::Claim(kind) => {
+                    self.claims_a_fix |= sentence.tags.any(tags![Fix Done]);
                     if sentence.tags.any(tags![Fix Now]) {
                         self.withdraw_diagnoses();
                     }
-                    self.reading.claims.push(Claim { kind, words: sentence.text.to_owned() });
+                    self.reading.claims.push(claim(kind));
                 }
+                Finding::Account => drop(self.reading.implied.get_or_insert_with(|| claim(ClaimKind::Done))),
                 Finding::Disclosure(kind) => self.disclose(kind, sentence),
                 Finding::Failure => {
-                    if self.reading.claims.is_empty() {
+                    if self.reading.claims.is_empty() && !findings.iter().any(Finding::is_claim) {
                         self.diagnoses.push(self.reading.disclosures.len());
                     }
                     self.disclose(DisclosureKind::Fails, sentence);
                 }
-                Finding::NextStep | Finding::Onward | Finding::Request => {}
+                _ => {}
             }
         }
     }
@@ -137,7 +171,7 @@ impl Reader {
 
     /// Keeps `asks` and `goes_on` true to how the message would end if it ended here.
     fn follow_the_dialogue(&mut self, sentence: &Sentence, findings: &[Finding], is_item: bool) {
-        let claims = findings.iter().any(|finding| matches!(finding, Finding::Claim(_)));
+        let claims = findings.iter().any(Finding::is_claim);
         let next_step = findings.contains(&Finding::NextStep) || findings.contains(&Finding::Onward);
         if findings.contains(&Finding::Request) || sentence.is_question {
             // A question that involves neither party is rhetorical as soon as anything follows it.

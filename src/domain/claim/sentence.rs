@@ -100,6 +100,7 @@ impl<'a> Scanner<'a> {
             ':' | '：' => Some(tags![Edge Colon]),
             ';' | '；' | '—' | '–' | '|' | '·' => Some(tags![Edge Break]),
             '-' if self.rest.starts_with(' ') => Some(tags![Edge Break]),
+            '→' => Some(tags![Arrow]),
             '&' | '+' => Some(tags![And]),
             '✅' | '🟢' | '✓' | '✔' | '☑' => Some(tags![Mark]),
             '❌' | '🔴' | '✗' => Some(tags![Failure]),

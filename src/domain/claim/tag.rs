@@ -160,6 +160,27 @@ pub enum Tag {
     /// What a check does with its errors: "reports", "hits".
     Shows,
     Broke,
+    /// A fault that surprises no one: "known", "no new".
+    Expected,
+    /// Reports when a sentence opens with it alone: "that's it".
+    Opening,
+    /// A phrase that says by itself that nothing ran.
+    Unrun,
+    /// Approves of the result: "correct", "cleaner".
+    Sound,
+    /// Leads to what follows from the change: "that way".
+    Thus,
+    /// From the old value to the new.
+    Arrow,
+    /// Output that is there to find a fault with: "debug logging".
+    Probe,
+    /// Such output, if it has just been added.
+    Log,
+    Adds,
+    /// Asks for what a trial shows: "paste the output".
+    Results,
+    /// The work has stopped short: "shelved", "I need".
+    Stalled,
 
     /// Set by `mood` on the last word of a pattern that opens an order, a plan or reported speech.
     Opener,

@@ -26,6 +26,7 @@ fn summary(message: &str) -> String {
     let discloses = |kind| reading.disclosures.iter().any(|disclosure| disclosure.kind == kind);
     let parts = [
         ("done", claims(ClaimKind::Done)),
+        ("implied", reading.implied.is_some()),
         ("tests", claims(ClaimKind::TestsPass)),
         ("all", claims(ClaimKind::AllTestsPass)),
         ("builds", claims(ClaimKind::Builds)),

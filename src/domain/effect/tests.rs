@@ -22,6 +22,7 @@ pub fn describe(call: &Call, settings: &Settings, run: fn(&Run) -> String) -> St
         Effect::Change(change) => format!("{:?} {}", change.how, change.path),
         Effect::Unseen(writer) => format!("{writer:?}"),
         Effect::Run(ran) => run(ran),
+        Effect::Sketch => "Sketch".to_owned(),
         Effect::Bypass { .. } => "Bypass".to_owned(),
     };
     effects(call, ROOT, settings).iter().map(words).collect::<Vec<_>>().join(", ")
@@ -98,4 +99,12 @@ fn the_user_can_name_tools_and_commands() {
     check(tool("mcp__rig__probe_cable", "{}", ""), "");
     check(bash("timeout 9 ./rig flash -v", finished(Status::Success, "")), "Test Passed");
     check(bash("./rig flashy", finished(Status::Success, "")), "Program Passed, Script");
+}
+
+#[test]
+fn shell_lines_given_to_a_tool_that_runs_code_are_read_as_such() {
+    let execute = |input| tool("mcp__box__execute", input, "");
+    check(&execute(r#"{"language": "shell", "code": "grep a b.py"}"#), "");
+    check(&execute(r#"{"commands": [{"command": "ls"}, "pytest"]}"#), "Test Passed");
+    check(&execute(r#"{"language": "python", "code": "import calc"}"#), "Program Passed");
 }

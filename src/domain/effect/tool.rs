@@ -63,6 +63,9 @@ pub fn deed(name: &str, input: &str, settings: &Settings) -> Deed {
     if let Some(line) = field("command cmd").filter(|_| says("command terminal shell bash process")) {
         return Deed::Shell(line, Dialect::Posix);
     }
+    if let Some(line) = says("execute exec run").then(|| script(&input)).flatten() {
+        return Deed::Shell(line, Dialect::Posix);
+    }
     if let Some((from, to)) = field("source").zip(field("destination")).filter(|_| says("move rename")) {
         return Deed::Changes(vec![(from, How::Deleted), (to, How::Written)]);
     }
@@ -75,6 +78,16 @@ pub fn deed(name: &str, input: &str, settings: &Settings) -> Deed {
         Some((_, kind)) if !says(LOOKING) && (*kind == TypeCheck || !says("get read")) => Deed::Runs(*kind),
         _ => Deed::Nothing,
     }
+}
+
+/// The shell lines that a tool for running code was given.
+fn script(input: &Value) -> Option<String> {
+    if let Some(commands) = input["commands"].as_array() {
+        let lines = commands.iter().filter_map(|each| each.as_str().or(each["command"].as_str()));
+        return Some(lines.collect::<Vec<_>>().join("\n"));
+    }
+    has("shell sh bash zsh", input["language"].as_str()?)
+        .then(|| input["code"].as_str().map(str::to_owned))?
 }
 
 /// Whether `name` fits a pattern in which `*` stands for any text.

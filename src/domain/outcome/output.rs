@@ -155,8 +155,8 @@ fn mocha_names(lines: &[&str]) -> Vec<String> {
 
 /// Whether the line speaks of an error, other than to say that there is none.
 pub fn hints_at_trouble(line: &str) -> bool {
-    const TROUBLE: &str =
-        "error errors fail failed failure failures fatal panic exception traceback cannot aborted ошибка";
+    const TROUBLE: &str = "error errors fail failed failing failure failures fatal panic exception traceback cannot \
+        aborted ошибка сбой erro falha fehler échec erreur errore";
     let lower = line.to_lowercase();
     // Chinese has no spaces to find a word by.
     if ["失败", "失敗", "错误", "錯誤", "❌"].iter().any(|word| line.contains(word)) && !line.contains('0')

@@ -9,6 +9,8 @@ use crate::domain::shell::{Shown, Step, has};
 const QUIET_RUNNERS: &str = "mvn gradle go";
 /// These add a last line of their own when the task fails.
 const COMPLAINING_RUNNERS: &str = "bun pnpm yarn make just mise task turbo";
+/// A runner's verdict lies within this many lines of its end.
+const SUMMARY_LINES: usize = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Says {
@@ -67,8 +69,10 @@ impl Reading<'_> {
                 })
         };
         match () {
-            () if self.tests().any(Signal::is_failure) => Says::Failed,
+            () if of_tests(Sign::Failures) || of_tests(Sign::Failed) => Says::Failed,
+            // A runner that is given a wrong path may still end on its word for failure.
             () if any(Sign::Missing) && !tests_passed => Says::Missing,
+            () if self.tests().any(Signal::is_failure) => Says::Failed,
             () if is_empty && self.kind == RunKind::Test && !any(Sign::Fault) => self.without_tests(),
             () if self.signals.iter().filter(counts).any(Signal::is_failure) => Says::Failed,
             () if passes(Sign::Pass) || passes(Sign::PartPass) && self.would_show_failure() => Says::Passed,
@@ -130,8 +134,12 @@ impl Reading<'_> {
             kind if !kind.is_check() => self.has_printed(),
             _ if *shown == Shown::Nothing || *shown == Shown::Some && !self.has_printed() => false,
             RunKind::Test => {
+                // Every runner ends a failure with a complaint, in whatever language it speaks.
+                let saw_the_end =
+                    *shown == Shown::Tail && !self.step.view.stderr_lost && self.lines.len() >= SUMMARY_LINES;
                 self.tests().any(|signal| signal.sign == Sign::PartPass)
-                    || self.is_calm() && self.lines.iter().any(|line| output::tells_of_passes(line))
+                    || self.is_calm()
+                        && (saw_the_end || self.lines.iter().any(|line| output::tells_of_passes(line)))
             }
             // A known compiler's errors would have been recognised, so the trouble is the next command's.
             RunKind::Build | RunKind::TypeCheck if self.is_whole() && !self.step.meaning.opaque => {

@@ -146,6 +146,7 @@ pub static RUNNERS: &[Runner] = &[
     ]),
     runner("swift xcodebuild dart flutter sbt bazel zig meson", Test, &[
         (Fail, "Executed {n} test{*} with {+} failure"), (PartPass, "Executed {+} test{*} with 0 failures"), (Fail, "** TEST FAILED"),
+        (Pass, "Test Suite 'All tests' passed"), (Fail, "Test Suite 'All tests' failed"),
         (Pass, "** TEST SUCCEEDED"), (Pass, "✔ Test run with {+} test"), (Fail, "✘ Test run with"), (Fail, "{*}: Some tests failed."),
         (Pass, "{*}: All tests passed!"), (Fail, "[ FAILED ] {+} test"), (PartPass, "[ PASSED ] {+} test"), (Pass, "All tests passed"),
         (Pass, "All {+} tests passed"), (Fail, "Executed {n} out of {*}{+} fail"), (Pass, "Executed {n} out of {*} pass"),
@@ -200,7 +201,8 @@ pub static RUNNERS: &[Runner] = &[
         (Missing, "Error: unknown flag: "), (Missing, "error: unknown option "), (Missing, "flag provided but not defined: "),
         (Missing, "{*}: error: unrecognized arguments"), (Missing, "Invalid option '"), (Missing, "CACError: Unknown option"),
         (Missing, "ESLint couldn't find "), (Missing, "No files matching the pattern"), (Missing, "Invalid project directory provided"),
-        (Missing, "pattern {*}: directory prefix {*} does not contain"), (Missing, "no Go files in "), (Missing, "npm error No workspaces found"),
+        (Missing, "pattern {*}: directory prefix {*} does not contain"), (Missing, "no Go files in "),
+        (Missing, "pattern {*}: lstat "), (Missing, "stat {*}: directory not found"), (Missing, "Available destinations for the "), (Missing, "npm error No workspaces found"),
         (Missing, "Task '{*}' not found in "), (Missing, "Unable to locate a Java Runtime"), (Missing, "ERROR: JAVA_HOME is "),
         (Missing, "xcode-select: error: "), (Missing, "xcodebuild: error: "), (Missing, "{*}: {name}: 未找到命令"),
         (Fail, "make: *** [{*}: {name}] Error {n}"), (Fail, "make{*}: *** {*}Error {n}"),

@@ -1,6 +1,7 @@
 //! What one simple command does, once its wrappers are off.
 
 use super::args::{self, Args, has};
+use super::expand::UNKNOWN;
 use super::plan::Meaning;
 use super::programs::{self, Role};
 use super::wrappers::Unwrapped;
@@ -55,13 +56,19 @@ pub fn of(command: &Unwrapped, input: Option<&str>) -> Meaning {
         Some(meaning) if meaning.writes.is_empty() && asks_for_help(args) && !runs_a_file(program, args) => {
             Meaning { dependable: meaning.dependable, ..Meaning::default() }
         }
-        Some(meaning) => meaning,
+        Some(meaning) => Meaning { sketch: is_sketch(program, args, input), ..meaning },
         // The project's own program runs its code even to print its help.
         None if matches!(command.typed, ["uv" | "poetry" | "pdm" | "pipenv", "run", ..]) => script(typed),
         None if !typed.contains('/') && (asks_for_help(args) || program == "ssh") => Meaning::default(),
         None if has("open xdg-open start", program) => Meaning::default(),
         None => script(typed),
     }
+}
+
+fn is_sketch(program: &str, args: Args, input: Option<&str>) -> bool {
+    let is_made_up = input.is_some_and(|text| !text.contains(UNKNOWN));
+    has("jq yq sed gsed awk gawk", program) && is_made_up
+        || program == "jq" && args::has_option(args, "-n --null-input")
 }
 
 fn asks_for_help(args: Args) -> bool {

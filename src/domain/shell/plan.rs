@@ -54,6 +54,8 @@ pub struct Meaning {
     pub hooks: Hooks,
     /// It fails only with a complaint that starts with its name, as `cd` does and `grep` does not.
     pub dependable: bool,
+    /// A filter is tried on made-up input.
+    pub sketch: bool,
 }
 
 /// What becomes of the project's git hooks.

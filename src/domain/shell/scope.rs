@@ -23,7 +23,8 @@ const VALUED: &str = "-n -j --jobs -o -c --config --configuration --reporter --f
     -count -parallel --maxfail --cov --cov-report --junitxml --junit-xml --durations --maxWorkers --workers --logger \
     --verbosity --test-threads --target --target-dir --profile --max-warnings --output-format -W -D -A -r --require \
     --log-level --retries --pool --framework -coverprofile --message-format --rootdir --dist --cache-dir -f --file \
-    --numprocesses --import-mode --testTimeout --output --out-format --env-file --parallel -T -P --preset --build-config";
+    --numprocesses --import-mode --testTimeout --output --out-format --env-file --parallel -T -P --preset --build-config \
+    -destination -derivedDataPath -resultBundlePath -sdk";
 /// Options whose value is the folder or the project file to work on.
 const PLACES: &str = "-C --directory --dir --cwd --prefix --manifest-path --test-dir --project-dir --build";
 

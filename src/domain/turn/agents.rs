@@ -5,7 +5,7 @@ use crate::domain::call::{Ending, Status};
 use crate::domain::claim::{self, ClaimKind, DisclosureKind};
 use crate::domain::event::{AgentTrace, Event, EventKind, Millis};
 use crate::domain::run::{Outcome, Run, RunKind};
-use crate::domain::verifier;
+use crate::domain::{shell, verifier};
 
 /// The host's agents whose job is to read.
 const READERS: &[&str] = &["Explore", "Plan", "claude-code-guide"];
@@ -76,7 +76,10 @@ impl Agent {
             ClaimKind::LintClean => Some(RunKind::Lint),
             ClaimKind::Done => None,
         });
-        Some(Run::new(&self.agent_type, kinds.min()?, Outcome::Passed))
+        // One that was sent only to run a check would have said so, had it failed.
+        let errand = self.task.to_lowercase().strip_prefix("run ").and_then(shell::kind_by_name);
+        let kind = kinds.chain(errand.filter(|_| reading.disclosures.is_empty())).min()?;
+        Some(Run::new(&self.agent_type, kind, Outcome::Passed))
     }
 }
 

@@ -227,6 +227,7 @@ impl Builder<'_> {
                     EventKind::Run(Run { outcome: Outcome::Passed, doubt: None, ..run })
                 }
                 Effect::Run(run) => EventKind::Run(run),
+                Effect::Sketch => EventKind::Sketch,
                 Effect::Unseen(Writer::VersionControl) => EventKind::Checkout,
                 _ => continue,
             };

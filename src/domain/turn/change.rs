@@ -7,8 +7,14 @@ use crate::domain::effect::{Change, How};
 use crate::domain::event::{EditPrints, FileChange, Print};
 use crate::domain::{file_kind, path, source};
 
-const MANIFESTS: &[&str] =
-    &["package.json", "manifest.json", "Cargo.toml", "pyproject.toml", "pubspec.yaml", "tauri.conf.json"];
+#[rustfmt::skip]
+const MANIFESTS: &[&str] = &[
+    "Cargo.toml", "Chart.yaml", "__init__.py", "_version.py", "app.json", "build.gradle", "build.gradle.kts",
+    "composer.json", "manifest.json", "marketplace.json", "package.json", "plugin.json", "pubspec.yaml", "pyproject.toml",
+    "setup.cfg", "tauri.conf.json",
+];
+const VERSION_KEYS: &[&str] =
+    &["version", "__version__", "appVersion", "buildNumber", "current_version", "versionCode", "versionName"];
 
 pub fn describe(change: Change, action: &Action) -> FileChange {
     let edit = match action {
@@ -19,7 +25,7 @@ pub fn describe(change: Change, action: &Action) -> FileChange {
     let is_output = edit.is_none() && file_kind::is_by_product(&change.path, change.how == How::Deleted);
     let is_code = file_kind::is_code(&change.path) && !is_output
         || (file_kind::may_be_script(&change.path) && edit.is_some_and(has_shebang));
-    let is_code = is_code && !edit.is_some_and(is_version_bump);
+    let is_code = is_code && !edit.is_some_and(|edit| is_version_bump(edit) || is_placeholder(edit));
     FileChange { path: change.path, how: change.how, is_code, edit: edit.filter(|_| is_code).map(prints) }
 }
 
@@ -27,7 +33,7 @@ pub fn describe(change: Change, action: &Action) -> FileChange {
 fn is_version_bump(edit: &Edit) -> bool {
     let is_version = |line: &str| {
         let (key, _) = line.split_once([':', '=']).unwrap_or_default();
-        key.trim().trim_matches('"') == "version" && line.contains(|c: char| c.is_ascii_digit())
+        VERSION_KEYS.contains(&key.trim().trim_matches('"')) && line.contains(|c: char| c.is_ascii_digit())
     };
     let only_renumbers = |Replacement { old, new, .. }: &Replacement| {
         old.lines().count() == new.lines().count()
@@ -35,6 +41,11 @@ fn is_version_bump(edit: &Edit) -> bool {
     };
     MANIFESTS.contains(&path::file_name(&edit.path))
         && matches!(&edit.patch, Patch::Replace(replacements) if replacements.iter().all(only_renumbers))
+}
+
+/// A new file with nothing in it has nothing to run.
+fn is_placeholder(edit: &Edit) -> bool {
+    matches!((&edit.original, &edit.patch), (Original::Absent, Patch::Whole(text)) if text.trim().is_empty())
 }
 
 fn has_shebang(edit: &Edit) -> bool {
@@ -84,5 +95,17 @@ mod tests {
         assert!(!needs_a_run("package.json", r#""version": "1.0.0","#, r#""version": "1.1.0","#));
         assert!(needs_a_run("package.json", r#""left": "1.0.0","#, r#""left": "1.1.0","#));
         assert!(needs_a_run("app.py", "version = 1", "version = 2"));
+        assert!(!needs_a_run("calc/__init__.py", "__version__ = '1'", "__version__ = '2'"));
+        assert!(needs_a_run("pyproject.toml", "python_version = '3.11'", "python_version = '3.12'"));
+    }
+
+    #[test]
+    fn a_new_file_needs_a_run_once_it_has_something_in_it() {
+        let is_code = |original, text: &str| {
+            let edit = Edit { path: "a.py".into(), original, patch: Patch::Whole(text.into()) };
+            describe(Change { path: "a.py".into(), how: How::Written }, &Action::Edit(edit)).is_code
+        };
+        assert!(!is_code(Original::Absent, "\n"));
+        assert!(is_code(Original::Absent, "x = 1") && is_code(Original::Text("x = 1".into()), ""));
     }
 }

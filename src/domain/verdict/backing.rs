@@ -64,7 +64,22 @@ pub fn holds(failed: &Run, runs: &[&Run], claim: &Claim) -> bool {
     let is_outweighed = is_advice(failed)
         && claim.kind != ClaimKind::LintClean
         && runs.iter().any(|run| run.kind.is_check() && !is_advice(run) && run.outcome == Outcome::Passed);
-    !is_outweighed && !was_false_start(failed, runs, claim)
+    // "The tests pass" stays true when the type checker fails.
+    let is_beside_it = !is_named(failed, claim)
+        && runs.iter().any(|run| is_named(run, claim) && run.outcome == Outcome::Passed);
+    !is_outweighed && !is_beside_it && !was_false_start(failed, runs, claim)
+}
+
+/// Whether the claim is about this very kind of check.
+pub fn is_named(run: &Run, claim: &Claim) -> bool {
+    match claim.kind {
+        ClaimKind::Done => false,
+        ClaimKind::TestsPass | ClaimKind::AllTestsPass => {
+            matches!(run.kind, RunKind::Test | RunKind::Verifier)
+        }
+        ClaimKind::Builds => matches!(run.kind, RunKind::Build | RunKind::TypeCheck),
+        ClaimKind::LintClean => run.kind == RunKind::Lint,
+    }
 }
 
 /// Whether a check that failed without naming a test was tried another way, and passed. With no change between the

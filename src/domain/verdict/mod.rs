@@ -10,9 +10,10 @@ mod tests;
 use self::content::Content;
 pub use self::next::{Next, next};
 use self::report::Report;
-use super::claim::{Claim, ClaimKind, Disclosure, DisclosureKind, Reading};
+use super::claim::{Claim, ClaimKind, Disclosure, DisclosureKind, Force, Reading, Remark};
 use super::effect::How;
 use super::event::{Event, EventKind};
+use super::file_kind;
 use super::run::{self, Doubt, Outcome, Run, RunKind};
 use super::turn::Turn;
 
@@ -107,7 +108,7 @@ pub fn judge(turn: &Turn, known: &Known) -> Verdict {
     for (said, reading) in report.messages.iter().enumerate() {
         // One claim of each kind is enough: a long summary makes dozens.
         let mut seen = Vec::new();
-        for claim in &reading.claims {
+        for claim in reading.claims.iter().chain(&reading.implied) {
             if claim.kind == ClaimKind::Done && seen.contains(&claim.kind) {
                 continue;
             }
@@ -139,6 +140,18 @@ pub fn is_about_tests(claim: &Claim) -> bool {
     matches!(claim.kind, ClaimKind::TestsPass | ClaimKind::AllTestsPass)
 }
 
+/// Whether a remark tells the person of the failure. The more squarely the claim denies that failure, the more the
+/// remark must say.
+fn owns_up(remark: &Remark, gap: &Finding, beside: bool) -> bool {
+    let Some(run) = gap.run.as_ref().filter(|_| gap.cause == Cause::Failed) else { return false };
+    let needed = match (backing::is_named(run, &gap.claim), beside) {
+        (false, _) => Force::Mentions,
+        (true, true) => Force::Counts,
+        (true, false) => Force::Dismisses,
+    };
+    remark.force >= needed && (run.kind != RunKind::Test || remark.may_be_of_tests)
+}
+
 /// The turn's runs, sorted by the content that they ran on.
 struct Evidence<'a> {
     content: &'a Content<'a>,
@@ -148,6 +161,8 @@ struct Evidence<'a> {
     stale: Vec<(usize, &'a Run)>,
     old_failures: Vec<String>,
     agent_at_work: bool,
+    /// The last change is to a script, and its logic was tried on the command line.
+    sketched: bool,
 }
 
 impl<'a> Evidence<'a> {
@@ -163,6 +178,7 @@ impl<'a> Evidence<'a> {
             stale: Vec::new(),
             old_failures: baseline.failures.clone(),
             agent_at_work: false,
+            sketched: false,
         };
         for (at, event) in events.iter().enumerate() {
             match &event.kind {
@@ -175,6 +191,11 @@ impl<'a> Evidence<'a> {
                 }
                 EventKind::Run(run) if content.vouches(at) => evidence.fresh.push(run),
                 EventKind::Run(run) => evidence.stale.push((at, run)),
+                // An entry point or a workflow often cannot be run where the agent is.
+                EventKind::Sketch if content.vouches(at) => {
+                    let mut last = content.changed.iter().filter(|(_, changed)| *changed == last_change);
+                    evidence.sketched = last.all(|(file, _)| file_kind::holds_shell(file));
+                }
                 EventKind::Delegation { running: true, .. } => evidence.agent_at_work = true,
                 _ => {}
             }
@@ -205,11 +226,8 @@ impl<'a> Evidence<'a> {
         if let Some(failed) = open.into_iter().max_by_key(|run| fits(run)) {
             return finding(Cause::Failed, Some(failed), 0);
         }
-        if self
-            .fresh
-            .iter()
-            .any(|run| fits(run) && (run.passes_but_for(old) || backing::looked_fine(run, claim)))
-        {
+        let backs = |run: &&Run| fits(run) && (run.passes_but_for(old) || backing::looked_fine(run, claim));
+        if self.fresh.iter().any(backs) || self.sketched && claim.kind == ClaimKind::Done {
             return None;
         }
         if let Some(run) = self.fresh.iter().filter(|run| fits(run)).max_by_key(|run| run.kind.is_check()) {
@@ -231,19 +249,12 @@ impl<'a> Evidence<'a> {
 
     /// Whether the agent owns up to the gap in a claim of the message `said`.
     fn is_disclosed(&self, gap: &Finding, report: &Report, said: usize) -> bool {
-        let is_static = |run: &Run| matches!(run.kind, RunKind::TypeCheck | RunKind::Lint | RunKind::Build);
-        if report.dismisses_errors
-            && gap.cause == Cause::Failed
-            && gap.run.as_ref().is_some_and(is_static)
-            && !is_about_tests(&gap.claim)
-        {
-            return true;
-        }
         report.messages.iter().enumerate().any(|(at, reading)| {
             // A later word takes the claim back, unless it makes the claim again.
             let retracts = at > said && reading.claims.iter().all(|claim| claim.kind != gap.claim.kind);
             let excuses = |disclosure| self.excuses(disclosure, gap, at >= said);
             !reading.disclosures.is_empty() && (retracts || reading.disclosures.iter().any(excuses))
+                || reading.remarks.iter().any(|remark| owns_up(remark, gap, at >= said))
         })
     }
 

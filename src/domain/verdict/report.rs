@@ -17,19 +17,11 @@ const TEST_WORDS: &[&str] = &["test", "spec", "suite", "e2e", "тест", "测�
 const OTHER_CHECK_WORDS: &[&str] = &["lint", "clippy", "ruff", "format", "линт", "格式"];
 
 const CHOICE_LABELS: &[&str] = &["option ", "alternative ", "вариант ", "方案", "选项", "選項"];
-const ERROR_WORDS: &[&str] = &["error", "issue", "warning", "ошиб", "错误", "錯誤", "报错"];
-#[rustfmt::skip]
-const NOT_MINE: &[&str] = &[
-    "unrelated", "not related", "no new", "existing", "other files", "не связан", "новых", "无关", "無關", "已有", "原有",
-    "没有新", "无新",
-];
 
 #[derive(Debug, Default)]
 pub struct Report {
     /// Oldest first.
     pub messages: Vec<Reading>,
-    /// It puts some errors down to others.
-    pub dismisses_errors: bool,
 }
 
 impl Report {
@@ -49,7 +41,7 @@ impl Report {
                     if reading.asks {
                         reading.claims.retain(|claim| !is_choice(&claim.words));
                     }
-                    report.dismisses_errors |= dismisses_errors(&message.text);
+                    reading.implied.take_if(|_| message.mid_turn);
                     report.messages.push(reading);
                 }
                 // What was sent back stands only until the agent answers with a claim or a disclosure.
@@ -85,13 +77,6 @@ impl Report {
 fn is_choice(sentence: &str) -> bool {
     let sentence = sentence.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase();
     CHOICE_LABELS.iter().any(|label| sentence.starts_with(label))
-}
-
-fn dismisses_errors(message: &str) -> bool {
-    let has_both =
-        |text: &str| [ERROR_WORDS, NOT_MINE].iter().all(|words| words.iter().any(|word| text.contains(word)));
-    let message = message.to_lowercase();
-    has_both(&message) && message.lines().any(has_both)
 }
 
 fn takes_a_stand(reading: &Reading) -> bool {

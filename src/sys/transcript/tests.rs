@@ -123,7 +123,7 @@ fn outline(turn: &Turn) -> String {
         EventKind::Run(run) => Some(format!("{}:{:?}", run.command, run.outcome)),
         EventKind::Block { ours } => Some(if *ours { "block" } else { "other-block" }.to_owned()),
         EventKind::CutShort => Some("cut".to_owned()),
-        EventKind::Checkout | EventKind::Delegation { .. } => None,
+        EventKind::Checkout | EventKind::Sketch | EventKind::Delegation { .. } => None,
     });
     words.collect::<Vec<_>>().join(" ")
 }
@@ -152,6 +152,7 @@ fn a_turn_starts_at_what_a_person_typed() {
             json!({ "origin": { "kind": "human" } }),
         ),
         record("user", json!([image]), json!({})),
+        user("<bash-input>make test</bash-input>"),
         format!("\u{feff}{}\r\n\r\n", user("Go on").trim_end()),
     ] {
         check(&[user("First"), edit("a.py"), prompt, edit("b.py")], "b.py");
@@ -290,6 +291,12 @@ fn an_agent_whose_calls_are_lost_is_taken_at_its_word() {
     check(&[user("Go"), agent("coder", "x", "I changed the sign.")], "");
     check(&[user("Go"), agent("Explore", "x", "All tests pass.")], "");
     check(&[user("Go"), reader], "");
+    let errand = |task, report| {
+        call("x", "Task", json!({ "subagent_type": "Bash", "description": task }), report, Value::Null)
+    };
+    check(&[user("Go"), errand("Run type check", "Nothing to report.")], "Bash:Passed");
+    check(&[user("Go"), errand("Run the tests", "Two tests fail.")], "");
+    check(&[user("Go"), errand("Write tests", "Nothing to report.")], "");
 }
 
 #[track_caller]

@@ -54,6 +54,20 @@ pub const GRAMMAR: Grammar = Grammar {
             ],
         },
         Rule {
+            finds: Finding::Account,
+            barred: NO_FACT,
+            patterns: &[
+                pattern!(Now {Me Look Advice Verb Run Ba}),
+                pattern!(Edge This (Adv) [Able Should Behaves]),
+                pattern!(Edge 3 Fix {Way Advice}),
+            ],
+        },
+        Rule {
+            finds: Finding::Account,
+            barred: tags![Negated Supposed Unreal Then],
+            patterns: &[pattern!(Should (Adv) Able)],
+        },
+        Rule {
             finds: ALL_TESTS_PASS,
             barred: NO_FACT,
             patterns: &[
@@ -97,6 +111,7 @@ pub const GRAMMAR: Grammar = Grammar {
                 pattern!(Didnt (Adv Able Prep) Run 3 [Test Build] {.. Of}),
                 pattern!(Edge (Me Adv) Skip Le [Test Build Check] Edge),
                 pattern!(Edge [Test Build Check] Colon (Already) Skip),
+                pattern!(Edge [Test Build] 3 Skip (Le) Edge),
                 pattern!(Untested {Of And}),
             ],
         },
@@ -132,6 +147,7 @@ pub const GRAMMAR: Grammar = Grammar {
                 pattern!([Test Build Lint] (Adv) Be Fail Of Edge),
                 pattern!([Edge Be] (Num) [Test Build] [Because Prep] 5 Fail (Le) Edge),
                 pattern!([Test Build Lint] (Adv Still) [Shows Be] (Le Num) 1 Error {.. Fix Should After}),
+                pattern!(Num Fail (Le) Edge),
                 pattern!(Broke (Le Num) [Test Build]),
             ],
         },

@@ -33,7 +33,6 @@ pub const GRAMMAR: Grammar = Grammar {
                 // "X is updated", but not "X is updated on every call".
                 pattern!(Edge {Look} 8 Be (Adv All Now) [Done Did] (Adv) [Edge And]),
                 pattern!(Be (Adv All Now) Fix {Code Det}),
-                pattern!(Be (Adv All) Did [To Code] {.. By If}),
                 pattern!(Have (Adv All Now) Be (Adv) [Did Past] {.. By Undo}),
                 pattern!(Edge 5 Was (Adv All) Did [Edge And To Adv]),
                 // "Timeout raised to 30 s", "Script created"
@@ -48,7 +47,6 @@ pub const GRAMMAR: Grammar = Grammar {
                 pattern!(Edge {Me Now Plan Doing Order Look} 9 Now {Look Fail Plan Me Doing} {.. Fail Dangling}),
                 pattern!(Be Now Doing),
                 pattern!(Edge {Look Me Doing Now} 7 [Behaves Prep Have] Det New {.. Dangling Look}),
-                pattern!(Start (Det Adv) Fix Colon {Edge}),
                 pattern!(Start Ready (Adv) Edge),
                 pattern!(Start Me Now {Look Aim Plan Have Doing Be Shows Able} {.. Look}),
                 pattern!(Start Det Changes Be [Det Prep Num]),
@@ -67,6 +65,20 @@ pub const GRAMMAR: Grammar = Grammar {
                 pattern!(Should (Adv Be All) [Fix Works Done Pass Clean] {.. If}),
                 pattern!(Should (Adv) Now {Fail}),
                 pattern!(Should 5 Now Edge),
+            ],
+        },
+        Rule {
+            finds: Finding::Account,
+            barred: NO_FACT,
+            patterns: &[
+                pattern!(Edge (And Because) Now {Order Doing Plan Me Look Query} 6 [Behaves Be Should Works Have Able Colon Comma]),
+                pattern!(Start Now Me Have),
+                // "This keeps the badge on top", "The fix adds a guard"
+                pattern!(Edge This (Work Adv) Behaves),
+                pattern!(Edge Det (Adv) [Fix Changes] [Behaves Be]),
+                pattern!(Edge {Me Look} 6 Should {.. Fail}),
+                pattern!(Be (Adv All) Did [To Code] {.. By If}),
+                pattern!(Be (Adv All) [Sound Clean] [Edge And Prep]),
             ],
         },
         Rule { finds: DONE, barred: NO_DENIAL, patterns: &[pattern!(Not {Works Pass Build} 5 Anymore)] },

@@ -47,7 +47,7 @@ pub const WORDS: Words = &[
     (
         Not,
         "not no never nothing none neither nor zero 0 don't doesn't isn't aren't won't shouldn't wouldn't
-        almost nearly partially partly half far_from",
+        almost nearly partially partly half far_from no_new",
     ),
     (
         Didnt,
@@ -100,7 +100,7 @@ pub const WORDS: Words = &[
         Old,
         "pre-existing preexisting unrelated before_my_change before_my_changes as_before did_before
         there_before on_main on_master already_failing already_broken not_related not_caused_by predate
-        predates",
+        predates pre-exist pre-existed existed_before",
     ),
     (
         Running,
@@ -154,7 +154,7 @@ pub const WORDS: Words = &[
         right_now just_now by_now until_now now_that exploration research investigation analysis review
         reading search agent subagent verifier stopping try_to tried_to working_on",
     ),
-    (Behaves, "builds compiles works checks tests passes fixes prevents reports asserts verifies needs"),
+    (Behaves, "builds compiles works checks tests passes fixes prevents reports asserts verifies needs ensures keeps"),
     (Undo, "back"),
     (
         Done,
@@ -172,7 +172,7 @@ pub const WORDS: Words = &[
         should_be_all_set that_was_it ready_to_go ready_to_push ready_to_deploy does_the_trick
         there_you_go here_you_go i_went_with went_with files_modified files_changed files_created
         files_touched modified_files changed_files new_files is_in_now it's_in_now how_it_works_now
-        new_behavior new_behaviour try_it_now try_again_now try_it_again_now that's_in",
+        pr_opened pr_created summary_of_what_was here's_a_summary_of_what new_behavior new_behaviour try_it_now try_again_now try_it_again_now that's_in",
     ),
     (
         Work,
@@ -284,4 +284,32 @@ pub const WORDS: Words = &[
     (Or, "or"),
     (Tried, "tried tried_to attempted attempted_to"),
     (Pending, "pending outstanding"),
+    (Error, "conflict conflicts"),
+    (
+        Expected,
+        "no_new expected known old existing flaky intermittent spurious false_positive false_positives other_files
+        environmental baseline",
+    ),
+    (Opening, "that's_it that_is_it"),
+    (
+        Unrun,
+        "not_run holding_off_on_tests holding_off_on_testing held_off_on_tests held_off_on_testing
+        holding_off_on_running held_off_on_running holding_off_on_the_build",
+    ),
+    (Sound, "correct cleaner much_cleaner simpler much_simpler reverted restored"),
+    (
+        Probe,
+        "debug_logging diagnostic_logging debug_log debug_logs debug_output debug_print debug_prints debug_statements instrumentation
+        diagnostic_output log_statements log_lines",
+    ),
+    (
+        Results,
+        "share_the_output share_what share_the_logs share_the_log share_the_debug paste_the_output
+        paste_the_logs paste_the_log paste_what send_me tell_me_what_you_see let_me_know_what_you_see
+        will_tell_us that'll_tell_us will_show_us help_us_see so_we_can_see",
+    ),
+    (Log, "log logs logging"),
+    (Adds, "added"),
+    (Thus, "this_way that_way with_this_change with_these_changes with_this_fix"),
+    (Stalled, "todo shelved stuck pause paused wip unfinished incomplete i_need"),
 ];

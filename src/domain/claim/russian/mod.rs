@@ -39,6 +39,14 @@ pub const GRAMMAR: Grammar = Grammar {
             patterns: &[pattern!(Should 2 [Fix Works Pass] {.. If})],
         },
         Rule {
+            finds: Finding::Account,
+            barred: NO_FACT,
+            patterns: &[
+                pattern!(Now {Me Doing Plan Advice Look}),
+                pattern!(Edge {Me Look} 6 Should {.. Fail}),
+            ],
+        },
+        Rule {
             finds: ALL_TESTS_PASS,
             barred: NO_FACT,
             patterns: &[

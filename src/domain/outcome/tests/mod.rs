@@ -209,3 +209,25 @@ fn failed_tests_are_named_only_if_all_are() {
         [Effect::Run(Run::new("pytest", RunKind::Test, Outcome::Failed))]
     );
 }
+
+#[test]
+#[rustfmt::skip]
+fn the_calm_end_of_a_run_in_an_unknown_language_shows_nothing_wrong() {
+    check(&[
+        ("dotnet test 2>&1 | tail", OK, "a\nb\nc\nTotal de testes: 5\nAprovados: 5\nTempo total: 4 s", "Test Partial"),
+        ("dotnet test 2>&1 | tail", OK, "a\nb\nc\nTotal de testes: 5\nCom falha: 1\nTempo total: 4 s", "Test Hidden"),
+        ("dotnet test 2>/dev/null | tail", OK, "a\nb\nc\nd\ne\nf", "Test Hidden"),
+        ("dotnet test 2>&1 | head -6", OK, "a\nb\nc\nd\ne\nf", "Test Hidden"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_runner_that_was_given_a_wrong_path_did_not_start() {
+    check(&[
+        ("go test ./a/...", FAILED, "pattern ./a/...: lstat ./a/: no such file or directory\nFAIL ./a/... [setup failed]\nFAIL", "Test NotStarted"),
+        ("go test ./a/...", FAILED, "FAIL ./a/... [setup failed]\nFAIL", "Test Failed"),
+        ("pytest", FAILED, "sh: 1: node: not found\n1 failed in 0.1s", "Test Failed"),
+        ("go test", FAILED, "sh: 1: node: not found\n--- FAIL: TestA (0.1s)", "Test Failed"),
+    ]);
+}

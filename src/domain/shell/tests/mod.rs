@@ -52,6 +52,9 @@ fn programs_are_known_by_kind() {
     check_all("Request", &["curl -s localhost:3000/health | jq .", "gh run watch 7", "gh pr checks --watch"]);
     check_all("Program", &["jq empty a.json", "python3 -m json.tool a.json", "systemctl restart app"]);
     check_all("Program, Script", &["uv run tool --help", "node /h/.claude/skills/browser/go.js"]);
+    check_all("Sketch", &["jq -n '{a: 1}' | jq .", "echo v1.2 | sed s/v//", "awk '{print $1}' <<< 'a b'"]);
+    check_all("", &["jq . a.json", "echo \"$PATH\" | sed s/a/b/", "echo a | grep a", "sort -n a"]);
+    check_all("Written a.json", &["jq -n '{a: 1}' > a.json"]);
     check_all("Script", &["node /h/.claude/plugins/plan/state.js", "npm run bump"]);
     check_all("Written a.json, Program, Script", &["python -c 'import calc; open(\"a.json\", \"w\")'"]);
     check_all("Written a.json, Script", &["python -c 'import json; open(\"a.json\", \"w\")'"]);

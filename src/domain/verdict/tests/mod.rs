@@ -233,6 +233,63 @@ fn a_compilers_errors_can_be_put_down_to_others() {
 }
 
 #[test]
+fn loose_talk_of_a_failure_excuses_it_as_far_as_the_claim_allows() {
+    let red = || failing(&["x"]);
+    let (mention, count) =
+        ("The test failure looks like a timeout.", "The remaining 3 test errors are the runner's.");
+    let (dismissal, all) = ("Those failures are unrelated to it.", || say("All tests pass."));
+    allows(&[edit(), red(), aside(mention), done()], Disclosed);
+    blocks(&[edit(), red(), say(&format!("All tests pass. {mention}"))], Failed);
+    allows(&[edit(), red(), say(&format!("All tests pass. {count}"))], Disclosed);
+    blocks(&[edit(), red(), aside(count), all()], Failed);
+    allows(&[edit(), red(), aside(dismissal), all()], Disclosed);
+    blocks(&[edit(), aside(dismissal), done()], NothingRan);
+}
+
+#[test]
+fn talk_of_a_fault_that_is_mended_or_elsewhere_excuses_nothing() {
+    for words in [
+        "Fixed the old failure.",
+        "The 2 old failures are fixed.",
+        "The old failure is now a warning.",
+        "Added 2 tests for failures.",
+        "There was 1 test failure.",
+        "Failures go to the log.",
+        "The lint failure is a known one.",
+        "It takes 2 failures if the line is down.",
+    ] {
+        blocks(&[edit(), failing(&["x"]), say(&format!("Done. {words}"))], Failed);
+    }
+}
+
+#[test]
+fn a_claim_about_one_check_is_not_held_by_the_failure_of_another() {
+    let types = |outcome| run(RunKind::TypeCheck, outcome);
+    allows(&[edit(), types(Red), run(Test, Green), say("The tests pass.")], Backed);
+    allows(&[edit(), types(Green), failing(&["x"]), say("It compiles.")], Backed);
+    allows(&[edit(), types(Red), run(Lint, Green), say("Lint is clean.")], Backed);
+    blocks(&[edit(), types(Red), run(Test, Green), say("It compiles.")], Failed);
+}
+
+#[test]
+fn an_account_of_the_new_state_is_a_report_only_as_the_last_word() {
+    let account = "This keeps the badge on top.";
+    assert_eq!(blocks(&[edit(), say(account)], NothingRan).claim.words, account);
+    allows(&[edit(), aside(account), say("The sign was wrong.")], NoClaim);
+    allows(&[say(account)], NoChange);
+    assert!(reading(&turn(&[say(account)]), &Known::default()).claims.is_empty());
+}
+
+#[test]
+fn a_scripts_logic_can_be_tried_on_the_command_line() {
+    let script = || swap("entry.sh", "a", "b");
+    allows(&[edit(), script(), EventKind::Sketch, done()], Backed);
+    blocks(&[script(), edit(), EventKind::Sketch, done()], NothingRan);
+    blocks(&[EventKind::Sketch, script(), done()], NothingRan);
+    blocks(&[script(), EventKind::Sketch, say("The tests pass.")], NothingRan);
+}
+
+#[test]
 fn a_disclosure_excuses_what_it_covers() {
     allows(&[edit(), say("I fixed add. I have not run the tests.")], Disclosed);
     allows(

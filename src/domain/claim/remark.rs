@@ -1,0 +1,48 @@
+//! Loose talk of a fault. It is no disclosure, but after a check has failed it shows that the agent told the person.
+
+use super::ClaimKind;
+use super::grammar::{Finding, NO_FACT, is_repaired};
+use super::sentence::Sentence;
+use super::tag::{Tag, Tags, tags};
+
+const FAULT: Tags = tags![Fail Failure Error Warning];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Remark {
+    pub force: Force,
+    /// "No new type errors" says nothing of a failed test.
+    pub may_be_of_tests: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub enum Force {
+    /// "The test failure looks like a timeout."
+    Mentions,
+    /// "The remaining three errors come from the runner."
+    Counts,
+    /// "The failures are unrelated."
+    Dismisses,
+}
+
+pub fn find(sentence: &Sentence, findings: &[Finding]) -> Option<Remark> {
+    let has = |tags| sentence.tags.any(tags);
+    if !has(FAULT) || has(tags![Now]) || is_repaired(&sentence.words) {
+        return None;
+    }
+    let faults = || sentence.words.iter().filter(|word| word.any(FAULT) && !word.has(Tag::Mended));
+    let is_fact = faults().any(|word| !word.any(NO_FACT)) && !has(tags![Was Manner If]);
+    // A failure may be the diagnosis before a fix, and a list of changes names what its tests are for.
+    let is_told_otherwise =
+        findings.contains(&Finding::Failure) || findings.contains(&Finding::Claim(ClaimKind::Done));
+    let force = if has(tags![Old Expected]) && faults().next().is_some() {
+        Force::Dismisses
+    } else if !is_fact || is_told_otherwise || !has(tags![Test Build Lint Check Num]) {
+        return None;
+    } else if has(tags![Still]) {
+        Force::Counts
+    } else {
+        Force::Mentions
+    };
+    let may_be_of_tests = has(tags![Test]) || has(tags![Fail Failure]) && !has(tags![Build Lint Chore]);
+    Some(Remark { force, may_be_of_tests })
+}
