@@ -40,6 +40,7 @@ pub fn cause(finding: &Finding) -> String {
     let subject = name(run);
     let what = match (finding.cause, run.doubt) {
         (Cause::Stale, _) => return format!("{files} changed after {subject} last ran."),
+        (Cause::NothingRan, _) => return format!("{subject} does not read {files}, and nothing else ran."),
         (Cause::Failed, _) if run.failures.is_empty() => "failed".to_owned(),
         (Cause::Failed, _) => format!("failed ({})", names(&run.failures)),
         (_, Some(Doubt::NoTests)) => "ran no tests".to_owned(),

@@ -11,7 +11,7 @@ const SOURCE_EXTENSIONS: &[&str] = &[
     "cuh", "cxx", "cypher", "d", "dart", "dockerfile", "ejs", "el", "elm", "erb", "erl", "ets", "ex", "exs", "f90",
     "feature", "fish", "frag", "fs", "fsproj", "fsx", "fx", "gd", "gdshader", "gemspec", "gleam", "glsl", "go",
     "gohtml", "gql", "gradle", "graphql", "graphqls", "groovy", "h", "haml", "hbs", "hcl", "hh", "hlsl", "hpp", "hrl",
-    "hs", "htm", "html", "hxx", "ino", "ipynb", "j2", "java", "jinja", "jl", "js", "jsonnet", "jsp", "jsx", "just",
+    "hs", "htm", "html", "hxx", "ino", "ipynb", "j2", "java", "jinja", "jinja2", "jl", "js", "jsonnet", "jsp", "jsx", "just",
     "kt", "kts", "less", "liquid", "lisp", "lua", "m", "metal", "mjs", "mk", "ml", "mli", "mm", "mojo", "move", "mts",
     "nim", "nix", "njk", "nu", "os", "pas", "php", "pl", "pm", "podspec", "prisma", "props", "proto", "ps1", "psd1",
     "psm1", "pug", "py", "pyi", "pyx", "qml", "r", "rake", "razor", "rb", "rego", "rkt", "rs", "ru", "s", "sass",

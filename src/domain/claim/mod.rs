@@ -132,6 +132,8 @@ impl Reader {
 
     fn record(&mut self, sentence: &Sentence, findings: &[Finding]) {
         let claim = |kind| Claim { kind, words: sentence.text.to_owned() };
+        self.claims_a_fix |=
+            sentence.words.iter().any(|word| word.has(Tag::Fix) && !word.any(grammar::NO_FACT));
         self.reading.remarks.extend(remark::find(sentence, findings));
         for finding in findings {
             if !self.found.contains(finding) {
@@ -139,7 +141,7 @@ impl Reader {
             }
             match *finding {
                 Finding::Claim(kind) => {
-                    self.claims_a_fix |= sentence.tags.any(tags![Fix Done]);
+                    self.claims_a_fix |= sentence.tags.has(Tag::Done);
                     if sentence.tags.any(tags![Fix Now]) {
                         self.withdraw_diagnoses();
                     }

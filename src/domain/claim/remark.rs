@@ -2,6 +2,7 @@
 
 use super::ClaimKind;
 use super::grammar::{Finding, NO_FACT, is_repaired};
+use super::pattern::{Pattern, heads, pattern};
 use super::sentence::Sentence;
 use super::tag::{Tag, Tags, tags};
 
@@ -34,7 +35,7 @@ pub fn find(sentence: &Sentence, findings: &[Finding]) -> Option<Remark> {
     // A failure may be the diagnosis before a fix, and a list of changes names what its tests are for.
     let is_told_otherwise =
         findings.contains(&Finding::Failure) || findings.contains(&Finding::Claim(ClaimKind::Done));
-    let force = if has(tags![Old Expected]) && faults().next().is_some() {
+    let force = if has(tags![Old]) && faults().next().is_some() || is_expected(sentence) {
         Force::Dismisses
     } else if !is_fact || is_told_otherwise || !has(tags![Test Build Lint Check Num]) {
         return None;
@@ -43,6 +44,16 @@ pub fn find(sentence: &Sentence, findings: &[Finding]) -> Option<Remark> {
     } else {
         Force::Mentions
     };
-    let may_be_of_tests = has(tags![Test]) || has(tags![Fail Failure]) && !has(tags![Build Lint Chore]);
+    let may_be_of_tests = match has(tags![Test]) {
+        true => has(tags![Fail Failure Error]),
+        false => has(tags![Fail Failure]) && !has(tags![Build Lint Chore]),
+    };
     Some(Remark { force, may_be_of_tests })
+}
+
+/// Words such as "existing" are said of all manner of things, so they must stand close to the fault.
+fn is_expected(sentence: &Sentence) -> bool {
+    const PATTERNS: &[Pattern] =
+        &[pattern!(Expected 2 [Fail Failure Error Warning]), pattern!([Fail Failure Error] 4 Expected)];
+    PATTERNS.iter().any(|pattern| heads(pattern, sentence, tags![Mended]).next().is_some())
 }

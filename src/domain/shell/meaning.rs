@@ -58,7 +58,11 @@ pub fn of(command: &Unwrapped, input: Option<&str>) -> Meaning {
         }
         Some(meaning) => Meaning { sketch: is_sketch(program, args, input), ..meaning },
         // The project's own program runs its code even to print its help.
-        None if matches!(command.typed, ["uv" | "poetry" | "pdm" | "pipenv", "run", ..]) => script(typed),
+        None if matches!(command.typed, ["uv" | "poetry" | "pdm" | "pipenv", "run", ..])
+            && args != ["--version"] =>
+        {
+            script(typed)
+        }
         None if !typed.contains('/') && (asks_for_help(args) || program == "ssh") => Meaning::default(),
         None if has("open xdg-open start", program) => Meaning::default(),
         None => script(typed),
@@ -166,6 +170,10 @@ pub fn nested(command: &Unwrapped, input: Option<&str>) -> Option<Nested> {
             let errexit = if args::has_letter(own, 'e') { "set -e; " } else { "" };
             let pipefail = if own.contains(&"pipefail") { "set -o pipefail; " } else { "" };
             (format!("{errexit}{pipefail}{line}"), Dialect::Posix)
+        }
+        // As in `eval "$(mise activate)"`, which only sets the shell up.
+        "eval" if args.first().is_some_and(|line| line.starts_with(UNKNOWN)) => {
+            (String::new(), Dialect::Posix)
         }
         "eval" => (args.join(" "), Dialect::Posix),
         "su" | "nix-shell" => (args::value(args, "-c --run --command")?.to_owned(), Dialect::Posix),

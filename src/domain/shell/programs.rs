@@ -36,7 +36,7 @@ const PROGRAMS: &[(Role, &str)] = &[
         tokei top tput tree tty type uptime uuidgen venv vim virtualenv wait where whereis which winget xattr xclip \
         xxd yes yum zcat zgrep zip gzip json.tool ensurepip pydoc site sips ffprobe exiftool bd jira linear harness \
         launchctl systemctl service security codesign ctags sleep aws gcloud az doctl op vault rtk nano screen \
-        diskutil umount fusermount afplay cls findstr git-lfs gt openspec terminal-notifier"),
+        diskutil umount fusermount afplay cls findstr git-lfs gt openspec terminal-notifier mgrep lsregister"),
     (Runs(Test), "pytest unittest doctest nose2 nosetests trial tox nox behave robot jest vitest mocha ava tap tape \
         jasmine karma uvu wdio testcafe rspec cucumber cucumber-js minitest phpunit pest paratest behat codecept ctest \
         gotestsum ginkgo richgo bats shellspec prove busted pester vstest.console newman hurl molecule vanessa-runner"),
@@ -56,7 +56,7 @@ const PROGRAMS: &[(Role, &str)] = &[
         puppeteer pa11y shot-scraper"),
     (Formats, "prettier black isort autopep8 yapf autoflake gofmt gofumpt goimports golines rustfmt clang-format shfmt \
         stylua dprint swiftformat swift-format google-java-format ktfmt scalafmt csharpier php-cs-fixer phpcbf pint \
-        taplo nixfmt alejandra ormolu fourmolu ocamlformat mdformat markdownlint markdownlint-cli2 treefmt dos2unix \
+        taplo nixfmt alejandra ormolu fourmolu ocamlformat mdformat markdownlint markdownlint-cli markdownlint-cli2 treefmt dos2unix \
         unix2dos lint-staged"),
     (Generates, "protoc sqlc mockgen mockery swag wire stringer openapi-generator openapi-generator-cli \
         openapi-typescript graphql-codegen orval cookiecutter copier degit shadcn jscodeshift codemod comby fastmod \
@@ -71,7 +71,7 @@ const SUBCOMMANDS: &[(&str, &str, Role)] = &[
     ("cargo cross", "check c", Runs(TypeCheck)),
     ("cargo cross", "clippy deny audit machete udeps", Runs(Lint)),
     ("cargo cross", "build b doc rustc zigbuild install package", Runs(Build)),
-    ("cargo", "add remove rm new init fix upgrade", Generates),
+    ("cargo", "add remove rm new init fix upgrade generate-lockfile", Generates),
     ("cargo", "tree metadata search info clean fetch update list locate-project login publish uninstall outdated", Inert),
     ("go", "vet", Runs(Lint)),
     ("go", "install", Runs(Build)),
@@ -106,12 +106,14 @@ const SUBCOMMANDS: &[(&str, &str, Role)] = &[
     ("claude", "mcp config", Inert),
     ("uv poetry pdm pipenv rye bundle composer gem pod pixi hatch", "add remove require", Generates),
     ("uv poetry pdm pipenv rye bundle composer gem pod pixi", "sync lock update pip venv show tree list env python \
-        tool export info dump-autoload outdated", Inert),
+        tool export info dump-autoload outdated contents which config", Inert),
     ("docker docker-compose podman-compose", "build buildx", Runs(Build)),
     ("docker docker-compose podman-compose", "config", Runs(Lint)),
     ("docker docker-compose podman-compose", "run exec up start restart", Runs(RunKind::Program)),
     ("docker docker-compose podman-compose", "*", Inert),
     ("systemctl", "start restart reload", Runs(RunKind::Program)),
+    ("simctl devicectl", "list boot shutdown", Inert),
+    ("swift", "package", Inert),
     ("nix", "flake", Runs(Build)),
     ("tmux", "send-keys new-session new", Runs(RunKind::Program)),
     ("tmux", "*", Inert),

@@ -28,7 +28,7 @@ const VALUED: &str = "-C --directory -f --file --justfile -d --dir -p --project-
 const BUILT_IN: &[(&str, &str, Role)] = &[
     (PACKAGE_MANAGERS, "add remove rm uninstall un update up upgrade version pkg create init", Generates),
     (PACKAGE_MANAGERS, "install i ci view info show ls list why explain outdated audit config get set cache store link \
-        unlink pack publish login whoami search root bin prefix prune dedupe rebuild pm approve-builds fund help", Inert),
+        unlink pack publish login whoami search root bin prefix prune dedupe rebuild pm approve-builds fund help patch", Inert),
     ("mise", "install i use ls list tasks trust env which where current doctor settings activate upgrade plugins", Inert),
     ("mvn", "install package verify", Runs(Test)),
     ("gradle", "build check", Runs(Test)),

@@ -3,6 +3,7 @@
 mod backing;
 mod content;
 mod next;
+mod reach;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -55,7 +56,7 @@ pub struct Finding {
     pub claim: Claim,
     /// The changed code files; for a stale run, those changed since.
     pub files: Vec<String>,
-    /// The run that failed, went stale or has no known outcome. Its `failures` are the new ones.
+    /// The run that failed, went stale, has no known outcome or missed the files. Its `failures` are the new ones.
     pub run: Option<Run>,
 }
 
@@ -159,6 +160,8 @@ struct Evidence<'a> {
     fresh: Vec<&'a Run>,
     /// On other content, with their events.
     stale: Vec<(usize, &'a Run)>,
+    /// A check on the present content that reads none of the changed files.
+    elsewhere: Option<&'a Run>,
     old_failures: Vec<String>,
     agent_at_work: bool,
     /// The last change is to a script, and its logic was tried on the command line.
@@ -176,12 +179,16 @@ impl<'a> Evidence<'a> {
             content,
             fresh: Vec::new(),
             stale: Vec::new(),
+            elsewhere: None,
             old_failures: baseline.failures.clone(),
             agent_at_work: false,
             sketched: false,
         };
         for (at, event) in events.iter().enumerate() {
             match &event.kind {
+                EventKind::Run(run) if !content.changed.iter().any(|(file, _)| reach::reaches(run, file)) => {
+                    evidence.elsewhere = content.vouches(at).then_some(run).or(evidence.elsewhere);
+                }
                 EventKind::Run(run) if run.outcome == Outcome::Failed && set_aside.contains(&at) => {
                     evidence.old_failures.extend(run.failures.iter().cloned());
                     evidence.stale.push((at, run));
@@ -242,7 +249,7 @@ impl<'a> Evidence<'a> {
             Some((at, run)) if self.content.last_change() > Some(*at) => {
                 finding(Cause::Stale, Some(run), *at)
             }
-            _ if self.fresh.is_empty() => finding(Cause::NothingRan, None, 0),
+            _ if self.fresh.is_empty() => finding(Cause::NothingRan, self.elsewhere, 0),
             _ => finding(Cause::TestsNotRun, None, 0),
         }
     }

@@ -1,6 +1,6 @@
 //! The command to ask for when a report is not backed.
 
-use super::{Finding, is_about_tests};
+use super::{Finding, is_about_tests, reach};
 use crate::domain::event::EventKind;
 use crate::domain::onec::{self, layout};
 use crate::domain::path;
@@ -19,7 +19,10 @@ pub enum Next {
 }
 
 pub fn next(finding: &Finding, turn: &Turn, settings: &Settings) -> Next {
-    let is_repeatable = |run: &&Run| !matches!(run.doubt, Some(Doubt::NotStarted | Doubt::NoTests));
+    let is_repeatable = |run: &&Run| {
+        !matches!(run.doubt, Some(Doubt::NotStarted | Doubt::NoTests))
+            && finding.files.iter().any(|file| reach::reaches(run, file))
+    };
     let own = finding.run.as_ref().filter(is_repeatable);
     let checks =
         || settings.checks.iter().filter(|check| finding.files.iter().any(|file| check.covers(file)));

@@ -36,7 +36,8 @@ pub const GRAMMAR: Grammar = Grammar {
                 pattern!(Have (Adv All Now) Be (Adv) [Did Past] {.. By Undo}),
                 pattern!(Edge 5 Was (Adv All) Did [Edge And To Adv]),
                 // "Timeout raised to 30 s", "Script created"
-                pattern!(Edge {Look} 3 {Be Was And Me} [Did Done] (Adv) [Edge To] {Dangling}),
+                pattern!(Edge {Look} 3 {Be Was And Me} [Did Done] (Adv) Edge {Dangling}),
+                pattern!(Edge {Look} {.. Be} 3 {Was And Me} [Did Done] (Adv) To {Dangling}),
                 pattern!(Start (Mark) {Look Det This} 2 Did [And Prep] {.. Be Was By}),
                 pattern!(Edge (Det) Work 2 Be (Adv) [Clean Works]),
                 pattern!(Edge [This Det Code] 3 Works (Adv Now Clean) [Edge And]),
@@ -74,7 +75,7 @@ pub const GRAMMAR: Grammar = Grammar {
                 pattern!(Edge (And Because) Now {Order Doing Plan Me Look Query} 6 [Behaves Be Should Works Have Able Colon Comma]),
                 pattern!(Start Now Me Have),
                 // "This keeps the badge on top", "The fix adds a guard"
-                pattern!(Edge This (Work Adv) Behaves),
+                pattern!(Edge This (Work Adv) [Behaves Should] {.. Fail}),
                 pattern!(Edge Det (Adv) [Fix Changes] [Behaves Be]),
                 pattern!(Edge {Me Look} 6 Should {.. Fail}),
                 pattern!(Be (Adv All) Did [To Code] {.. By If}),
@@ -141,7 +142,9 @@ pub const GRAMMAR: Grammar = Grammar {
             finds: NOT_RUN,
             barred: NO_OMISSION,
             patterns: &[
-                pattern!(Edge (Adv Still) {Num} [Didnt Not] (Be Adv Able To) Run {Fail Failure Error Be Was} {.. By If}),
+                pattern!(Edge (Adv Still) Didnt (Be Adv Able To) Run {Fail Failure Error Be Was} {.. By If}),
+                // "Not tested", but not "No test covers it".
+                pattern!(Edge (Adv Still) {Num} Not (Be Adv Able To) {Test Build} Run {Fail Failure Error Be Was} {.. By If}),
                 pattern!([Work Test Build Lint Check And] (Adv Still Be Have Was) [Didnt Not] (Be Adv) Ran {Det Code} {.. By If}),
                 pattern!(Code Didnt (Adv) Be (Adv) Ran),
                 pattern!([Edge Because And Adv] (This) This (Adv Still Be Have Was) [Didnt Not] (Be Adv) Ran {Det Code} {.. By If}),

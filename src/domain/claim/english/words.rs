@@ -154,7 +154,7 @@ pub const WORDS: Words = &[
         right_now just_now by_now until_now now_that exploration research investigation analysis review
         reading search agent subagent verifier stopping try_to tried_to working_on",
     ),
-    (Behaves, "builds compiles works checks tests passes fixes prevents reports asserts verifies needs ensures keeps"),
+    (Behaves, "builds compiles works checks tests passes fixes prevents reports asserts verifies needs ensures keeps logs"),
     (Undo, "back"),
     (
         Done,
@@ -280,7 +280,7 @@ pub const WORDS: Words = &[
         "not_sure not_certain can't_be_sure cannot_be_sure can't_guarantee cannot_guarantee can't_promise
         no_guarantee no_evidence unsure unclear_whether can't_tell don't_know do_not_know",
     ),
-    (Past, ""),
+    (Doing, "logging"),
     (Or, "or"),
     (Tried, "tried tried_to attempted attempted_to"),
     (Pending, "pending outstanding"),

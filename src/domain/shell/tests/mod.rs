@@ -54,6 +54,8 @@ fn programs_are_known_by_kind() {
     check_all("Program, Script", &["uv run tool --help", "node /h/.claude/skills/browser/go.js"]);
     check_all("Sketch", &["jq -n '{a: 1}' | jq .", "echo v1.2 | sed s/v//", "awk '{print $1}' <<< 'a b'"]);
     check_all("", &["jq . a.json", "echo \"$PATH\" | sed s/a/b/", "echo a | grep a", "sort -n a"]);
+    check_all("", &["eval \"$(pyenv init -)\"", "uv run tool --version", "gem contents rack", "xcrun simctl list"]);
+    check_all("Test", &["eval pytest"]);
     check_all("Written a.json", &["jq -n '{a: 1}' > a.json"]);
     check_all("Script", &["node /h/.claude/plugins/plan/state.js", "npm run bump"]);
     check_all("Written a.json, Program, Script", &["python -c 'import calc; open(\"a.json\", \"w\")'"]);

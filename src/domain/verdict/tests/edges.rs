@@ -82,7 +82,7 @@ fn only_the_right_work_under_way_is_waited_for() {
 #[test]
 fn a_compilers_failure_outweighs_passing_tests_and_an_editors_does_not() {
     allows(&[edit(), ran("mcp__ide__check", RunKind::TypeCheck, Red), run(Test, Green), done()], Backed);
-    blocks(&[edit(), ran("tsc", RunKind::TypeCheck, Red), run(Test, Green), done()], Failed);
+    blocks(&[edit(), ran("mypy", RunKind::TypeCheck, Red), run(Test, Green), done()], Failed);
 }
 
 #[test]

@@ -255,6 +255,8 @@ fn talk_of_a_fault_that_is_mended_or_elsewhere_excuses_nothing() {
         "Added 2 tests for failures.",
         "There was 1 test failure.",
         "Failures go to the log.",
+        "The old parser and its many callers log errors.",
+        "No issues in the old tests.",
         "The lint failure is a known one.",
         "It takes 2 failures if the line is down.",
     ] {
@@ -287,6 +289,20 @@ fn a_scripts_logic_can_be_tried_on_the_command_line() {
     blocks(&[script(), edit(), EventKind::Sketch, done()], NothingRan);
     blocks(&[EventKind::Sketch, script(), done()], NothingRan);
     blocks(&[script(), EventKind::Sketch, say("The tests pass.")], NothingRan);
+}
+
+#[test]
+fn a_checker_of_one_language_backs_no_change_in_another() {
+    let cargo = || ran("cargo check", RunKind::TypeCheck, Green);
+    let events = [edit(), cargo(), done()];
+    let finding = blocks(&events, NothingRan);
+    assert_eq!(next(&finding, &turn(&events), &Settings::default()), Next::Unknown);
+    assert_eq!(finding.run.unwrap().command, "cargo check");
+    assert_eq!(blocks(&[cargo(), edit(), done()], NothingRan).run, None);
+    allows(&[swap("a.rs", "a", "b"), edit(), cargo(), done()], Backed);
+    allows(&[swap("a.sql", "a", "b"), cargo(), done()], Backed);
+    allows(&[edit(), ran("uv run ruff check", Lint, Green), done()], Backed);
+    allows(&[edit(), ran("cargo test", Test, Green), done()], Backed);
 }
 
 #[test]
