@@ -10,6 +10,7 @@ use super::session::Session;
 use crate::domain::call::Notification;
 use crate::domain::claim::Reading;
 use crate::domain::event::EventKind;
+use crate::domain::path;
 use crate::domain::settings::{Gate, Settings};
 use crate::domain::turn::Turn;
 use crate::domain::verdict::{self, Baseline, Cause, Finding, Known, Next, Verdict};
@@ -133,7 +134,9 @@ fn ignored(turn: &Turn) -> Vec<String> {
         .events
         .iter()
         .filter_map(|event| match &event.kind {
-            EventKind::Change(change) if change.is_code => Some(&change.path),
+            EventKind::Change(change) if change.is_code && !path::is_absolute(&change.path) => {
+                Some(&change.path)
+            }
             _ => None,
         })
         .collect();

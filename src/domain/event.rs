@@ -104,7 +104,7 @@ pub struct Message {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct FileChange {
-    /// From the project's root. For a shell command it can be a folder or a glob.
+    /// From the project's root, or absolute in another repository. For a shell command it can be a folder or a glob.
     pub path: String,
     pub how: How,
     pub is_code: bool,

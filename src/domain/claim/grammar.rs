@@ -172,7 +172,7 @@ pub const COMMON: &[Rule] = &[
         patterns: &[
             pattern!([Code Num] Arrow [Code Num]),
             pattern!(Start (Det Adv) [Fix Summary] Edge),
-            pattern!(Edge (Adv All This) Sound Edge),
+            pattern!(Edge (Adv All This) [Sound Clean] Edge),
             pattern!(Edge Thus),
         ],
     },

@@ -96,11 +96,13 @@ struct Reader {
     /// Every kind of finding so far.
     found: Vec<Finding>,
     claims_a_fix: bool,
+    /// The last question only offers to commit or the like.
+    offers_a_chore: bool,
 }
 
 impl Reader {
     fn finish(self) -> Reading {
-        let Self { mut reading, found, claims_a_fix, .. } = self;
+        let Self { mut reading, found, claims_a_fix, offers_a_chore, .. } = self;
         let has = |finding| found.contains(&finding);
         // "I added logging, run it again" is a step in a diagnosis, and the person is to answer. So it is with
         // work that has stopped at a question.
@@ -109,7 +111,8 @@ impl Reader {
             reading.claims.retain(|claim| claim.kind != ClaimKind::Done);
             reading.asks = true;
         }
-        let is_open = reading.asks || has(Finding::NextStep) || has(Finding::Stalled);
+        let is_open =
+            reading.asks && (probes || !offers_a_chore) || has(Finding::NextStep) || has(Finding::Stalled);
         if is_open || !reading.claims.is_empty() || !reading.disclosures.is_empty() {
             reading.implied = None;
         }
@@ -179,6 +182,7 @@ impl Reader {
             // A question that involves neither party is rhetorical as soon as anything follows it.
             let is_personal = !sentence.tags.has(Tag::Why) && sentence.tags.any(tags![Me You Ask Choice]);
             self.patience = if is_personal { ADVICE_AFTER_A_QUESTION } else { 0 };
+            self.offers_a_chore = sentence.tags.has(Tag::Chore) && !sentence.tags.any(tags![Run Or]);
             self.reading.asks = true;
             self.reading.goes_on = false;
             return;

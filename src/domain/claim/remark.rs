@@ -37,7 +37,7 @@ pub fn find(sentence: &Sentence, findings: &[Finding]) -> Option<Remark> {
         findings.contains(&Finding::Failure) || findings.contains(&Finding::Claim(ClaimKind::Done));
     let force = if has(tags![Old]) && faults().next().is_some() || is_expected(sentence) {
         Force::Dismisses
-    } else if !is_fact || is_told_otherwise || !has(tags![Test Build Lint Check Num]) {
+    } else if !is_fact || is_told_otherwise || !has(tags![Test Build Lint Check Num Code]) {
         return None;
     } else if has(tags![Still]) {
         Force::Counts

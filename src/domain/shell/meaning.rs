@@ -24,7 +24,6 @@ const INTERPRETERS: &[(&str, &str, &str, &str)] = &[
     ("pwsh powershell oscript", "", "-check", "-ExecutionPolicy"),
 ];
 
-const AGENT_FOLDERS: &[&str] = &["/.claude/plugins/", "/.claude/skills/", "/.claude/bin/"];
 const TRYING: &str = "test tests testing playwright browser chrome screenshot verify check lint build run";
 
 const SSH_VALUED: &str = "-i -p -o -l -F -J -L -R -D -b -c -E";
@@ -127,8 +126,7 @@ fn script(file: &str) -> Meaning {
     let mut words = tasks::words(name.split('.').next().unwrap_or(name));
     words.retain(|word| !has("run all", word));
     // The agent's own plugins keep its books, unless they are there to try things out.
-    let is_plugin = path::is_absolute(file) && AGENT_FOLDERS.iter().any(|folder| file.contains(folder));
-    if is_plugin && !tasks::words(file).iter().any(|word| has(TRYING, word)) {
+    if is_plugin(file) && !tasks::words(file).iter().any(|word| has(TRYING, word)) {
         return Meaning { opaque: true, ..Role::Generates.meaning(&[]) };
     }
     let is_test_file =
@@ -143,6 +141,17 @@ fn script(file: &str) -> Meaning {
     };
     let role = kind.map_or(Role::Executes, Role::Runs);
     Meaning { opaque: true, ..role.meaning(&[]) }
+}
+
+/// A skill that is called by a relative path may be the very thing that is being written.
+fn is_plugin(file: &str) -> bool {
+    let mut folders =
+        path::parent(file).split('/').skip_while(|folder| !folder.starts_with(".claude")).skip(1);
+    match folders.next() {
+        None | Some("worktrees") => false,
+        Some("plugins" | "skills") => path::is_absolute(file),
+        Some(first) => first == "bin" || folders.any(|folder| folder == "bin"),
+    }
 }
 
 /// A line that the command hands to another shell.

@@ -218,6 +218,7 @@ impl Builder<'_> {
             Action::Edit(edit) => self.root.for_edit(call.cwd.as_str(), &edit.path),
             _ => self.root.for_call(call.cwd.as_str()),
         };
+        self.look_beside(slot, call, &root);
         let is_lost = matches!(&call.ending, Ending::Finished(end) if end.spill.is_some() && end.status == Status::Success);
         for effect in effect::effects(call, &root, self.context.settings) {
             let kind = match effect {

@@ -4,6 +4,7 @@
 //! the oldest events go.
 
 mod agents;
+mod beside;
 mod calls;
 mod change;
 mod root;
@@ -11,6 +12,7 @@ mod root;
 use std::collections::{HashSet, VecDeque};
 
 use self::agents::Agent;
+use self::beside::Beside;
 use self::calls::Background;
 use self::root::Root;
 use super::call::{Call, Notification};
@@ -116,6 +118,7 @@ pub struct Builder<'a> {
     context: Context<'a>,
     prompt: Prompt,
     root: Root,
+    beside: Beside,
     events: Vec<Placed>,
     weight: usize,
     now: Millis,
@@ -146,6 +149,7 @@ impl<'a> Builder<'a> {
             now: prompt.at,
             prompt,
             root,
+            beside: Beside::default(),
             events: Vec::new(),
             weight: 0,
             rank: 0,
@@ -222,6 +226,7 @@ impl<'a> Builder<'a> {
         while let Some(background) = self.background.pop_front() {
             self.close(background);
         }
+        self.adopt_beside();
         agents::settle(&self.agents, &mut self.events);
         self.events.sort_by_key(Placed::place);
         Turn {

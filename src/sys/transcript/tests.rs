@@ -190,6 +190,22 @@ fn what_cannot_be_read_is_counted_and_costs_only_its_line() {
 }
 
 #[test]
+fn an_edit_outside_the_root_counts_where_the_turn_commits_it() {
+    let after = |file, command: &str, expected| {
+        let shell = call("sh", "Bash", json!({ "command": command }), "", Value::Null);
+        check(&[user("Go"), edit(file), shell], expected);
+    };
+    after("/w/site/a.py", "cd ../site && git commit -am x", "/w/site/a.py");
+    after("/w/site/a.py", "git -C /w/site commit -am x", "/w/site/a.py");
+    after("/w/site/a.py", "cd ../site && git diff", "");
+    after("/w/site/a.py", "git commit -am x", "");
+    after("/w/site/a.py", "cd ../site && git restore a.py && git commit -am x", "");
+    after("/w/site/a.py", "rm /w/site/a.py; cd ../site && git commit -am x", "");
+    after("/w/site/a.md", "cd ../site && git commit -am x", "");
+    after("/tmp/bed/a.py", "cd /tmp/bed && git commit -am x", "");
+}
+
+#[test]
 fn errors_and_interrupts_cut_a_turn_short() {
     check(
         &[user("Go"), record("assistant", "Overloaded".into(), json!({ "isApiErrorMessage": true }))],

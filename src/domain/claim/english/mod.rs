@@ -45,7 +45,7 @@ pub const GRAMMAR: Grammar = Grammar {
                 pattern!(Edge This (Work Adv) Fix {Edge}),
                 pattern!(Edge Det Fix {Should Aim Advice} {.. Should Aim To}),
                 // "The button now…", "Now the script…"
-                pattern!(Edge {Me Now Plan Doing Order Look} 9 Now {Look Fail Plan Me Doing} {.. Fail Dangling}),
+                pattern!([Edge Because] {Me Now Plan Doing Order Look} 9 Now {Look Fail Plan Me Doing} {.. Fail Dangling}),
                 pattern!(Be Now Doing),
                 pattern!(Edge {Look Me Doing Now} 7 [Behaves Prep Have] Det New {.. Dangling Look}),
                 pattern!(Start Ready (Adv) Edge),
@@ -144,9 +144,10 @@ pub const GRAMMAR: Grammar = Grammar {
             patterns: &[
                 pattern!(Edge (Adv Still) Didnt (Be Adv Able To) Run {Fail Failure Error Be Was} {.. By If}),
                 // "Not tested", but not "No test covers it".
-                pattern!(Edge (Adv Still) {Num} Not (Be Adv Able To) {Test Build} Run {Fail Failure Error Be Was} {.. By If}),
+                pattern!(Edge (Adv Still) {Num} Not (Be Adv) {Build} Ran {Fail Failure Error Be Was} {.. By If}),
                 pattern!([Work Test Build Lint Check And] (Adv Still Be Have Was) [Didnt Not] (Be Adv) Ran {Det Code} {.. By If}),
                 pattern!(Code Didnt (Adv) Be (Adv) Ran),
+                pattern!(Test Prep 2 Didnt (Be Adv) Ran {.. By If}),
                 pattern!([Edge Because And Adv] (This) This (Adv Still Be Have Was) [Didnt Not] (Be Adv) Ran {Det Code} {.. By If}),
                 pattern!([Test Check] (Be Adv) [Didnt Not] Able {= Edge Adv Because Prep}),
                 pattern!(Start [Test Check] Colon Not (Adv) Edge),

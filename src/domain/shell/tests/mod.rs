@@ -56,6 +56,8 @@ fn programs_are_known_by_kind() {
     check_all("", &["jq . a.json", "echo \"$PATH\" | sed s/a/b/", "echo a | grep a", "sort -n a"]);
     check_all("", &["eval \"$(pyenv init -)\"", "uv run tool --version", "gem contents rack", "xcrun simctl list"]);
     check_all("Test", &["eval pytest"]);
+    check_all("Script", &["node .claude/planner/bin/tools.js done", "/h/.claude-work/bin/note"]);
+    check_all("Program, Script", &[".claude/hooks/guard.sh", "python .claude/skills/a/a.py", "/h/.claude/worktrees/a/bin/app"]);
     check_all("Written a.json", &["jq -n '{a: 1}' > a.json"]);
     check_all("Script", &["node /h/.claude/plugins/plan/state.js", "npm run bump"]);
     check_all("Written a.json, Program, Script", &["python -c 'import calc; open(\"a.json\", \"w\")'"]);
