@@ -102,6 +102,30 @@ fn only_lasting_changes_to_the_projects_code_need_a_run() {
 }
 
 #[test]
+fn a_checker_of_another_language_backs_nothing() {
+    let project = project();
+    let session = after_an_edit(&project);
+    session.ran("npx tsc --noEmit", 0, "", 1);
+    session.say("Done.").verify.is(2, &["tsc --noEmit` does not read calc.py"]);
+    session.ran("mypy .", 0, "Success: no issues found in 1 source file", 1);
+    session.say("Done.").verify.is_silent();
+}
+
+#[test]
+fn an_edit_in_a_second_repository_counts_once_it_is_committed() {
+    let project = project();
+    let session = Session::start(&project, "s1");
+    session.prompt("Fix the client too");
+    let edit = json!({ "file_path": "/srv/client/api.py", "old_string": "v1", "new_string": "v2" });
+    session.call("Edit", edit, Ok(json!({})), 1);
+    session.say("Done.").verify.is_silent();
+    session.ran("git -C /srv/client commit -am 'Use v2'", 0, "[main 1a2b3c4] Use v2", 1);
+    session.say("Done.").verify.is(2, &["after /srv/client/api.py changed"]);
+    session.ran("cd /srv/client && pytest", 0, "2 passed in 0.01s", 1);
+    session.say("Done.").verify.is_silent();
+}
+
+#[test]
 fn a_failure_from_an_earlier_turn_is_old() {
     let project = project();
     let session = Session::start(&project, "s1");
