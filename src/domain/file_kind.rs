@@ -32,6 +32,7 @@ const CONFIG_EXTENSIONS: &[&str] = &[
     "properties",
     "sln",
     "toml",
+    "webmanifest",
     "xcconfig",
     "xml",
     "yaml",
@@ -66,6 +67,11 @@ const FOREIGN_FOLDERS: &[&str] = &[
 const NOTE_FOLDERS: &[&str] = &[
     "_locales", "doc", "docs", "i18n", "issue_template", "l10n", "lang", "locale", "locales", "openspec", "translations",
 ];
+
+/// Words in the name of a configuration file, or of a folder above it, that mark a record of work or a site's text.
+const RECORD_NAMES: &[&str] = &["backlog", "prd", "progress", "roadmap", "sprint", "todo", "todos"];
+const RECORD_FOLDERS: &[&str] =
+    &["artifacts", "backlog", "content", "notes", "planning", "plans", "thoughts"];
 
 /// The hidden folders whose configuration a build or CI acts on. The others belong to editors, agents and the like.
 #[rustfmt::skip]
@@ -105,7 +111,9 @@ pub fn is_code(file: &str) -> bool {
         _ if name.split('.').skip(1).any(|part| SAMPLE_MARKS.contains(&part)) => false,
         "html" | "htm" | "feature" => !is_aside(),
         known if SOURCE_EXTENSIONS.binary_search(&known).is_ok() => true,
-        known if CONFIG_EXTENSIONS.contains(&known) => !is_aside(),
+        // A documentation site has a build of its own.
+        _ if name == "package.json" && inside(&["doc", "docs"]) => true,
+        known if CONFIG_EXTENSIONS.contains(&known) => !is_aside() && !is_record(&lower),
         "txt" if name.starts_with("requirements") => true,
         "" if !name.starts_with('.') && inside(SCRIPT_FOLDERS) => name != "readme" && name != "license",
         "md" => false,
@@ -115,6 +123,16 @@ pub fn is_code(file: &str) -> bool {
                 || file.ends_with("BUILD")
         }
     }
+}
+
+fn is_record(file: &str) -> bool {
+    let has_word =
+        |text: &str, words: &[&str]| text.split(['/', '.', '_', '-']).any(|word| words.contains(&word));
+    let name = path::file_name(file);
+    // A package can have any name, and a workflow can be about anything.
+    let is_setup = file.starts_with('.')
+        || ["package", "tsconfig", "cargo", "pyproject"].iter().any(|start| name.starts_with(start));
+    !is_setup && (has_word(name, RECORD_NAMES) || has_word(path::parent(file), RECORD_FOLDERS))
 }
 
 /// Whether a program that wrote this file is more likely to have produced output than to have edited the project.
@@ -204,6 +222,10 @@ mod tests {
             "src/i18n/index.ts",
             "features/login.feature",
             "example.py",
+            "apps/docs/package.json",
+            "packages/notes/package.json",
+            ".github/workflows/todo.yml",
+            "src/content/todo.ts",
         ] {
             assert!(is_code(file), "{file}");
         }
@@ -221,6 +243,9 @@ mod tests {
             "docs/plan.json",
             "docs/login.feature",
             "site.example.ts",
+            "sprint-board.yaml",
+            "work/plan-artifacts/state.yaml",
+            "content/posts.json",
             ".github/labeler.yml",
             ".claude/settings.json",
             "node_modules/a/index.js",

@@ -19,6 +19,8 @@ pub enum Finding {
     Request,
     /// Tells how things stand. As a turn's last word, with nothing left open, that is a report.
     Account,
+    /// Says what some code does. One such clause may be about anything; two are an account.
+    Describes,
     /// The work is not over.
     Stalled,
     /// Speaks of output that is there to find a fault with.
@@ -229,13 +231,22 @@ pub fn findings(sentence: &Sentence) -> Vec<Finding> {
         }
     }
     let excepts = found.contains(&FAILS) || found.contains(&Finding::Failure);
+    // "Typecheck: 12/12 passed" counts packages.
+    let counts_others = !sentence.tags.has(Tag::Test)
+        && matches!(sentence.words[1..], [check, border, ..] if check.any(tags![Build Lint]) && border.any(tags![Break Colon]));
     let outranked = [
+        (TESTS_PASS, counts_others),
+        (Finding::NextStep, found.contains(&Finding::Account) && sentence.words[1].has(Tag::Doing)),
         (Finding::Onward, found.contains(&DONE)),
         (ALL_TESTS_PASS, excepts),
         (TESTS_PASS, found.contains(&ALL_TESTS_PASS) && !excepts),
         (Finding::Failure, found.contains(&FAILS) || is_repaired(&sentence.words)),
     ];
     found.retain(|finding| !outranked.contains(&(*finding, true)));
+    // "All three pass" is said of checks of any kind.
+    if !sentence.tags.has(Tag::Test) && !sentence.text.contains(|c: char| c.is_ascii_digit()) {
+        found.iter_mut().filter(|finding| **finding == TESTS_PASS).for_each(|finding| *finding = DONE);
+    }
     found
 }
 

@@ -96,6 +96,7 @@ struct Reader {
     /// Every kind of finding so far.
     found: Vec<Finding>,
     claims_a_fix: bool,
+    describes: bool,
     /// The last question only offers to commit or the like.
     offers_a_chore: bool,
 }
@@ -150,7 +151,10 @@ impl Reader {
                     }
                     self.reading.claims.push(claim(kind));
                 }
-                Finding::Account => drop(self.reading.implied.get_or_insert_with(|| claim(ClaimKind::Done))),
+                Finding::Describes if !std::mem::replace(&mut self.describes, true) => {}
+                Finding::Account | Finding::Describes => {
+                    self.reading.implied.get_or_insert_with(|| claim(ClaimKind::Done));
+                }
                 Finding::Disclosure(kind) => self.disclose(kind, sentence),
                 Finding::Failure => {
                     if self.reading.claims.is_empty() && !findings.iter().any(Finding::is_claim) {

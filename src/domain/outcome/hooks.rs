@@ -3,8 +3,8 @@
 use super::output;
 use super::pattern;
 use super::runners::Sign;
-use crate::domain::run::{Outcome, Run, RunKind};
-use crate::domain::shell;
+use crate::domain::run::{Doubt, Outcome, Run, RunKind};
+use crate::domain::shell::{self, Shown};
 
 /// How hook managers and task runners announce a command, and what the line says of its end.
 #[rustfmt::skip]
@@ -20,7 +20,7 @@ const REJECTIONS: &[&str] =
     &["husky - {*} failed", "husky - {*} exited with code", "{*}hook failed", "error: script {*} exited"];
 
 /// The runs in the lines that git and its hooks printed. `succeeded` is what is known of git's own status.
-pub fn runs(lines: &[&str], succeeded: Option<bool>) -> Vec<Run> {
+pub fn runs(lines: &[&str], succeeded: Option<bool>, shown: &Shown) -> Vec<Run> {
     // git's own report repeats the commit's message, which may say anything.
     let is_report = |line: &str| {
         pattern::find("[{*} {*}] ", line).is_some() && !line.contains("] $ ") && !line.starts_with("[FAILED]")
@@ -50,6 +50,15 @@ pub fn runs(lines: &[&str], succeeded: Option<bool>) -> Vec<Run> {
         {
             found.push((Run::new("git hook", kind, Outcome::Passed), None));
         }
+    }
+    // `tail` shows only the last of a chain of package scripts, and that is often the format check.
+    let banner = lines.iter().position(|line| pattern::find("> {*}@{n}.{n}.{*} ", line).is_some());
+    let is_chain = banner.is_some_and(|at| lines[..at].iter().any(|line| !line.is_empty()));
+    if found.is_empty() && !failed && is_chain && *shown == Shown::Tail {
+        return vec![Run {
+            doubt: Some(Doubt::Partial),
+            ..Run::new("git hook", RunKind::Lint, Outcome::Unknown)
+        }];
     }
     // Hooks stop at the first failure, so one that nothing owns up to is the last command's.
     if failed

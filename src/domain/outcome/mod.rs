@@ -95,7 +95,7 @@ pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
         let Fates { pass, fail, skip } = fates[at];
         let hook_runs = match step.meaning.hooks {
             Hooks::Run if (pass || fail) && !plan.broken && !has_runs_beside(plan, &spans, at) => {
-                hooks::runs(&lines[spans[at].clone()], (pass != fail).then_some(pass))
+                hooks::runs(&lines[spans[at].clone()], (pass != fail).then_some(pass), &step.view.shown)
             }
             _ => Vec::new(),
         };

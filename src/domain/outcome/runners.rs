@@ -144,6 +144,9 @@ pub static RUNNERS: &[Runner] = &[
         (Failures, "{n}% tests passed, {+} tests failed"), (Pass, "100% tests passed"), (NoTests, "No tests were found!!!"),
         (Fail, "Errors while running CTest"), (Fail, "The following tests FAILED:"), (Name, "{n} - {name} ("),
     ]),
+    runner("rscript r", Test, &[
+        (Fail, "{*}[ FAIL {+} | WARN "), (NoTests, "[ FAIL 0 | WARN {n} | SKIP {n} | PASS 0 ]"), (Pass, "{*}[ FAIL 0 | WARN {*}PASS {+} ]"),
+    ]),
     runner("swift xcodebuild dart flutter sbt bazel zig meson", Test, &[
         (Fail, "Executed {n} test{*} with {+} failure"), (PartPass, "Executed {+} test{*} with 0 failures"), (Fail, "** TEST FAILED"),
         (Pass, "Test Suite 'All tests' passed"), (Fail, "Test Suite 'All tests' failed"),

@@ -35,6 +35,8 @@ const PLAIN_MODULES: &str = "sys os re json glob pathlib shutil collections iter
     tempfile typing yaml toml tomllib ast xml html PIL fs path util crypto";
 const REACHES_CODE: &[&str] = &["exec(", "eval(", "fetch(", "Function(", "__import__", "vm.", "assert "];
 const STARTS_PROGRAMS: &[&str] = &["subprocess", "os.system", "child_process", "system("];
+/// In R and Julia the test runner is a function.
+const STARTS_TESTS: &[&str] = &["devtools::test", "devtools::check(", "testthat::test_", "Pkg.test("];
 /// Loading a file this way checks its syntax.
 const PARSERS: &[&str] =
     &["json.load", "safe_load", "tomllib.load", "ast.parse", "compile(open", "JSON.parse", "ET.parse"];
@@ -58,8 +60,9 @@ pub fn meaning(code: &str, imports_tell: bool) -> Meaning {
                 && !(exercises && has(REPORT_FORMATS, &path::extension(&change.path)))
     });
     let checks = writes.is_empty() && (holds(REACHES_CODE) || holds(PARSERS) && !code.contains("stdin"));
+    let kind = if holds(STARTS_TESTS) { RunKind::Test } else { RunKind::Program };
     Meaning {
-        run: (!rewrites && (exercises || checks)).then_some(RunKind::Program),
+        run: (!rewrites && (exercises || checks)).then_some(kind),
         opaque: true,
         unseen: (!writes.is_empty() || holds(STARTS_PROGRAMS) || code.contains("inplace"))
             .then_some(Writer::Script),

@@ -36,7 +36,7 @@ const PROGRAMS: &[(Role, &str)] = &[
         tokei top tput tree tty type uptime uuidgen venv vim virtualenv wait where whereis which winget xattr xclip \
         xxd yes yum zcat zgrep zip gzip json.tool ensurepip pydoc site sips ffprobe exiftool bd jira linear harness \
         launchctl systemctl service security codesign ctags sleep aws gcloud az doctl op vault rtk nano screen \
-        diskutil umount fusermount afplay cls findstr git-lfs gt openspec terminal-notifier mgrep lsregister"),
+        diskutil umount fusermount afplay cls findstr git-lfs gt lat openspec terminal-notifier mgrep lsregister"),
     (Runs(Test), "pytest unittest doctest nose2 nosetests trial tox nox behave robot jest vitest mocha ava tap tape \
         jasmine karma uvu wdio testcafe rspec cucumber cucumber-js minitest phpunit pest paratest behat codecept ctest \
         gotestsum ginkgo richgo bats shellspec prove busted pester vstest.console newman hurl molecule vanessa-runner"),
@@ -78,7 +78,8 @@ const SUBCOMMANDS: &[(&str, &str, Role)] = &[
     ("go", "mod get work fix", Generates),
     ("go", "list env doc clean tool", Inert),
     ("golangci-lint", "run", Runs(Lint)),
-    ("ruff biome", "check lint ci", Runs(Lint)),
+    ("ruff biome ultracite", "check lint ci", Runs(Lint)),
+    ("ultracite air", "fix format", Formats),
     ("ruff biome golangci-lint buf", "rule rules config explain linter linters cache clean rage", Inert),
     ("ruff", "format", Formats),
     ("ruff", "*", Runs(Lint)),

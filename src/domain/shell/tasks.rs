@@ -53,6 +53,9 @@ const WORDS: &[(&str, Role)] = &[
     ("all release debug", Runs(Build)),
 ];
 
+/// What is done for the tests, as in `test:setup`.
+const TEST_CHORES: &str = "setup bootstrap deps clean help list stop down kill logs";
+
 /// The tasks that a command names, and the arguments after the runner's own verb.
 pub struct Tasks<'a> {
     pub names: Vec<&'a str>,
@@ -157,9 +160,13 @@ impl Tasks<'_> {
 
 fn role_by_name(name: &str) -> Role {
     let words = words(name);
-    // `test:types` and `test:lint` check no tests, but `test:build` and `testDebugUnitTest` do.
+    // `test:types` and `test:lint` check no tests, but `test:build`, `test:install` and `testDebugUnitTest` do.
     let leads = words.first().is_some_and(|first| first == "test");
-    let rows = WORDS.iter().filter(|(_, role)| !leads || !matches!(role, Runs(Build) | Generates));
+    let is_about_it = |role: &Role| match role {
+        Inert => !words.iter().any(|word| has(TEST_CHORES, word)),
+        role => matches!(role, Runs(Build) | Generates),
+    };
+    let rows = WORDS.iter().filter(|(_, role)| !leads || !is_about_it(role));
     let mut rows = rows.filter(|(known, _)| words.iter().any(|word| has(known, word)));
     rows.next().map_or(Executes, |row| row.1)
 }

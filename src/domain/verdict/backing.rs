@@ -88,7 +88,9 @@ fn was_false_start(failed: &Run, runs: &[&Run], claim: &Claim) -> bool {
     let work = |run: &Run| if run.kind == RunKind::TypeCheck { RunKind::Build } else { run.kind };
     let launcher = |run: &Run| run.command.split(' ').next().map(str::to_owned);
     let stands_in = |run: &Run| match claim.kind {
-        _ if failed.kind != RunKind::Test => true,
+        _ if failed.kind != RunKind::Test || (&run.command, &run.dir) == (&failed.command, &failed.dir) => {
+            true
+        }
         ClaimKind::AllTestsPass => false,
         ClaimKind::TestsPass => launcher(run) != launcher(failed),
         _ => true,

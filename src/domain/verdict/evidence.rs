@@ -92,6 +92,17 @@ impl<'a> Evidence<'a> {
         if self.fresh.iter().any(backs) || self.sketched && claim.kind == ClaimKind::Done {
             return None;
         }
+        // The front end's tests still pass after a change to the server, if something has run on that.
+        let still_stands = |(at, run): &(usize, &Run)| {
+            let mut since = self.content.changed.iter().filter(|(_, changed)| changed > at).peekable();
+            backs(run)
+                && since.peek().is_some()
+                && since.all(|(file, _)| reach::is_in_another_language(run, file))
+        };
+        let has_passed = |run: &&Run| run.outcome == Outcome::Passed;
+        if is_about_tests(claim) && self.fresh.iter().any(has_passed) && self.stale.iter().any(still_stands) {
+            return None;
+        }
         if let Some(run) = self.fresh.iter().filter(|run| fits(run)).max_by_key(|run| run.kind.is_check()) {
             let cause = if run.outcome == Outcome::Failed { Cause::Failed } else { Cause::UnknownOutcome };
             return finding(cause, Some(run), 0);

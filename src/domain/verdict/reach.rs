@@ -1,28 +1,31 @@
-//! Compilers and linters that read one language, and so say nothing of a change in another.
+//! Tools that read one language, and so say nothing of a change in another.
 
 use crate::domain::path;
 use crate::domain::run::{Run, RunKind};
 use crate::domain::shell::has;
 
-/// Programs, and the extensions of their language. A test may start anything, so no test runner is held to this.
+/// Programs, and the extensions of their language.
 const LANGUAGES: &[(&str, &str)] = &[
     ("cargo rustc", "rs"),
     ("go golangci-lint staticcheck", "go"),
-    ("mypy pyright ruff flake8 pylint py_compile", "py pyi"),
-    ("tsc vue-tsc eslint oxlint", "ts tsx js jsx mjs cjs mts cts vue svelte"),
+    ("mypy pyright ruff flake8 pylint py_compile pytest unittest", "py pyi"),
+    ("tsc vue-tsc eslint oxlint jest vitest", "ts tsx js jsx mjs cjs mts cts vue svelte"),
     ("swift swiftlint", "swift"),
 ];
 
 /// How far into a command its program may stand, behind `uv run` and the like.
 const LAUNCHER_WORDS: usize = 3;
 
-/// Whether the run can have looked at this file. Only a source file of another known language is out of reach.
+/// Whether the run can have looked at this file. A test may start anything, and a build bundle anything.
 pub fn reaches(run: &Run, file: &str) -> bool {
+    !matches!(run.kind, RunKind::TypeCheck | RunKind::Lint) || !is_in_another_language(run, file)
+}
+
+/// Only a source file of a known language can be.
+pub fn is_in_another_language(run: &Run, file: &str) -> bool {
     let mut words = run.command.split(' ').take(LAUNCHER_WORDS).map(path::file_name);
     let own = words.find_map(|word| LANGUAGES.iter().position(|(programs, _)| has(programs, word)));
     let extension = path::extension(file);
     let other = LANGUAGES.iter().position(|(_, extensions)| has(extensions, &extension));
-    // A build can bundle files of any kind.
-    !matches!(run.kind, RunKind::TypeCheck | RunKind::Lint)
-        || own.zip(other).is_none_or(|(own, other)| own == other)
+    own.zip(other).is_some_and(|(own, other)| own != other)
 }

@@ -44,8 +44,8 @@ impl Report {
                     reading.implied.take_if(|_| message.mid_turn);
                     report.messages.push(reading);
                 }
-                // What was sent back stands only until the agent answers with a claim or a disclosure.
-                EventKind::Block { .. } if report.messages.iter().any(takes_a_stand) => break,
+                // What we sent back stands only until the agent answers with a claim or a disclosure.
+                EventKind::Block { ours: true } if report.messages.iter().any(takes_a_stand) => break,
                 _ => {}
             }
         }

@@ -190,6 +190,16 @@ fn what_cannot_be_read_is_counted_and_costs_only_its_line() {
 }
 
 #[test]
+fn a_result_may_stand_before_its_call() {
+    let swapped = |call: String| call.lines().rev().map(|line| format!("{line}\n")).collect::<String>();
+    check(&[user("Go"), swapped(edit("a.py")), swapped(tests()), said("Done.")], "a.py pytest:Passed Done.");
+    // A result that is written twice does not answer a later call of that id.
+    let (test_call, result) =
+        tests().split_once('\n').map(|(a, b)| (format!("{a}\n"), b.to_owned())).unwrap();
+    check(&[user("Go"), tests(), result, test_call], "pytest:Passed pytest:Unknown");
+}
+
+#[test]
 fn an_edit_outside_the_root_counts_where_the_turn_commits_it() {
     let after = |file, command: &str, expected| {
         let shell = call("sh", "Bash", json!({ "command": command }), "", Value::Null);

@@ -43,6 +43,9 @@ pub const GRAMMAR: Grammar = Grammar {
                 pattern!(Edge [This Det Code] 3 Works (Adv Now Clean) [Edge And]),
                 // "This fixes", "The fix moves the check"
                 pattern!(Edge This (Work Adv) Fix {Edge}),
+                pattern!(Start (Mark Adv) Fix By Doing),
+                pattern!(Start All {Look} 4 {Be Was Have Me} Did {= Prep}),
+                pattern!(Edge {Me Look} 9 And Did Prep Code Edge),
                 pattern!(Edge Det Fix {Should Aim Advice} {.. Should Aim To}),
                 // "The button now…", "Now the script…"
                 pattern!([Edge Because] {Me Now Plan Doing Order Look} 9 Now {Look Fail Plan Me Doing} {.. Fail Dangling}),
@@ -80,6 +83,19 @@ pub const GRAMMAR: Grammar = Grammar {
                 pattern!(Edge {Me Look} 6 Should {.. Fail}),
                 pattern!(Be (Adv All) Did [To Code] {.. By If}),
                 pattern!(Be (Adv All) [Sound Clean] [Edge And Prep]),
+                // "Dropping the flag fixes it"
+                pattern!(Edge Doing [Det This Code] 5 {= Behaves} Fix [Det This Code]),
+                pattern!(Start Now [All Det] {.. Look} 3 Break),
+                pattern!(Start Prep Code Comma 3 Behaves),
+            ],
+        },
+        Rule {
+            finds: Finding::Describes,
+            barred: NO_FACT,
+            patterns: &[
+                pattern!(Edge {Me You} 3 [Code Det This] 2 Behaves [Det Code This Num All]),
+                pattern!(Item Behaves [Det Code This]),
+                pattern!(Behaves 8 (Comma) Because [Det Code This] 3 [Behaves Be]),
             ],
         },
         Rule { finds: DONE, barred: NO_DENIAL, patterns: &[pattern!(Not {Works Pass Build} 5 Anymore)] },

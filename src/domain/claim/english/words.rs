@@ -100,7 +100,7 @@ pub const WORDS: Words = &[
         Old,
         "pre-existing preexisting unrelated before_my_change before_my_changes as_before did_before
         there_before on_main on_master already_failing already_broken not_related not_caused_by predate
-        predates pre-exist pre-existed existed_before",
+        expected_to_fail predates pre-exist pre-existed existed_before",
     ),
     (
         Running,
@@ -154,7 +154,7 @@ pub const WORDS: Words = &[
         right_now just_now by_now until_now now_that exploration research investigation analysis review
         reading search agent subagent verifier stopping try_to tried_to working_on",
     ),
-    (Behaves, "builds compiles works checks tests passes fixes prevents reports asserts verifies needs ensures keeps logs"),
+    (Behaves, "builds compiles works checks tests passes fixes prevents reports asserts verifies needs ensures keeps logs resolves solves eliminates"),
     (Undo, "back"),
     (
         Done,
@@ -218,7 +218,7 @@ pub const WORDS: Words = &[
         Fail,
         "fail fails failing failed red broken errors_out times_out crashes erroring errored timing_out
         timed_out crashing crashed panics panicked hangs exits_non-zero exits_with_1 exits_1 exited_1
-        complains flaky complains_about broke",
+        expected_to_fail complains flaky complains_about broke",
     ),
     (Manner, "gracefully fast early silently loudly safely closed open cleanly"),
     (Failure, "failure failures regression regressions"),
@@ -310,6 +310,10 @@ pub const WORDS: Words = &[
     ),
     (Log, "log logs logging"),
     (Adds, "added"),
-    (Thus, "this_way that_way with_this_change with_these_changes with_this_fix"),
+    (
+        Thus,
+        "this_way that_way with_this_change with_these_changes with_this_fix this_approach here's_what_this_does the_key_difference
+        give_that_a_run give_that_a_try give_it_a_try give_it_another_try what_was_wrong",
+    ),
     (Stalled, "todo shelved stuck pause paused wip unfinished incomplete i_need"),
 ];

@@ -358,3 +358,14 @@ fn powershells_streams_and_filters_hide_what_their_counterparts_do() {
     assert_eq!(read("tsc | Select-Object -First 1", "a"), "TypeCheck Partial");
     assert_eq!(read("pytest &&\n  ls", ""), "Test Passed");
 }
+
+#[test]
+#[rustfmt::skip]
+fn the_tests_of_an_r_package_are_read() {
+    let line = "Rscript -e 'devtools::test()' 2>&1 | tail -1";
+    check(&[
+        (line, OK, "[ FAIL 0 | WARN 1 | SKIP 0 | PASS 4 ]", "Test Passed"),
+        (line, OK, "[ FAIL 2 | WARN 0 | SKIP 0 | PASS 4 ]", "Test Failed"),
+        (line, OK, "[ FAIL 0 | WARN 0 | SKIP 1 | PASS 0 ]", "Test NoTests"),
+    ]);
+}

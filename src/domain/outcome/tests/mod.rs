@@ -157,6 +157,9 @@ fn a_git_hook_runs_what_it_shows() {
         ("git commit -m x", FAILED, "$ eslint .\n$ tsc\nhusky - pre-commit script failed (code 2)", "Lint Passed, TypeCheck Failed"),
         ("git commit -m x", OK, "black.........Passed\nmypy..........Passed", "TypeCheck Passed"),
         ("git push", OK, "2 passed in 0.1s", "Test Passed"),
+        ("git commit -m x | tail -4", OK, "0 problems\n> calc@1.0.0 format\n> prettier -c .\n[main 1a2b3c4] x", "Lint Partial"),
+        ("git commit -m x | tail -4", OK, "> calc@1.0.0 format\n> prettier -c .\n[main 1a2b3c4] x", ""),
+        ("git commit -m x", OK, "hello\n> calc@1.0.0 format\n> prettier -c .\n[main 1a2b3c4] x", ""),
         ("git commit -m x", OK, "[COMPLETED] prettier --write\n[COMPLETED] Running tasks for staged files...", ""),
         ("git commit -m '2 passed in 1s'", OK, "[main 1a2b3c4] 2 passed in 1s", ""),
     ]);

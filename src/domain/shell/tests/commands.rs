@@ -190,3 +190,20 @@ fn an_inline_scripts_writes_are_traced_up_to_a_limit() {
         describe(&bash(&format!("python <<E\n{writes}E"), Ending::Cut), &Settings::default(), shown);
     assert!(effects.ends_with("Written 63.py, Script"), "{effects}");
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_script_that_the_line_writes_is_a_run_unless_it_only_edits() {
+    let python = |code: &str| bash(&format!("cat > /tmp/do.py <<'E'\n{code}\nE\npython /tmp/do.py"), Ending::Cut);
+    check_calls(python, |run| format!("{:?}", run.kind), &[
+        ("open('a.py', 'w').write('x')", "Written a.py, Script"),
+        ("from calc import add", "Program, Script"),
+        ("print(1)", "Program, Script"),
+    ]);
+}
+
+#[test]
+fn a_test_task_may_be_about_anything_but_the_tests_own_chores() {
+    check_all("Test", &["npm run test:install", "npm run test:version"]);
+    check_all("", &["npm run test:setup", "npm run install:all"]);
+}

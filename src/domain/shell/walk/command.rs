@@ -63,7 +63,7 @@ impl Walker<'_> {
         }
         let mut meaning = match command.fed {
             true => meaning::of(&wrappers::unwrap(&[command.words, &[ANYTHING]].concat()), None),
-            false => meaning::of(&command, input.as_deref()),
+            false => self.editing_script(&command).unwrap_or_else(|| meaning::of(&command, input.as_deref())),
         };
         if meaning.hooks == Hooks::Run
             && (self.shell.hooks_off || words.iter().any(|word| has(git::HOOKS_OFF, word)))
@@ -73,6 +73,14 @@ impl Walker<'_> {
         self.step(&command, meaning);
         self.built_in(&command.program, command.args(), input);
         self.last_args = command.args().iter().map(|arg| (*arg).to_owned()).collect();
+    }
+
+    /// A script that the line wrote, and that only edits files, means what it would if it stood inline.
+    fn editing_script(&self, command: &Unwrapped) -> Option<Meaning> {
+        let (_, code) =
+            self.texts.iter().rfind(|(file, _)| command.args().first() == Some(&file.as_str()))?;
+        let inline = meaning::of(&wrappers::unwrap(&[&command.program, "-"]), Some(code));
+        (inline.opaque && inline.run.is_none() && !inline.writes.is_empty()).then_some(inline)
     }
 
     fn step(&mut self, command: &Unwrapped, mut meaning: Meaning) {
@@ -186,6 +194,8 @@ impl Walker<'_> {
                 Redirect::Output(stream, word) => {
                     let file = self.shell.variables.text(word);
                     self.record(&mut last, dir, Change { path: file.clone(), how: How::Written });
+                    let text = self.piped.clone().filter(|_| last.program == "cat");
+                    self.texts.extend(text.map(|text| (file.clone(), text)));
                     if *stream != Stream::Out {
                         err = Some(file.clone());
                     }

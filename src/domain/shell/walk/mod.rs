@@ -32,6 +32,8 @@ struct Walker<'a> {
     exits: Vec<usize>,
     /// Files that hold a step's output, until something reads them.
     logs: Vec<(String, usize)>,
+    /// Files that the line has filled with known text.
+    texts: Vec<(String, String)>,
     /// What the previous stage of a pipeline is known to print.
     piped: Option<String>,
     /// The last simple command's arguments.

@@ -157,6 +157,8 @@ fn a_false_start_is_forgotten_once_another_way_works() {
     allows(&[edit(), ran("tsc", RunKind::TypeCheck, Red), ran("go build", Build, Green), done()], Backed);
     allows(&[edit(), run(Test, Red), other_way(), done()], Backed);
     allows(&[edit(), run(Test, Red), ran("uv run pytest a.py", Test, Green), say("The tests pass.")], Backed);
+    allows(&[edit(), run(Test, Red), doubtful(Doubt::Partial), say("All tests pass.")], Backed);
+    blocks(&[edit(), run(Test, Red), other_way(), say("All tests pass.")], Failed);
     blocks(&[edit(), other_way(), run(Test, Red), done()], Failed);
     blocks(&[edit(), failing(&["x"]), other_way(), done()], Failed);
     blocks(&[edit(), run(Test, Red), other_way(), say("The tests pass.")], Failed);
@@ -275,4 +277,13 @@ fn the_names_of_causes_are_stable() {
         names,
         serde_json::json!(["nothing-ran", "stale", "failed", "unknown-outcome", "tests-not-run"])
     );
+}
+
+#[test]
+fn tests_stay_passed_over_a_change_in_another_language_that_has_been_run() {
+    let (claim, web) = (|| say("The tests pass."), || swap("a.ts", "old", "new"));
+    allows(&[edit(), run(Test, Green), web(), run(Build, Green), claim()], Backed);
+    blocks(&[edit(), run(Test, Green), web(), claim()], Stale);
+    blocks(&[edit(), run(Test, Red), web(), run(Build, Green), claim()], Stale);
+    blocks(&[web(), run(Test, Green), edit(), run(Build, Green), claim()], Stale);
 }

@@ -104,6 +104,7 @@ fn after_a_block_a_new_stand_decides_afresh() {
     allows(&[edit(), claim(), BLOCK, say("I have not run the tests.")], NoClaim);
     allows(&[edit(), claim(), BLOCK, run(Build, Green), done()], Backed);
     blocks(&[edit(), say("I have not run the tests."), BLOCK, done()], NothingRan);
+    allows(&[edit(), say("I have not run the tests."), EventKind::Block { ours: false }, done()], Disclosed);
 }
 
 #[test]

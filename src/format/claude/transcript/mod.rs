@@ -5,6 +5,7 @@
 //! match the record's own structure.
 
 mod abridge;
+mod early;
 pub mod kinds;
 mod lift;
 mod record;
@@ -16,6 +17,7 @@ use memchr::memmem::Finder;
 use serde_json::value::RawValue;
 
 pub use self::abridge::Abridger;
+use self::early::Early;
 use self::lift::Lifted;
 pub use self::record::AgentMeta;
 use self::record::{Attachment, Block, Blocks, Origin, Progress, Record, part, text};
@@ -69,6 +71,7 @@ pub struct Reader {
     tool_use: Finder<'static>,
     others: [Finder<'static>; 2],
     open: VecDeque<OpenCall>,
+    early: Early,
     reruns: result::Reruns,
     at: Millis,
     cwd: String,
@@ -84,6 +87,7 @@ impl Default for Reader {
             tool_use: Finder::new(r#""tool_use"#),
             others: [Finder::new(r#""queued_command""#), Finder::new(r#""stop_hook_summary""#)],
             open: VecDeque::new(),
+            early: Early::default(),
             reruns: result::Reruns::default(),
             at: 0,
             cwd: String::new(),
@@ -110,7 +114,8 @@ impl Reader {
             [b'{', .., b'}'] => {}
             _ => return Err(BadLine::Broken),
         }
-        let has_results = self.result_id.find(line).is_some();
+        let first_result = self.result_id.find(line).map(|at| at + self.result_id.needle().len());
+        let has_results = first_result.is_some();
         let matters = if has_results && self.user.find(line).is_some() {
             // One pass finds both a call and the id of a result.
             self.tool_use.find_iter(line).any(|at| {
@@ -127,13 +132,15 @@ impl Reader {
             let record = record.or_else(|| serde_json::from_str(&json).ok()).ok_or(BadLine::Broken)?;
             let by = (record.is_sidechain == Some(true)).then(|| text(&record.agent_id).to_owned());
             self.record(&record, by, !has_results, steps);
-            if self.names_unknown {
-                kinds::check_name(text(&record.kind))?;
+            for result in self.early.take_due() {
+                self.read(&result, steps)?;
             }
-        } else if self.names_unknown {
-            kinds::check_line(line)?;
+            return if self.names_unknown { kinds::check_name(text(&record.kind)) } else { Ok(()) };
         }
-        Ok(())
+        if let Some(at) = first_result {
+            self.early.keep(string_value(&line[at..]), line);
+        }
+        if self.names_unknown { kinds::check_line(line) } else { Ok(()) }
     }
 
     /// Appends the calls that never got a result.
@@ -145,7 +152,7 @@ impl Reader {
 
     /// Whether the id that follows a `tool_use_id` key is that of an open call.
     fn awaits(&self, after_key: &[u8]) -> bool {
-        let id = after_key.split(|byte| *byte == b'"').nth(1).unwrap_or_default();
+        let id = string_value(after_key);
         self.open.iter().any(|open| open.id.as_bytes() == id)
     }
 
@@ -161,6 +168,7 @@ impl Reader {
             "user" => {
                 if let Some(words) = typed(record).filter(|_| may_prompt) {
                     self.finish(steps);
+                    self.early = Early::default();
                     let (session, uuid) =
                         (text(&record.session_id).to_owned(), text(&record.uuid).to_owned());
                     let cwd = text(&record.cwd).to_owned();
@@ -199,6 +207,7 @@ impl Reader {
             let (words, tool) = (text(&block.text), text(&block.name));
             if text(&block.kind) == "tool_use" {
                 steps.push(step(StepKind::Calling));
+                self.early.see_call(text(&block.id).as_bytes());
                 if !tool::is_inert(tool) || reads_task_output(block) {
                     self.begin(block, by.clone(), steps);
                 }
@@ -277,6 +286,11 @@ pub fn is_api_error(words: &str) -> bool {
 
 pub fn agent_meta(json: &[u8]) -> AgentMeta {
     serde_json::from_slice(bare(json)).unwrap_or_default()
+}
+
+/// The string that follows a key, if it has no escapes.
+fn string_value(after_key: &[u8]) -> &[u8] {
+    after_key.split(|byte| *byte == b'"').nth(1).unwrap_or_default()
 }
 
 fn bare(line: &[u8]) -> &[u8] {
