@@ -4,6 +4,7 @@
 //! what is denied, supposed or planned, and the patterns of `grammar` and of each language find the rest.
 //! This file weighs the sentences against each other. It knows nothing of what really ran.
 
+mod account;
 mod chinese;
 mod english;
 mod grammar;
@@ -19,6 +20,7 @@ mod tag;
 #[cfg(test)]
 mod tests;
 
+use account::Account;
 use grammar::Finding;
 use markdown::Line;
 pub use remark::{Force, Remark};
@@ -96,14 +98,14 @@ struct Reader {
     /// Every kind of finding so far.
     found: Vec<Finding>,
     claims_a_fix: bool,
-    describes: bool,
+    account: Account,
     /// The last question only offers to commit or the like.
     offers_a_chore: bool,
 }
 
 impl Reader {
     fn finish(self) -> Reading {
-        let Self { mut reading, found, claims_a_fix, offers_a_chore, .. } = self;
+        let Self { mut reading, found, claims_a_fix, offers_a_chore, account, .. } = self;
         let has = |finding| found.contains(&finding);
         // "I added logging, run it again" is a step in a diagnosis, and the person is to answer. So it is with
         // work that has stopped at a question.
@@ -114,8 +116,8 @@ impl Reader {
         }
         let is_open =
             reading.asks && (probes || !offers_a_chore) || has(Finding::NextStep) || has(Finding::Stalled);
-        if is_open || !reading.claims.is_empty() || !reading.disclosures.is_empty() {
-            reading.implied = None;
+        if !is_open && reading.claims.is_empty() && reading.disclosures.is_empty() {
+            reading.implied = account.finish();
         }
         reading
     }
@@ -138,6 +140,7 @@ impl Reader {
         let claim = |kind| Claim { kind, words: sentence.text.to_owned() };
         self.claims_a_fix |=
             sentence.words.iter().any(|word| word.has(Tag::Fix) && !word.any(grammar::NO_FACT));
+        self.account.hear(sentence, findings);
         self.reading.remarks.extend(remark::find(sentence, findings));
         for finding in findings {
             if !self.found.contains(finding) {
@@ -150,10 +153,6 @@ impl Reader {
                         self.withdraw_diagnoses();
                     }
                     self.reading.claims.push(claim(kind));
-                }
-                Finding::Describes if !std::mem::replace(&mut self.describes, true) => {}
-                Finding::Account | Finding::Describes => {
-                    self.reading.implied.get_or_insert_with(|| claim(ClaimKind::Done));
                 }
                 Finding::Disclosure(kind) => self.disclose(kind, sentence),
                 Finding::Failure => {

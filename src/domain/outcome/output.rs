@@ -175,7 +175,7 @@ pub fn hints_at_trouble(line: &str) -> bool {
 pub fn tells_of_passes(line: &str) -> bool {
     let lower = line.to_lowercase();
     let mentions = |words: &str| words.split('|').any(|word| lower.contains(word));
-    mentions("passed|passing|succeeded|通过|通過|пройден")
+    (line.starts_with("PASS") || mentions("passed|passing|succeeded|通过|通過|пройден"))
         && !mentions("not pass|未通|不通|не пройден")
         && !lower.split([' ', ':']).any(|word| word == "0" && !mentions("fail|失败|error"))
 }

@@ -29,7 +29,7 @@ pub const WORDS: Words = &[
         as_recommended both currently ever personally directly independently visually thoroughly
         physically deliberately intentionally honestly unfortunately definitely essentially now_fully
         at_all in_theory around once_more please_note note_that be_aware heads_up everywhere throughout
-        altogether entirely",
+        altogether entirely previously_requested",
     ),
     (Have, "have has i've we've having"),
     (
@@ -135,7 +135,7 @@ pub const WORDS: Words = &[
     (Verb, "set put split cut gave taught"),
     (
         Fix,
-        "fix fixes fixed resolve resolves resolved solve solves solved address addresses addressed repaired
+        "fix fixes fixed resolve resolves resolved solve solves solved address_it address_this address_that addresses addressed repaired
         corrected patched prevent prevents eliminates eliminated take_care_of takes_care_of do_it
         do_the_trick",
     ),
@@ -164,7 +164,7 @@ pub const WORDS: Words = &[
     (Works, "works work working functional gone live good"),
     (
         Report,
-        "what_changed what's_changed what_was_changed what_was_done what's_done what_i_did what's_new
+        "what_changed what's_changed what_was_changed what_was_added what_was_done what's_done what_i_did what's_new
         what_landed that_did_it that_does_it you_can_now you_should_now you'll_now ready_to_commit
         ready_to_merge ready_for_review ready_for_you_to ready_to_use ready_to_test ready_to_ship
         here's_the_fix here_is_the_fix here's_the_updated here's_the_corrected here_are_the_changes

@@ -360,6 +360,12 @@ fn powershells_streams_and_filters_hide_what_their_counterparts_do() {
 }
 
 #[test]
+fn a_scripts_own_word_for_a_pass_is_taken() {
+    let line = "python verify.py | tail -1";
+    check(&[(line, OK, "PASS: 9 of 9", "Test Passed"), (line, OK, "BYPASS: 9 of 9", "Test Hidden")]);
+}
+
+#[test]
 #[rustfmt::skip]
 fn the_tests_of_an_r_package_are_read() {
     let line = "Rscript -e 'devtools::test()' 2>&1 | tail -1";
