@@ -16,8 +16,8 @@ use crate::domain::gate::needs::Need;
 use crate::domain::gate::{criteria, proof};
 use crate::domain::journal::{Event, Files, Release, ReleasedBy};
 use crate::domain::onec::gaps;
-use crate::domain::{hygiene, secrets, text, weakened};
-use crate::format::evidence::{parse, render_record};
+use crate::domain::{secrets, text};
+use crate::format::evidence::{parse, render_masked, render_record};
 
 const MIN_REASON_CHARS: usize = 10;
 const MAX_DECLARED_FILES: usize = 2;
@@ -28,7 +28,7 @@ const USE_EVIDENCE: &str = "run `harness check --evidence FILE`, then `harness r
 /// Builds the evidence from what the hooks saw, for a change that needs nothing more.
 pub fn by_receipts(session: &mut Session, assessment: &Assessment) -> Result<()> {
     let mut records = vec![proof::scope(&assessment.depth, assessment.pending().count(), &session.stamp)];
-    records.push(Record::sentinel("qg", hygiene::sentinel() && weakened::sentinel()));
+    records.push(proof::sentinel());
     records.extend(proof::applied(&Assessment::rules(), &assessment.findings));
     let unread =
         assessment.changes.iter().filter(|change| change.is_opaque()).map(|change| change.path.clone());
@@ -43,7 +43,7 @@ pub fn by_receipts(session: &mut Session, assessment: &Assessment) -> Result<()>
     {
         bail!("the evidence built from the receipts is not valid: {}", problem.message);
     }
-    let observed = records.iter().map(|record| secrets::mask(&render_record(record))).collect();
+    let observed = records.iter().map(render_masked).collect();
     record(session, assessment, Release { observed, ..release(ReleasedBy::Receipts, assessment.depth.class) })
         .map(drop)
 }
@@ -70,7 +70,7 @@ pub fn by_evidence(
     };
     let mut release = release(ReleasedBy::Evidence, depth.class);
     for record in &judged.records {
-        let line = secrets::mask(&render_record(record));
+        let line = render_masked(record);
         match audit::standing(record, &facts) {
             Standing::Observed => release.observed.push(line),
             Standing::Attested => release.attested.push(line),

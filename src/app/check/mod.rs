@@ -24,8 +24,8 @@ use crate::domain::journal::{Event, Receipt};
 use crate::domain::onec::analyzer::UNUSABLE;
 use crate::domain::onec::arch;
 use crate::domain::settings::Check;
-use crate::domain::{file_kind, hygiene, secrets, weakened};
-use crate::format::evidence::render_record;
+use crate::domain::{file_kind, hygiene, weakened};
+use crate::format::evidence::render_masked;
 use crate::sys::settings;
 
 pub struct Request {
@@ -115,7 +115,7 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Report> {
         warnings: loaded.problems,
         findings: Vec::new(),
     };
-    outcome.records.push(Record::sentinel("qg", hygiene::sentinel() && weakened::sentinel()));
+    outcome.records.push(proof::sentinel());
     if request.wants(Layer::Hygiene) {
         outcome.add(hygiene_layer(&subject, progress));
     }
@@ -146,10 +146,8 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Report> {
     outcome.records.extend(left_out.map(|layer| Record::skipped(layer, "not_requested")));
     outcome.records.extend(proof::unknowns(&depth));
     if let Some(session) = session.as_mut().filter(|session| session.is_watched()) {
-        let (files, records) = (
-            versions.unwrap_or_default(),
-            outcome.records.iter().map(|record| secrets::mask(&render_record(record))).collect(),
-        );
+        let (files, records) =
+            (versions.unwrap_or_default(), outcome.records.iter().map(render_masked).collect());
         session.journal.append(None, vec![Event::Checked { files, records }])?;
     }
     let Outcome { mut findings, records: evidence, warnings } = outcome;

@@ -7,6 +7,7 @@ use crate::domain::finding::{Finding, Rule, Severity};
 use crate::domain::hash::Hash;
 use crate::domain::run::Outcome;
 use crate::domain::settings::{Check, Settings};
+use crate::domain::{hygiene, weakened};
 
 pub fn scope(depth: &Depth, files: usize, stamp: &str) -> Record {
     let none = ["none".to_owned()];
@@ -19,6 +20,11 @@ pub fn scope(depth: &Depth, files: usize, stamp: &str) -> Record {
         .with("driver", &depth.driver)
         .with("resolved", &depth.resolved)
         .with("config", stamp)
+}
+
+/// Whether the built-in rules still fire on their samples.
+pub fn sentinel() -> Record {
+    Record::sentinel("qg", hygiene::sentinel() && weakened::sentinel())
 }
 
 /// One `applied` record for each scope of `rules`, which were run and gave `findings`.

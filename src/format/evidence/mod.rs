@@ -7,6 +7,7 @@ mod tests;
 
 pub use self::parse::parse;
 use crate::domain::evidence::{Field, Record, Value};
+use crate::domain::secrets;
 
 const HEADING: &str = "## quality evidence";
 
@@ -24,6 +25,11 @@ pub fn rewrite(report: &str, records: &[Record]) -> String {
     let below: String = lines.skip_while(|line| !line.starts_with('#')).collect();
     let parts = [above.trim_end(), &render(records), &below].map(|part| part.trim_end().to_owned());
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+}
+
+/// As the journal stores it.
+pub fn render_masked(record: &Record) -> String {
+    secrets::mask(&render_record(record))
 }
 
 pub fn render_record(record: &Record) -> String {
