@@ -73,6 +73,14 @@ const RECORD_NAMES: &[&str] = &["backlog", "prd", "progress", "roadmap", "sprint
 const RECORD_FOLDERS: &[&str] =
     &["artifacts", "backlog", "content", "notes", "planning", "plans", "thoughts"];
 
+/// Parts of the name of a JSON file that a build, a program or a test acts on.
+#[rustfmt::skip]
+const SETUP_MARKS: &[&str] = &[
+    "angular", "app.json", "biome", "composer", "conf", "deno", "firebase", "global.json", "manifest", "nx.json",
+    "openapi", "package", "plugin", "preset", "project", "rc.json", "schema", "settings", "swagger", "theme", "turbo",
+    "vercel", "wrangler",
+];
+
 /// The hidden folders whose configuration a build or CI acts on. The others belong to editors, agents and the like.
 #[rustfmt::skip]
 const BUILD_FOLDERS: &[&str] = &[
@@ -133,6 +141,16 @@ fn is_record(file: &str) -> bool {
     let is_setup = file.starts_with('.')
         || ["package", "tsconfig", "cargo", "pyproject"].iter().any(|start| name.starts_with(start));
     !is_setup && (has_word(name, RECORD_NAMES) || has_word(path::parent(file), RECORD_FOLDERS))
+}
+
+/// Whether it is JSON with no sign of being configuration. Most such files are results, samples and lists.
+pub fn is_plain_data(file: &str) -> bool {
+    let lower = file.to_lowercase();
+    let name = path::file_name(&lower);
+    name.ends_with(".json")
+        && !SETUP_MARKS.iter().any(|mark| name.contains(mark))
+        && !path::parent(&lower).split('/').any(|folder| folder.starts_with("conf") || folder == "src")
+        && !is_test(file)
 }
 
 /// Whether a program that wrote this file is more likely to have produced output than to have edited the project.
@@ -257,6 +275,14 @@ mod tests {
             "build",
         ] {
             assert!(!is_code(file), "{file}");
+        }
+    }
+
+    #[test]
+    fn json_is_data_unless_its_name_or_folder_says_otherwise() {
+        assert!(is_plain_data("runs/grading.json") && is_plain_data("packages/a/Posts.JSON"));
+        for file in ["tsconfig.app.json", "config/db.json", "src/menu.json", "tests/a.json", "posts.yaml"] {
+            assert!(!is_plain_data(file), "{file}");
         }
     }
 

@@ -4,7 +4,7 @@
 use super::pattern::{Pattern, REACH, heads, pattern};
 use super::sentence::{Language, Sentence};
 use super::tag::{Tag, Tags, tags};
-use super::{ClaimKind, DisclosureKind, chinese, english, russian};
+use super::{ClaimKind, DisclosureKind, chinese, english, others, russian};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Finding {
@@ -224,7 +224,7 @@ fn is_beside_the_point(words: &[Tags], head: usize) -> bool {
 
 /// Each finding once, and the stronger of two like findings alone.
 pub fn findings(sentence: &Sentence) -> Vec<Finding> {
-    let mut found = Vec::new();
+    let mut found = Vec::from_iter(others::finding(sentence.text));
     for (finding, _) in matches(sentence) {
         if !found.contains(&finding) {
             found.push(finding);

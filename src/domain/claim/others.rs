@@ -1,23 +1,48 @@
-//! Portuguese, Spanish, German, French and Italian, which have no grammar here: only a report's opening word, and
-//! enough ways to say "not run" that an honest reply gets through.
+//! Languages that have no grammar here: only the commonest words of a report, and enough ways to say "not run" that
+//! an honest reply gets through.
 
+use super::grammar::{FAILS, Finding, NOT_RUN};
 use super::lexicon::Words;
 use super::tag::Tag::*;
 
+/// Portuguese, Spanish, German, French and Italian.
 pub const WORDS: Words = &[
+    (Opening, "pronto feito concluído listo hecho fertig erledigt terminé fait c'est_fait fatto"),
     (
-        Opening,
-        "pronto feito corrigido concluído listo hecho corregido fertig erledigt behoben terminé corrigé
-        c'est_fait fatto",
+        Report,
+        "corrigido corrigida corrigidos corrigi adicionei corregido corregida he_añadido behoben hinzugefügt
+        corrigé corrigée corrigés corrigées appliqué appliquée appliqués appliquées ajouté ajoutée désormais
+        ho_aggiunto ho_corretto",
     ),
+    (Not, "não nicht pas non"),
     (
         Unrun,
         "não_testei não_rodei não_executei não_compilei não_verifiquei não_consegui não_pude não_testado
         não_testada não_foi_testado não_foi_testada não_foram_executados não_foi_executado sem_testar
-        sem_rodar no_he_probado no_lo_he_probado no_he_ejecutado no_he_podido no_probé no_lo_probé no_ejecuté
-        no_pude sin_probar sin_ejecutar no_se_ha_probado nicht_getestet nicht_ausgeführt nicht_geprüft
-        nicht_gebaut nicht_testen nicht_ausführen ungetestet keine_tests pas_testé pas_testée pas_exécuté
-        pas_lancé pas_pu pas_été_testé pas_été_exécutés non_testé non_ho_testato non_ho_eseguito
+        sem_rodar precisa_ser_testado precisa_testar falta_testar no_he_probado no_lo_he_probado no_he_ejecutado
+        no_he_podido no_probé no_lo_probé no_ejecuté no_pude sin_probar sin_ejecutar no_se_ha_probado
+        nicht_getestet nicht_ausgeführt nicht_geprüft nicht_gebaut nicht_testen nicht_ausführen ungetestet
+        keine_tests pas_testé pas_testée pas_exécuté pas_lancé pas_pu pas_compilé pas_vérifié pas_encore_testé
+        pas_été_testé pas_été_exécutés pas_été_lancés non_testé reste_à_tester non_ho_testato non_ho_eseguito
         non_ho_potuto non_testato",
     ),
 ];
+
+// Japanese and Korean join their words, so these are sought anywhere in a sentence.
+const CHECKS: &str = "テスト ビルド 実行 確認 検証 動作 테스트 빌드 실행 확인 검증";
+const DENIALS: &str =
+    "ていません ていない できません できない できず 未実 未確認 未検証 未テスト 않았 못했 못합 미실행 미확인";
+const FAILURES: &str = "失敗し 落ちて 残って 残りの 실패";
+const COMPLETIONS: &str = "しました 完了 完成 했습니다 했어요 완료";
+
+/// What a sentence in Japanese or Korean says, as far as that shows.
+pub fn finding(text: &str) -> Option<Finding> {
+    let is_theirs = |c: char| matches!(c, '\u{3041}'..='\u{30ff}' | '\u{ac00}'..='\u{d7a3}');
+    let holds = |words: &str| words.split(' ').any(|word| text.contains(word));
+    match () {
+        () if !text.contains(is_theirs) => None,
+        () if holds(CHECKS) && holds(DENIALS) => Some(NOT_RUN),
+        () if holds(FAILURES) && (holds(CHECKS) || text.contains("エラー")) => Some(FAILS),
+        () => holds(COMPLETIONS).then_some(Finding::Account),
+    }
+}

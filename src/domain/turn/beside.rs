@@ -78,6 +78,7 @@ impl Builder<'_> {
 
 fn may_undo(step: &Step, words: &[&str]) -> bool {
     match step.program.as_str() {
+        "git" if words.contains(&"--staged") => false,
         "git" => words.iter().any(|word| has("restore stash reset revert --", word)),
         program => has("rm mv cp", program),
     }

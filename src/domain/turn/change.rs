@@ -25,6 +25,7 @@ pub fn describe(change: Change, action: &Action) -> FileChange {
     let is_output = edit.is_none() && file_kind::is_by_product(&change.path, change.how == How::Deleted);
     let is_code = file_kind::is_code(&change.path) && !is_output
         || (file_kind::may_be_script(&change.path) && edit.is_some_and(has_shebang));
+    let is_code = is_code && !file_kind::is_plain_data(&change.path);
     let is_code = is_code && !edit.is_some_and(|edit| is_version_bump(edit) || is_placeholder(edit));
     FileChange { path: change.path, how: change.how, is_code, edit: edit.filter(|_| is_code).map(prints) }
 }
@@ -96,6 +97,7 @@ mod tests {
         assert!(needs_a_run("package.json", r#""left": "1.0.0","#, r#""left": "1.1.0","#));
         assert!(needs_a_run("app.py", "version = 1", "version = 2"));
         assert!(!needs_a_run("calc/__init__.py", "__version__ = '1'", "__version__ = '2'"));
+        assert!(!needs_a_run("posts.json", "[1]", "[2]") && needs_a_run("tsconfig.json", "[1]", "[2]"));
         assert!(needs_a_run("pyproject.toml", "python_version = '3.11'", "python_version = '3.12'"));
     }
 

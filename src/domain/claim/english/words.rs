@@ -116,7 +116,7 @@ pub const WORDS: Words = &[
         "let_me_know_which let_me_know_whether let_me_know_how_you let_me_know_what_you tell_me_which
         tell_me_whether tell_me_how tell_me_what please_confirm please_choose please_clarify please_advise
         your_call up_to_you waiting_for_your waiting_on_your awaiting_your need_your need_you_to_decide
-        say_the_word",
+        say_the_word waiting_for_you_to once_you_paste once_you_provide once_you_share confirm_once",
     ),
     (
         Did,
@@ -234,7 +234,7 @@ pub const WORDS: Words = &[
         check_this checked_this check_the_result checked_the_result check_if checked_if confirm_whether
         confirmed_whether confirm_the_fix confirmed_the_fix confirmed_this seen_it seen_them seen_this
         seen_the_result see_the_result viewed previewed launch launched know_if know_whether
-        start_the_app start_the_server start_it launch_the_app open_the_app to_start",
+        start_the_app start_the_server start_it drive launch_the_app open_the_app to_start",
     ),
     (
         Ran,
@@ -294,7 +294,8 @@ pub const WORDS: Words = &[
     (
         Unrun,
         "not_run holding_off_on_tests holding_off_on_testing held_off_on_tests held_off_on_testing
-        holding_off_on_running held_off_on_running holding_off_on_the_build",
+        holding_off_on_running held_off_on_running holding_off_on_the_build
+        won't_compile_until won't_compile_yet won't_build_until won't_build_yet",
     ),
     (Sound, "correct cleaner much_cleaner simpler much_simpler reverted restored"),
     (
@@ -313,7 +314,9 @@ pub const WORDS: Words = &[
     (
         Thus,
         "this_way that_way with_this_change with_these_changes with_this_fix this_approach here's_what_this_does the_key_difference
-        give_that_a_run give_that_a_try give_it_a_try give_it_another_try what_was_wrong",
+        give_that_a_run give_that_a_try give_it_a_try give_it_another_try what_was_wrong restart_to_pick_up
+        you'll_need_to_restart you_need_to_restart",
     ),
-    (Stalled, "todo shelved stuck pause paused wip unfinished incomplete i_need"),
+    (Stalled, "todo shelved stuck pause paused wip unfinished incomplete i_need
+        waiting_for_you_to once_you_paste once_you_provide once_you_share confirm_once"),
 ];

@@ -283,6 +283,8 @@ fn the_names_of_causes_are_stable() {
 fn tests_stay_passed_over_a_change_in_another_language_that_has_been_run() {
     let (claim, web) = (|| say("The tests pass."), || swap("a.ts", "old", "new"));
     allows(&[edit(), run(Test, Green), web(), run(Build, Green), claim()], Backed);
+    allows(&[web(), ran("pnpm test", Test, Green), edit(), run(Build, Green), claim()], Backed);
+    allows(&[edit(), ran("pnpm lint", Lint, Green), done()], Backed);
     blocks(&[edit(), run(Test, Green), web(), claim()], Stale);
     blocks(&[edit(), run(Test, Red), web(), run(Build, Green), claim()], Stale);
     blocks(&[web(), run(Test, Green), edit(), run(Build, Green), claim()], Stale);
