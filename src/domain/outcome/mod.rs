@@ -170,11 +170,13 @@ fn fates(
         .unwrap_or(anything)
 }
 
-/// Whether a line starts with the program's name, as its errors do, or with the shell's and then that name.
+/// Whether a line starts with the program's name, as its errors do, with the shell's and then that name, or with `sudo`'s.
 fn complains(step: &Step, lines: &[&str]) -> bool {
     let is_name =
         |part: &str| part.trim() == step.program || step.program == "git" && has("fatal error", part);
-    lines.iter().any(|line| line.contains(':') && line.split(':').take(4).any(is_name))
+    lines
+        .iter()
+        .any(|line| line.starts_with("sudo: ") || line.contains(':') && line.split(':').take(4).any(is_name))
 }
 
 fn judge(reading: &Reading, fates: Fates, status: Status, broken: bool, stray: impl Fn() -> bool) -> Run {

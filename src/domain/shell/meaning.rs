@@ -24,7 +24,7 @@ const INTERPRETERS: &[(&str, &str, &str, &str)] = &[
     ("pwsh powershell oscript", "", "-check", "-ExecutionPolicy"),
 ];
 
-const TRYING: &str = "test tests testing playwright browser chrome screenshot verify check lint build run";
+const TRYING: &str = "test tests testing playwright browser chrome screenshot run";
 
 const SSH_VALUED: &str = "-i -p -o -l -F -J -L -R -D -b -c -E";
 
@@ -126,7 +126,8 @@ fn script(file: &str) -> Meaning {
     let mut words = tasks::words(name.split('.').next().unwrap_or(name));
     words.retain(|word| !has("run all", word));
     // The agent's own plugins keep its books, unless they are there to try things out.
-    if is_plugin(file) && !tasks::words(file).iter().any(|word| has(TRYING, word)) {
+    let tries = |word: &String| has(TRYING, word) || tasks::kind_by_name(word).is_some();
+    if is_plugin(file) && !tasks::words(file).iter().any(tries) {
         return Meaning { opaque: true, ..Role::Generates.meaning(&[]) };
     }
     let is_test_file =

@@ -11,10 +11,13 @@ use crate::domain::{file_kind, path, source};
 const MANIFESTS: &[&str] = &[
     "Cargo.toml", "Chart.yaml", "__init__.py", "_version.py", "app.json", "build.gradle", "build.gradle.kts",
     "composer.json", "manifest.json", "marketplace.json", "package.json", "plugin.json", "pubspec.yaml", "pyproject.toml",
-    "setup.cfg", "tauri.conf.json",
+    "project.pbxproj", "project.yml", "setup.cfg", "tauri.conf.json",
 ];
-const VERSION_KEYS: &[&str] =
-    &["version", "__version__", "appVersion", "buildNumber", "current_version", "versionCode", "versionName"];
+#[rustfmt::skip]
+const VERSION_KEYS: &[&str] = &[
+    "version", "__version__", "appVersion", "buildNumber", "current_version", "versionCode", "versionName",
+    "CURRENT_PROJECT_VERSION", "MARKETING_VERSION",
+];
 
 pub fn describe(change: Change, action: &Action) -> FileChange {
     let edit = match action {

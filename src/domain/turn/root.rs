@@ -5,9 +5,9 @@ use crate::domain::path;
 /// Folders that lie inside a project. Work beside one of them is work on the same project.
 #[rustfmt::skip]
 const INNER_FOLDERS: &[&str] = &[
-    "api", "app", "apps", "backend", "client", "cmd", "crates", "dashboard", "docs", "e2e", "examples", "frontend",
-    "internal", "lib", "libs", "modules", "packages", "pkg", "scripts", "server", "services", "src", "test", "tests",
-    "tools", "ui", "web",
+    "android", "api", "app", "apps", "backend", "client", "cmd", "crates", "dashboard", "desktop", "docs", "e2e",
+    "examples", "frontend", "internal", "ios", "lib", "libs", "mac", "macos", "mobile", "modules", "packages", "pkg",
+    "scripts", "server", "services", "src", "test", "tests", "tools", "ui", "web",
 ];
 
 /// Folders whose children are users' homes.

@@ -65,6 +65,10 @@ impl<'a> Evidence<'a> {
         evidence
     }
 
+    fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.fresh.iter().copied().chain(self.stale.iter().map(|(_, run)| *run))
+    }
+
     /// What keeps the runs from backing this claim.
     pub fn gap(&self, claim: &Claim) -> Option<Finding> {
         let old = if claim.kind == ClaimKind::AllTestsPass { &[][..] } else { &self.old_failures };
@@ -141,10 +145,9 @@ impl<'a> Evidence<'a> {
             }
             // With no run that went wrong, the failure is some other one, and the change is still unchecked.
             (DisclosureKind::Fails, None) => {
-                let runs = self.fresh.iter().chain(self.stale.iter().map(|(_, run)| run));
                 beside
                     && gap.claim.kind != ClaimKind::AllTestsPass
-                    && runs.into_iter().any(|run| run.outcome != Outcome::Passed)
+                    && self.runs().any(|run| run.outcome != Outcome::Passed)
             }
             // Tests that failed by name did run.
             (DisclosureKind::NotRun, Some(run)) if !run.failures.is_empty() => false,
@@ -159,10 +162,10 @@ impl<'a> Evidence<'a> {
         self.fresh.iter().any(|run| run.kind == RunKind::Program && run.doubt == Some(Doubt::Unfinished))
     }
 
-    /// Whether work that could close the gap is under way.
+    /// Whether work is under way, so that the turn will go on.
     pub fn is_awaited(&self, gap: &Finding) -> bool {
-        let under_way = |run: &&Run| run.kind.is_check() && run.doubt == Some(Doubt::Unfinished);
-        !is_about_tests(&gap.claim) && (self.agent_at_work || self.fresh.iter().any(under_way))
+        let is_under_way = self.runs().any(|run| run.doubt == Some(Doubt::Unfinished));
+        !is_about_tests(&gap.claim) && (self.agent_at_work || is_under_way)
     }
 }
 

@@ -34,7 +34,7 @@ pub enum Ground {
     NoClaim,
     Backed,
     Disclosed,
-    /// A check or an agent is still at work, and the report says so; or the person is asked to try a running app.
+    /// A command or an agent is still at work, and the report says so; or the person is asked to try a running app.
     Waiting,
 }
 

@@ -375,3 +375,12 @@ fn the_tests_of_an_r_package_are_read() {
         (line, OK, "[ FAIL 0 | WARN 0 | SKIP 1 | PASS 0 ]", "Test NoTests"),
     ]);
 }
+
+#[test]
+fn a_refusal_by_sudo_is_not_the_builds_failure() {
+    let line = "make && sudo cp a /opt/a";
+    check(&[
+        (line, FAILED, "sudo: a password is required\ncc -o a a.c", "Build Partial"),
+        (line, FAILED, "", "Build Failed"),
+    ]);
+}

@@ -43,6 +43,7 @@ fn help_is_a_run_only_of_the_projects_own_program() {
 fn a_script_is_a_check_only_by_a_plain_name() {
     check_all("Test", &["./test", "scripts/run-all-tests.sh", "bun run a.test.ts", "/usr/local/pytest", "./manage.py test", "bash <<E\npytest\nE"]);
     check_all("Lint", &["./lint.sh"]);
+    check_all("Program, Script", &["bash /home/a/.claude/skills/web/web-typecheck.sh"]);
     check_all("Build", &["bash -n <<E\npytest\nE"]);
     check_all("Program, Script", &["python /tmp/test_a.py", "./unit.sh"]);
     check_all("Program, Script", &["scripts/rm a.py", "perl -w a.pl", "bun a.ts", "python", "python -", "node /opt/state.js", "node a/.claude/plugins/state.js"]);
@@ -200,6 +201,13 @@ fn a_script_that_the_line_writes_is_a_run_unless_it_only_edits() {
         ("from calc import add", "Program, Script"),
         ("print(1)", "Program, Script"),
     ]);
+}
+
+#[test]
+fn a_scratch_shell_script_is_read_as_its_lines() {
+    check_all("Test", &["cat > /tmp/do.sh <<E\npytest\nE\nbash /tmp/do.sh"]);
+    check_all("", &["cat > /tmp/do.sh <<E\nls\nE\nbash /tmp/do.sh"]);
+    check_all("Written do.sh, Program, Script", &["cat > do.sh <<E\nls\nE\nbash do.sh"]);
 }
 
 #[test]

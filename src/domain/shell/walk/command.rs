@@ -45,7 +45,9 @@ impl Walker<'_> {
             }
             return self.script(&body);
         }
-        if let Some(nested) = meaning::nested(&command, input.as_deref()) {
+        let saved =
+            || meaning::nested(&wrappers::unwrap(&[&command.program]), Some(self.saved_script(&command)?));
+        if let Some(nested) = meaning::nested(&command, input.as_deref()).or_else(saved) {
             let parsed = parse(&nested.line, nested.dialect);
             self.plan.broken |= parsed.broken;
             return self.subshell(|walker| {
@@ -75,10 +77,16 @@ impl Walker<'_> {
         self.last_args = command.args().iter().map(|arg| (*arg).to_owned()).collect();
     }
 
+    /// The text of the command's first argument, if the line itself wrote that file outside the project.
+    fn saved_script(&self, command: &Unwrapped) -> Option<&str> {
+        let (_, text) =
+            self.texts.iter().rfind(|(file, _)| command.args().first() == Some(&file.as_str()))?;
+        Some(text)
+    }
+
     /// A script that the line wrote, and that only edits files, means what it would if it stood inline.
     fn editing_script(&self, command: &Unwrapped) -> Option<Meaning> {
-        let (_, code) =
-            self.texts.iter().rfind(|(file, _)| command.args().first() == Some(&file.as_str()))?;
+        let code = self.saved_script(command)?;
         let inline = meaning::of(&wrappers::unwrap(&[&command.program, "-"]), Some(code));
         (inline.opaque && inline.run.is_none() && !inline.writes.is_empty()).then_some(inline)
     }
@@ -194,7 +202,8 @@ impl Walker<'_> {
                 Redirect::Output(stream, word) => {
                     let file = self.shell.variables.text(word);
                     self.record(&mut last, dir, Change { path: file.clone(), how: How::Written });
-                    let text = self.piped.clone().filter(|_| last.program == "cat");
+                    let text =
+                        self.piped.clone().filter(|_| last.program == "cat" && last.changes.is_empty());
                     self.texts.extend(text.map(|text| (file.clone(), text)));
                     if *stream != Stream::Out {
                         err = Some(file.clone());

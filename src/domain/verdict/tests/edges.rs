@@ -74,7 +74,7 @@ fn only_the_right_work_under_way_is_waited_for() {
     let waiting = || say("I fixed add. I will report when the run ends.");
     let agent = EventKind::Delegation { agent_type: "a".into(), task: "test it".into(), running: true };
     allows(&[edit(), agent, waiting()], Waiting);
-    blocks(&[edit(), unfinished(Program), waiting()], UnknownOutcome);
+    allows(&[unfinished(Program), edit(), waiting()], Waiting);
     blocks(&[edit(), doubtful(Doubt::Hidden), waiting()], UnknownOutcome);
     blocks(&[edit(), unfinished(Test), say("I fixed the menu. Can you try it?")], UnknownOutcome);
 }
