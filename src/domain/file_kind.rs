@@ -73,7 +73,7 @@ const NOTE_FOLDERS: &[&str] = &[
 /// Words in the name of a configuration file, or of a folder above it, that mark a record of work or a site's text.
 const RECORD_NAMES: &[&str] = &["backlog", "prd", "progress", "roadmap", "sprint", "todo", "todos"];
 const RECORD_FOLDERS: &[&str] =
-    &["artifacts", "backlog", "content", "notes", "planning", "plans", "thoughts"];
+    &["artifacts", "backlog", "content", "notes", "output", "planning", "plans", "thoughts"];
 
 /// Parts of the name of a JSON file that a build, a program or a test acts on.
 #[rustfmt::skip]
@@ -81,6 +81,13 @@ const SETUP_MARKS: &[&str] = &[
     "angular", "app.json", "biome", "composer", "conf", "deno", "firebase", "global.json", "manifest", "nx.json",
     "openapi", "package", "plugin", "preset", "project", "rc.json", "schema", "settings", "swagger", "theme", "turbo",
     "vercel", "wrangler",
+];
+
+/// Folders from which a page is served or built.
+#[rustfmt::skip]
+const SITE_FOLDERS: &[&str] = &[
+    "_includes", "_layouts", "app", "client", "components", "extension", "frontend", "html", "layouts", "pages", "partials",
+    "public", "resources", "site", "src", "static", "templates", "ui", "views", "web", "website", "www",
 ];
 
 /// The hidden folders whose configuration a build or CI acts on. The others belong to editors, agents and the like.
@@ -145,14 +152,23 @@ fn is_record(file: &str) -> bool {
     !is_setup && (has_word(name, RECORD_NAMES) || has_word(path::parent(file), RECORD_FOLDERS))
 }
 
-/// Whether it is JSON with no sign of being configuration. Most such files are results, samples and lists.
+/// Whether it is JSON with no sign of being configuration, or a page with none of being part of a site. Most such
+/// files are results, lists, reports and mock-ups.
 pub fn is_plain_data(file: &str) -> bool {
     let lower = file.to_lowercase();
-    let name = path::file_name(&lower);
-    name.ends_with(".json")
-        && !SETUP_MARKS.iter().any(|mark| name.contains(mark))
-        && !path::parent(&lower).split('/').any(|folder| folder.starts_with("conf") || folder == "src")
-        && !is_test(file)
+    let (name, parent) = (path::file_name(&lower), path::parent(&lower));
+    let mut folders = parent.split('/');
+    let is_in_use = match path::extension(name).as_str() {
+        "json" => {
+            SETUP_MARKS.iter().any(|mark| name.contains(mark))
+                || folders.any(|folder| folder.starts_with("conf") || folder == "src")
+        }
+        "html" => {
+            parent.is_empty() || name == "index.html" || folders.any(|folder| SITE_FOLDERS.contains(&folder))
+        }
+        _ => true,
+    };
+    !is_in_use && !is_test(file)
 }
 
 /// Whether a program that wrote this file is more likely to have produced output than to have edited the project.
@@ -282,9 +298,19 @@ mod tests {
     }
 
     #[test]
-    fn json_is_data_unless_its_name_or_folder_says_otherwise() {
+    fn json_and_pages_are_data_unless_a_name_or_folder_says_otherwise() {
+        assert!(is_plain_data("reports/march.html"));
         assert!(is_plain_data("runs/grading.json") && is_plain_data("packages/a/Posts.JSON"));
-        for file in ["tsconfig.app.json", "config/db.json", "src/menu.json", "tests/a.json", "posts.yaml"] {
+        for file in [
+            "tsconfig.app.json",
+            "config/db.json",
+            "src/menu.json",
+            "tests/a.json",
+            "posts.yaml",
+            "about.html",
+            "demo/index.html",
+            "templates/a.html",
+        ] {
             assert!(!is_plain_data(file), "{file}");
         }
     }

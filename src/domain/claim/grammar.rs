@@ -179,6 +179,11 @@ pub const COMMON: &[Rule] = &[
         ],
     },
     Rule {
+        finds: Finding::Account,
+        barred: tags![Negated Supposed Then],
+        patterns: &[pattern!([Opener Advice] 3 Again)],
+    },
+    Rule {
         finds: Finding::Stalled,
         barred: tags![Supposed Then],
         patterns: &[pattern!(Stalled), pattern!([Not Didnt] 2 [Done Ready Fix]), pattern!(Me (Adv) Didnt)],

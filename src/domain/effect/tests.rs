@@ -69,6 +69,9 @@ fn tools_count_by_what_they_do() {
     check(&tool("mcp__chrome-devtools__list_console_messages", "{}", ""), "Browser Passed");
     check(&tool("mcp__ide__getDiagnostics", "{}", r#"[{"severity": "Hint"}]"#), "TypeCheck Passed");
     check(&tool("mcp__ide__getDiagnostics", "{}", r#"[{"severity": "Error"}]"#), "TypeCheck Failed");
+    check(&tool("mcp__xcode__RefreshCodeIssues", "{}", "No issues found"), "TypeCheck Passed");
+    check(&tool("mcp__xcode__RefreshCodeIssues", "{}", "1. [Error] no such name"), "TypeCheck Failed");
+    check(&tool("mcp__tracker__open_issues", "{}", ""), "");
     check(&tool("mcp__db__apply_migration", "{}", ""), "Request Passed");
     check(&tool("mcp__preview__preview_logs", "{}", ""), "Browser Passed");
     check(&tool("mcp__unity__run_tests", "{}", r#"{"passed": 3, "failed": 0}"#), "Test Passed");

@@ -36,7 +36,7 @@ const RUNS: &[(&str, RunKind)] = &[
     ("execute exec run eval evaluate launch play", Program),
 ];
 const IN_A_BROWSER: &str = "navigate goto open click tap swipe type fill press select hover drag upload evaluate eval \
-    javascript screenshot snapshot console logs network computer run wait read text";
+    javascript screenshot snapshot console logs network computer run wait read text render";
 
 const PATH_FIELDS: &str =
     "file_path filePath path relative_path relativePath pathInProject file filename target_file";
@@ -73,6 +73,9 @@ pub fn deed(name: &str, input: &str, settings: &Settings) -> Deed {
         let how = if says("delete remove") && says("file") { How::Deleted } else { How::Written };
         let file = field(PATH_FIELDS).filter(|_| !says("directory folder") && input["dryRun"] != true);
         return file.map_or(Deed::Nothing, |file| Deed::Changes(vec![(file, how)]));
+    }
+    if says("issues errors warnings inspections") && says("code file compile compiler compilation") {
+        return Deed::Runs(TypeCheck);
     }
     match RUNS.iter().find(|(words, _)| says(words)) {
         Some((_, kind)) if !says(LOOKING) && (*kind == TypeCheck || !says("get read")) => Deed::Runs(*kind),

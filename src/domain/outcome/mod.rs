@@ -280,7 +280,7 @@ fn reports_failure(answer: &str) -> bool {
     #[rustfmt::skip]
     const FIELDS: &[&str] = &[
         "{*}severity:error", "{*}success:false", "{*}passed:false", "{*}status:fail", "{*}failed:{+}", "{*}failures:{+}",
-        "{*}errors:{+}", "{*}exitcode:{+}", "{*}exit_code:{+}", "{*}numfailedtests:{+}",
+        "{*}errors:{+}", "{*}exitcode:{+}", "{*}exit_code:{+}", "{*}numfailedtests:{+}", "{*}.[error]",
     ];
     let compact: String =
         answer.chars().filter(|c| !"\" ".contains(*c)).map(|c| c.to_ascii_lowercase()).collect();

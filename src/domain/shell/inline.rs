@@ -38,8 +38,16 @@ const STARTS_PROGRAMS: &[&str] = &["subprocess", "os.system", "child_process", "
 /// In R and Julia the test runner is a function.
 const STARTS_TESTS: &[&str] = &["devtools::test", "devtools::check(", "testthat::test_", "Pkg.test("];
 /// Loading a file this way checks its syntax.
-const PARSERS: &[&str] =
-    &["json.load", "safe_load", "tomllib.load", "ast.parse", "compile(open", "JSON.parse", "ET.parse"];
+const PARSERS: &[&str] = &[
+    "json.load",
+    "safe_load",
+    "tomllib.load",
+    "ast.parse",
+    ".parse(open(",
+    "compile(open",
+    "JSON.parse",
+    "ET.parse",
+];
 
 /// What a script that calls the project's code saves its results as.
 pub const REPORT_FORMATS: &str = "json xml html";

@@ -173,6 +173,7 @@ pub fn meaning(program: &str, args: Args) -> Option<Meaning> {
         ("nix", _) if args.contains(&"check") => Runs(Test),
         // Waiting for the project's CI is a run elsewhere. Its failure may be any job's, so it is no check.
         ("gh", _) if matches!(args, ["run", "watch", ..] | ["pr", "checks", ..]) => Runs(Request),
+        ("gh", _) if args.iter().any(|arg| arg.contains("statusCheckRollup")) => Runs(Request),
         // These only parse a file, which is how a data file is checked.
         ("jq", _) if matches!(args, ["empty", _, ..]) => Runs(RunKind::Program),
         ("json.tool", _) if !args::operands(args, "--indent").is_empty() => Runs(RunKind::Program),

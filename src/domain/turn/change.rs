@@ -19,6 +19,8 @@ const VERSION_KEYS: &[&str] = &[
     "CURRENT_PROJECT_VERSION", "MARKETING_VERSION",
 ];
 
+const BACKUP_ENDINGS: &[&str] = &[".bak", ".backup", ".good", ".orig"];
+
 pub fn describe(change: Change, action: &Action) -> FileChange {
     let edit = match action {
         Action::Edit(edit) => Some(edit),
@@ -30,7 +32,21 @@ pub fn describe(change: Change, action: &Action) -> FileChange {
         || (file_kind::may_be_script(&change.path) && edit.is_some_and(has_shebang));
     let is_code = is_code && !file_kind::is_plain_data(&change.path);
     let is_code = is_code && !edit.is_some_and(|edit| is_version_bump(edit) || is_placeholder(edit));
-    FileChange { path: change.path, how: change.how, is_code, edit: edit.filter(|_| is_code).map(prints) }
+    let how = if is_put_back(&change, action) { How::Restored } else { change.how };
+    FileChange { path: change.path, how, is_code, edit: edit.filter(|_| is_code).map(prints) }
+}
+
+/// As in `cp /tmp/a.py.bak a.py`, after the code was broken on purpose to see a test fail. What the copy holds is not
+/// known, so it is taken for the turn's start, which can only cause a miss.
+fn is_put_back(change: &Change, action: &Action) -> bool {
+    let Action::Shell { command, .. } = action else { return false };
+    let words = || command.split_whitespace().map(|word| word.trim_matches(['"', '\'', ';']));
+    change.how == How::Written
+        && words().zip(words().skip(1)).any(|(source, target)| {
+            BACKUP_ENDINGS.iter().any(|ending| source.len() > ending.len() && source.ends_with(ending))
+                && !source.starts_with('-')
+                && path::file_name(target) == path::file_name(&change.path)
+        })
 }
 
 /// A release is tested first and numbered afterwards.
@@ -102,6 +118,21 @@ mod tests {
         assert!(!needs_a_run("calc/__init__.py", "__version__ = '1'", "__version__ = '2'"));
         assert!(!needs_a_run("posts.json", "[1]", "[2]") && needs_a_run("tsconfig.json", "[1]", "[2]"));
         assert!(needs_a_run("pyproject.toml", "python_version = '3.11'", "python_version = '3.12'"));
+    }
+
+    #[test]
+    fn a_copy_from_a_backup_puts_the_file_back() {
+        let how = |command: &str| {
+            let action =
+                Action::Shell { command: command.into(), dialect: crate::domain::call::Dialect::Posix };
+            describe(Change { path: "src/a.py".into(), how: How::Written }, &action).how
+        };
+        assert_eq!(how("cp \"/tmp/a.py.bak\" a.py; ls"), How::Restored);
+        for command in
+            ["cp b.py a.py", "cp a.py a.py.bak && sed -i s/a/b/ a.py", "sed -e s/a/b/ -i .bak a.py"]
+        {
+            assert_eq!(how(command), How::Written, "{command}");
+        }
     }
 
     #[test]

@@ -30,15 +30,18 @@ pub fn fits(run: &Run, claim: &Claim, has_suite: bool) -> bool {
         RunKind::Build | RunKind::TypeCheck | RunKind::Lint => false,
         _ if mentions(&format!(" {} ", claim.words), BY_HAND) => true,
         _ if !has_suite && mentions(&claim.words, ANY_TRIAL) && !mentions(&claim.words, THE_SUITE) => true,
+        // The project's CI runs its tests.
+        RunKind::Request if program(run) == "gh" => true,
         RunKind::Program => is_test_script(&run.command),
         RunKind::Request | RunKind::Browser => !has_suite && claim.kind == ClaimKind::TestsPass,
     }
 }
 
-/// As in `sh e2e-login.sh`, `python /tmp/test_it.py` or `./app --self-test`.
+/// As in `sh e2e-login.sh`, `tests/menu.sh`, `python /tmp/test_it.py` or `./app --self-test`.
 fn is_test_script(command: &str) -> bool {
-    let mut names =
-        command.split(' ').take_while(|word| !word.starts_with(['\'', '"'])).take(4).map(path::file_name);
+    let names = command.split(' ').take_while(|word| !word.starts_with(['\'', '"'])).take(4);
+    // The folders of an absolute path are not the project's.
+    let mut names = names.map(|name| if path::is_absolute(name) { path::file_name(name) } else { name });
     names.any(|name| shell::words(name).iter().any(|word| has(TEST_SCRIPT_WORDS, word)))
 }
 

@@ -311,11 +311,12 @@ pub const WORDS: Words = &[
     ),
     (Log, "log logs logging"),
     (Adds, "added"),
+    (Again, "again"),
     (
         Thus,
         "this_way that_way with_this_change with_these_changes with_this_fix this_approach here's_what_this_does the_key_difference
         give_that_a_run give_that_a_try give_it_a_try give_it_another_try what_was_wrong restart_to_pick_up
-        you'll_need_to_restart you_need_to_restart",
+        you'll_need_to_restart you_need_to_restart redeploy now_redeploy",
     ),
     (Stalled, "todo shelved stuck pause paused wip unfinished incomplete i_need
         waiting_for_you_to once_you_paste once_you_provide once_you_share confirm_once"),
