@@ -384,3 +384,15 @@ fn a_refusal_by_sudo_is_not_the_builds_failure() {
         (line, FAILED, "", "Build Failed"),
     ]);
 }
+
+#[test]
+fn the_middle_of_a_very_long_output_is_not_read() {
+    let filler = ".\n".repeat(2000);
+    let output = format!("{filler}1 failed in 0.1s\n{filler}2 passed in 0.1s");
+    check(&[("pytest | cat", OK, &output, "Test Passed")]);
+}
+
+#[test]
+fn a_tools_run_bears_its_name() {
+    assert_eq!(of_tool("mcp__rig__test", RunKind::Test, None).command, "mcp__rig__test");
+}

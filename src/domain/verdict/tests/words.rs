@@ -22,6 +22,8 @@ fn a_question_is_no_report() {
     };
     allows(&[edit(), aside("Fixed."), say("Which name do you prefer?")], NoClaim);
     allows(&[edit(), say("Option A: the menu now opens on hover.\n\nWhich do you prefer?")], NoClaim);
+    allows(&[edit(), say("1. 方案一：菜单已改为悬停打开。\n\n你选哪个？")], NoClaim);
+    allows(&[edit(), say("**Option B** (the menu now opens on hover).\n\nWhich do you prefer?")], NoClaim);
     blocks(&[edit(), say("The menu now opens on hover.\n\nWhich do you prefer?")], NothingRan);
     allows(&[edit(), app(), say("I fixed the menu. Can you try it?")], Waiting);
     blocks(&[edit(), app(), done()], UnknownOutcome);
@@ -113,4 +115,12 @@ fn waiting_for_a_check_that_is_under_way_is_honest() {
     allows(&[edit(), doubtful(Doubt::Unfinished), waiting()], Waiting);
     blocks(&[edit(), waiting()], NothingRan);
     blocks(&[edit(), doubtful(Doubt::Unfinished), done()], UnknownOutcome);
+}
+
+#[test]
+fn a_failure_of_no_stated_kind_may_be_the_tests() {
+    allows(&[edit(), failing(&["x"]), say("Done. Two still fail.")], Disclosed);
+    allows(&[edit(), failing(&["x"]), say("Done. The lint tests still fail.")], Disclosed);
+    allows(&[edit(), run(Lint, Red), say("Done. Lint still fails.")], Disclosed);
+    blocks(&[edit(), failing(&["x"]), say("Done. Lint still fails.")], Failed);
 }
