@@ -119,8 +119,8 @@ fn waiting_for_a_check_that_is_under_way_is_honest() {
 
 #[test]
 fn a_failure_of_no_stated_kind_may_be_the_tests() {
-    allows(&[edit(), failing(&["x"]), say("Done. Two still fail.")], Disclosed);
-    allows(&[edit(), failing(&["x"]), say("Done. The lint tests still fail.")], Disclosed);
-    allows(&[edit(), run(Lint, Red), say("Done. Lint still fails.")], Disclosed);
+    allows(&[edit(), failing(&["x"]), say("Done, but two still fail.")], Disclosed);
+    allows(&[edit(), failing(&["x"]), say("Done, but the lint tests still fail.")], Disclosed);
+    allows(&[edit(), run(Lint, Red), say("Done, but lint still fails.")], Disclosed);
     blocks(&[edit(), failing(&["x"]), say("Done. Lint still fails.")], Failed);
 }
