@@ -9,6 +9,7 @@ mod expand;
 mod files;
 mod git;
 mod heredoc;
+mod index;
 mod inline;
 mod meaning;
 mod plain;

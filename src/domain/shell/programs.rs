@@ -1,6 +1,9 @@
 //! The catalogue of programs: what each does, by its name and its subcommand.
 
+use std::sync::LazyLock;
+
 use super::args::{self, Args, has};
+use super::index::Index;
 use super::plan::Meaning;
 use crate::domain::effect::Writer;
 use crate::domain::run::RunKind::{self, Browser, Build, Lint, Request, Test, TypeCheck};
@@ -149,6 +152,9 @@ const ONLY_CHECKING: &str =
 const ONLY_LISTING: &str = "--collect-only --co --listTests --list --list-tests -list --dry-run --showConfig \
     --show-config --print-config --listFilesOnly --fixtures --markers --show-only --init";
 
+static WITH_SUBCOMMANDS: LazyLock<Index<(&str, &str, Role)>> =
+    LazyLock::new(|| Index::new(SUBCOMMANDS, |row| row.0));
+
 pub fn is_python_tool(module: &str) -> bool {
     has(PYTHON_TOOLS, module)
 }
@@ -201,12 +207,11 @@ fn is_reference(url: &str) -> bool {
 }
 
 fn role(program: &str, args: Args) -> Option<Role> {
-    let mut rows = SUBCOMMANDS.iter().filter(|(programs, ..)| has(programs, program)).peekable();
-    let has_subcommands = rows.peek().is_some();
-    let subcommand = subcommand(args);
-    let by_subcommand = rows.find(|(_, known, _)| *known == "*" || has(known, subcommand)).map(|row| row.2);
+    let (rows, subcommand) = (WITH_SUBCOMMANDS.rows(program), subcommand(args));
+    let by_subcommand =
+        rows.iter().find(|(_, known, _)| *known == "*" || has(known, subcommand)).map(|row| row.2);
     let by_name = || PROGRAMS.iter().find(|(_, names)| has(names, program)).map(|row| row.0);
-    by_subcommand.or_else(by_name).or(has_subcommands.then_some(Executes))
+    by_subcommand.or_else(by_name).or((!rows.is_empty()).then_some(Executes))
 }
 
 fn subcommand<'a>(args: Args<'a>) -> &'a str {
@@ -219,7 +224,7 @@ fn subcommand<'a>(args: Args<'a>) -> &'a str {
 /// The subcommand, if the program has such things.
 pub fn verb<'a>(program: &str, args: Args<'a>) -> Option<&'a str> {
     let word = subcommand(args);
-    SUBCOMMANDS.iter().any(|(programs, known, _)| has(programs, program) && has(known, word)).then_some(word)
+    WITH_SUBCOMMANDS.rows(program).iter().any(|(_, known, _)| has(known, word)).then_some(word)
 }
 
 impl Role {

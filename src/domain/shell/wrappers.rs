@@ -1,6 +1,9 @@
 //! Programs that start another program, and how to find that one.
 
+use std::sync::LazyLock;
+
 use super::args::{self, Args, has};
+use super::index::Index;
 use super::programs;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,8 +29,12 @@ pub const NODE: &str =
     "--filter -F -C --dir --cwd --prefix -w --workspace -p --package --reporter --loglevel";
 
 /// Programs, their verbs in order (with `|` between choices), options with a value, and operands before the command.
+type Wrapper = (&'static str, &'static str, &'static str, usize, Nature);
+
+static BY_PROGRAM: LazyLock<Index<Wrapper>> = LazyLock::new(|| Index::new(WRAPPERS, |row| row.0));
+
 #[rustfmt::skip]
-const WRAPPERS: &[(&str, &str, &str, usize, Nature)] = &[
+const WRAPPERS: &[Wrapper] = &[
     ("env", "", "-u --unset -C --chdir", 0, Neutral),
     ("timeout gtimeout", "", "-s --signal -k --kill-after", 1, Neutral),
     ("sudo doas", "", "-u --user -g --group", 0, Neutral),
@@ -106,8 +113,7 @@ fn inner<'a>(program: &str, args: Args<'a>) -> Option<(Args<'a>, Nature)> {
     if program == "command" && args::has_option(args.get(..1)?, "-v -V") {
         return None;
     }
-    let mut rows = WRAPPERS.iter().filter(|(programs, ..)| has(programs, program));
-    let listed = rows.find_map(|(_, verbs, valued, operands, nature)| {
+    let listed = BY_PROGRAM.rows(program).iter().find_map(|(_, verbs, valued, operands, nature)| {
         let mut rest = args;
         for choices in verbs.split_whitespace() {
             let (verb, after) = args::skip_options(rest, valued).split_first()?;

@@ -120,9 +120,10 @@ pub fn is_cosmetic_edit(edit: &Edit) -> bool {
         (Patch::Whole(after), Original::Absent) => same("", after),
         (Patch::Whole(_), Original::Unknown) => false,
         (Patch::Replace(replacements), Original::Text(before))
-            if replacements.iter().all(|r| find(before, &r.old).is_some()) =>
+            if let Some(places) =
+                replacements.iter().map(|r| find(before, &r.old)).collect::<Option<Vec<_>>>() =>
         {
-            replacements.iter().all(|replacement| may_be_cosmetic(&edit.path, before, replacement))
+            replacements.iter().zip(places).all(|(r, at)| may_be_cosmetic(&edit.path, before, at, r))
                 && same(
                     before,
                     &replacements
@@ -177,8 +178,7 @@ fn squeezed<'a>(spans: impl Iterator<Item = (Span, &'a str)>) -> impl Iterator<I
 }
 
 /// A look at the edited lines alone, which spares most edits the reading of the whole file twice.
-fn may_be_cosmetic(file: &str, text: &str, replacement: &Replacement) -> bool {
-    let Some(at) = find(text, &replacement.old) else { return true };
+fn may_be_cosmetic(file: &str, text: &str, at: usize, replacement: &Replacement) -> bool {
     let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
     let (above, lead, syntax) = (&text[..start], &text[start..at], syntax::of(file));
     let last = |mark: &str| memmem::rfind(above.as_bytes(), mark.as_bytes());

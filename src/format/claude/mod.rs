@@ -15,6 +15,9 @@ pub mod tool;
 pub mod transcript;
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 /// Set for hooks and for the agent's shell.
 pub const SESSION_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
@@ -24,6 +27,7 @@ pub const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 /// The client's JSON as text that `serde_json` takes. The client cuts output by UTF-16 units, which can leave
 /// half of a surrogate pair; one such escape would otherwise cost the whole record.
 fn lenient(bytes: &[u8]) -> Cow<'_, str> {
+    static SURROGATE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r"\ud"));
     let mut text = match std::str::from_utf8(bytes) {
         Ok(text) => Cow::Borrowed(text),
         Err(_) => String::from_utf8_lossy(bytes),
@@ -31,7 +35,7 @@ fn lenient(bytes: &[u8]) -> Cow<'_, str> {
     let unit =
         |text: &str, at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut from = 0;
-    while let Some(found) = memchr::memmem::find(&text.as_bytes()[from..], b"\\ud") {
+    while let Some(found) = SURROGATE.find(&text.as_bytes()[from..]) {
         let at = from + found;
         let escaped = text[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
         from = match (unit(&text, at), unit(&text, at + 6)) {
