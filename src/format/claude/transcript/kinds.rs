@@ -25,7 +25,7 @@ const KNOWN: &[&str] = &[
     "atis-latch", "attribution-snapshot", "content-replacement", "cost-state", "custom-title", "file-history-snapshot",
     "api-request", "api-request-blob", "api-request-route", "api-request-shape", "call-started", "tools-used",
     "last-prompt", "mode", "permission-mode", "pr-link", "queue-operation", "summary", "tag", "worktree-state",
-    "bridge-session", "file-history-delta",
+    "bridge-session", "file-history-delta", "relocated",
 ];
 
 #[derive(Default, Deserialize)]
