@@ -1,5 +1,7 @@
 //! Variables and braces: what a word comes to, as far as the line itself tells.
 
+use std::borrow::Cow;
+
 use super::syntax::{Part, Word};
 
 /// Stands before the source text of anything whose value is not known.
@@ -110,11 +112,11 @@ pub fn quote(words: &[&str]) -> String {
     let quoted = words.iter().map(|word| {
         let plain = |c: char| c.is_alphanumeric() || "-_./:=,@%+*".contains(c);
         if word.contains(UNKNOWN) {
-            format!("\"{}\"", word.replace(UNKNOWN, ""))
+            Cow::Owned(format!("\"{}\"", word.replace(UNKNOWN, "")))
         } else if !word.is_empty() && word.chars().all(plain) {
-            (*word).to_owned()
+            Cow::Borrowed(*word)
         } else {
-            format!("'{}'", word.replace('\'', r"'\''"))
+            Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
         }
     });
     quoted.collect::<Vec<_>>().join(" ")

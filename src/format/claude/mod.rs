@@ -28,7 +28,7 @@ pub const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 /// half of a surrogate pair; one such escape would otherwise cost the whole record.
 fn lenient(bytes: &[u8]) -> Cow<'_, str> {
     static SURROGATE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r"\ud"));
-    let mut text = match std::str::from_utf8(bytes) {
+    let mut text = match simdutf8::basic::from_utf8(bytes) {
         Ok(text) => Cow::Borrowed(text),
         Err(_) => String::from_utf8_lossy(bytes),
     };
