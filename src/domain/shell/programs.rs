@@ -207,11 +207,12 @@ fn is_reference(url: &str) -> bool {
 }
 
 fn role(program: &str, args: Args) -> Option<Role> {
-    let (rows, subcommand) = (WITH_SUBCOMMANDS.rows(program), subcommand(args));
-    let by_subcommand =
-        rows.iter().find(|(_, known, _)| *known == "*" || has(known, subcommand)).map(|row| row.2);
+    let mut rows = WITH_SUBCOMMANDS.rows(program).peekable();
+    let has_subcommands = rows.peek().is_some();
+    let subcommand = subcommand(args);
+    let by_subcommand = rows.find(|(_, known, _)| *known == "*" || has(known, subcommand)).map(|row| row.2);
     let by_name = || PROGRAMS.iter().find(|(_, names)| has(names, program)).map(|row| row.0);
-    by_subcommand.or_else(by_name).or((!rows.is_empty()).then_some(Executes))
+    by_subcommand.or_else(by_name).or(has_subcommands.then_some(Executes))
 }
 
 fn subcommand<'a>(args: Args<'a>) -> &'a str {
@@ -224,7 +225,7 @@ fn subcommand<'a>(args: Args<'a>) -> &'a str {
 /// The subcommand, if the program has such things.
 pub fn verb<'a>(program: &str, args: Args<'a>) -> Option<&'a str> {
     let word = subcommand(args);
-    WITH_SUBCOMMANDS.rows(program).iter().any(|(_, known, _)| has(known, word)).then_some(word)
+    WITH_SUBCOMMANDS.rows(program).any(|(_, known, _)| has(known, word)).then_some(word)
 }
 
 impl Role {

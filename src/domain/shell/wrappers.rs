@@ -113,7 +113,7 @@ fn inner<'a>(program: &str, args: Args<'a>) -> Option<(Args<'a>, Nature)> {
     if program == "command" && args::has_option(args.get(..1)?, "-v -V") {
         return None;
     }
-    let listed = BY_PROGRAM.rows(program).iter().find_map(|(_, verbs, valued, operands, nature)| {
+    let listed = BY_PROGRAM.rows(program).find_map(|(_, verbs, valued, operands, nature)| {
         let mut rest = args;
         for choices in verbs.split_whitespace() {
             let (verb, after) = args::skip_options(rest, valued).split_first()?;
