@@ -8,16 +8,16 @@ use std::{env, fs, panic};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use crate::domain::call::Status;
-use crate::domain::change::FileChange;
-use crate::domain::effect::tests::{ROOT, bash, describe, finished, verdict};
-use crate::domain::onec::{bsl, code};
-use crate::domain::plan::review::Reviewer;
-use crate::domain::plan::work_type::infer;
-use crate::domain::plan::{flow, rules};
-use crate::domain::settings::Settings;
-use crate::domain::{call, claim, evidence, hygiene, secrets, shell, weakened};
-use crate::format;
+use crate::check::{evidence, hygiene, weakened};
+use crate::model::call::{self, Status};
+use crate::model::settings::Settings;
+use crate::onec::{bsl, code};
+use crate::planning::flow::work_type::infer;
+use crate::planning::flow::{self, rules};
+use crate::planning::review::thresholds::Reviewer;
+use crate::read::change::FileChange;
+use crate::read::effect::tests::{ROOT, bash, describe, finished, verdict};
+use crate::read::{claim, secrets, shell};
 
 const MAX_INPUT_BYTES: usize = 16 * 1024;
 /// For an unoptimised build on a busy machine.
@@ -44,14 +44,14 @@ type Target = (&'static str, Seeds, fn(&str));
 
 const TARGETS: &[Target] = &[
     ("evidence", Files(&["fixtures/evidence"]), |text| {
-        let (records, _) = format::evidence::parse(text);
+        let (records, _) = crate::check::evidence::syntax::parse(text);
         evidence::validate(&records, Some("default"));
-        format::evidence::rewrite(text, &records);
+        crate::check::evidence::syntax::rewrite(text, &records);
     }),
     ("bsl", Literals(&["src/domain/onec/code/tests", "src/domain/onec/bsl/tests.rs"]), module),
     ("workflow", Files(&["fixtures/workflow"]), |text| {
-        if let Ok(Some(workflow)) = format::workflow::parse(text) {
-            let _ = format::workflow::save::rewrite(Some(text), &flow::Workflow::default());
+        if let Ok(Some(workflow)) = flow::workflow::parse(text) {
+            let _ = flow::workflow::save::rewrite(Some(text), &flow::Workflow::default());
             resolve(&workflow);
         }
     }),
@@ -59,13 +59,13 @@ const TARGETS: &[Target] = &[
         resolve(&flow::Workflow { rules: vec![text.to_owned()], ..Default::default() });
     }),
     ("request", Files(&["fixtures/kickoff/metaagent-request.md"]), |text| {
-        let _ = format::kickoff::request::parse(text);
+        let _ = crate::planning::kickoff::documents::request::parse(text);
     }),
     ("contract", Files(&["fixtures/contract"]), |text| {
-        let _ = format::contract::parse(text).map(|(contract, _)| contract.faults());
+        let _ = crate::read::contract::document::parse(text).map(|(contract, _)| contract.faults());
     }),
     ("review", Files(&["fixtures/review/spec.md", "fixtures/review/evaluator.md"]), |text| {
-        let _ = format::review::read(text, Reviewer::Spec, &mut Default::default());
+        let _ = crate::planning::review::reports::read(text, Reviewer::Spec, &mut Default::default());
     }),
     ("claims", Lines(&["src/domain/claim/cases"]), |text| drop(claim::read(&text.replace('⏎', "\n")))),
     ("shell", Literals(&["src/domain/shell/tests.rs", "src/domain/outcome/tests.rs"]), |line| {

@@ -3,12 +3,20 @@
 //! The product is the command line; this library exists so that the binary stays tiny, and [`run`] is all
 //! that it offers. Imports point one way: `cli` → `app` → `sys` → `format` → `domain`.
 
-mod app;
+mod check;
 mod cli;
-mod domain;
-mod format;
+mod config;
 #[cfg(test)]
 mod fuzz;
+mod host;
+mod judge;
+mod model;
+mod onec;
+mod planning;
+mod read;
+mod replay;
+mod session;
+mod setup;
 mod sys;
 
 pub use cli::run;

@@ -95,5 +95,5 @@ pub fn yes_or_no(answer: &str) -> Option<bool> {
 
 /// In lower case, without full-width forms or the marks around it.
 fn plain(answer: &str) -> String {
-    crate::domain::text::narrow(answer).trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()
+    crate::model::text::narrow(answer).trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()
 }

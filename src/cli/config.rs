@@ -4,9 +4,8 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Exit, term};
-use crate::app::config::{self, Report, Setting};
-use crate::domain::text::count;
-use crate::format;
+use crate::config::listing::{self, Report, Setting};
+use crate::model::text::count;
 
 /// A longer value pushes its own origin aside, and not the whole column.
 const MAX_VALUE_WIDTH: usize = 30;
@@ -33,10 +32,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     if args.schema {
-        term::json(&format::config::schema())?;
+        term::json(&crate::config::schema())?;
         return Ok(Exit::Fine);
     }
-    let report = config::report()?;
+    let report = listing::report()?;
     if args.json {
         term::json(&report)?;
     } else {

@@ -8,12 +8,12 @@ use serde_json::json;
 use super::Exit;
 use super::progress::Bar;
 use super::session::SessionArgs;
-use crate::app::check::commands::{Checked, Verdict};
-use crate::app::contract::{self, Acceptance, Judged};
-use crate::domain::finding::Severity;
-use crate::domain::plan::contract::Fault;
-use crate::domain::settings::Check;
-use crate::domain::text::{clip, count, list};
+use crate::check::commands::{Checked, Verdict};
+use crate::model::finding::Severity;
+use crate::model::settings::Check;
+use crate::model::text::{clip, count, list};
+use crate::planning::contract::{self, Acceptance, Judged};
+use crate::read::contract::Fault;
 
 const EXAMPLES: &str = r#"Examples:
   harness contract docs/plan.md            List every fault; nothing is run

@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::Exit;
 use super::session::SessionArgs;
-use crate::app::defer;
-use crate::domain::text::list;
+use crate::model::text::list;
+use crate::session::defer;
 
 const EXAMPLES: &str = "\
 Examples:

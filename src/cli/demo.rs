@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Exit, term};
-use crate::app::demo;
-use crate::app::rehearsal::Step;
+use crate::setup::demo;
+use crate::setup::rehearsal::Step;
 
 const EXAMPLES: &str = "\
 Examples:

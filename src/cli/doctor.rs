@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Exit, term};
-use crate::app::doctor::{self, Fault, Report};
-use crate::domain::text::{clip, count, list};
-use crate::format::claude::settings::wiring::INSTALL_COMMAND;
+use crate::host::claude::settings::wiring::INSTALL_COMMAND;
+use crate::model::text::{clip, count, list};
+use crate::setup::doctor::{self, Fault, Report};
 use crate::sys::project;
 
 const EXAMPLES: &str = "\

@@ -7,10 +7,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Exit, snippet, term};
-use crate::app::config;
-use crate::app::evidence::{self, Judged};
-use crate::domain::evidence::Problem;
-use crate::domain::text::count;
+use crate::check::evidence::Problem;
+use crate::check::evidence::report::{self, Judged};
+use crate::config::listing;
+use crate::model::text::count;
 
 /// An agent reads this output too, and `--json` has the rest.
 const MAX_SHOWN: usize = 20;
@@ -37,13 +37,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let settings = args.gate.then(config::load).transpose()?;
+    let settings = args.gate.then(listing::load).transpose()?;
     // A broken settings file changes the stamp, which would otherwise be a riddle.
     for problem in settings.iter().flat_map(|loaded| &loaded.problems) {
         term::err(&format!("warning: {problem}"));
     }
     let stamp = settings.as_ref().map(|loaded| loaded.stamp.as_str());
-    let judged = evidence::judge(&args.file, stamp)?;
+    let judged = report::judge(&args.file, stamp)?;
     if args.json {
         term::json(&json!({
             "path": args.file.to_string_lossy(),

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::{hook, needs};
-use crate::app::gate_arm::{self, Armed, Circumstances};
-use crate::app::session::Session;
-use crate::domain::settings::Mode;
-use crate::format::claude::payload::{HookEvent, Payload};
-use crate::format::claude::reply::Reply;
+use crate::host::claude::payload::{HookEvent, Payload};
+use crate::host::claude::reply::Reply;
+use crate::model::settings::Mode;
+use crate::session::Session;
+use crate::session::gate_arm::{self, Armed, Circumstances};
 use crate::sys::project::CONFIG_FILE;
 
 pub fn handle(payload: &Payload) -> Result<Reply> {

@@ -3,14 +3,14 @@
 use anyhow::Result;
 
 use super::{hook, needs};
-use crate::app::gate_check::{self, Holding, Verdict};
-use crate::app::session::Session;
-use crate::domain::depth::Class;
-use crate::domain::gate::Decision;
-use crate::domain::settings::Mode;
-use crate::domain::text::{clip, list};
-use crate::format::claude::payload::{HookEvent, Payload, Stop};
-use crate::format::claude::reply::Reply;
+use crate::host::claude::payload::{HookEvent, Payload, Stop};
+use crate::host::claude::reply::Reply;
+use crate::judge::depth::Class;
+use crate::judge::gate::Decision;
+use crate::model::settings::Mode;
+use crate::model::text::{clip, list};
+use crate::session::Session;
+use crate::session::gate_check::{self, Holding, Verdict};
 
 pub fn handle(payload: &Payload) -> Result<Reply> {
     let HookEvent::Stop(stop) = &payload.event else { return Err(hook::miswired(payload)) };

@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use crate::app::hints::{self, Hint};
-use crate::domain::hash::hex;
-use crate::domain::prompt::Language::{self, English, Russian};
-use crate::domain::prompt::{MARKER_OPENING, TAG};
-use crate::domain::settings::Prestep;
-use crate::format::claude::payload::Payload;
+use crate::host::claude::payload::Payload;
+use crate::model::hash::hex;
+use crate::model::settings::Prestep;
+use crate::session::hints::prompt::Language::{English, Russian};
+use crate::session::hints::prompt::{Language, MARKER_OPENING, TAG};
+use crate::session::hints::{self, Hint};
 
 /// What to add to the model's context at this event, if anything.
 pub fn context(payload: &Payload, root: &Path, settings: &Prestep) -> Result<Option<String>> {

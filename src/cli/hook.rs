@@ -6,9 +6,9 @@ use std::process::{self, ExitCode};
 use anyhow::Result;
 
 use super::term;
-use crate::app::spare_hook;
-use crate::format::claude::payload::Payload;
-use crate::format::claude::reply::{self, Reply};
+use crate::host::claude::payload::Payload;
+use crate::host::claude::reply::{self, Reply};
+use crate::host::claude::spare_hook;
 use crate::sys::{faults, stdin};
 
 pub type Handler = fn(&Payload) -> Result<Reply>;

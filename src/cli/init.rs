@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{Exit, term};
-use crate::app::init::{self, Action, Report, Request, Scope};
-use crate::format::claude::settings::wiring::INSTALL_COMMAND;
+use crate::host::claude::settings::wiring::INSTALL_COMMAND;
+use crate::setup::init::{self, Action, Report, Request, Scope};
 use crate::sys::project;
 
 const EXAMPLES: &str = "\

@@ -4,12 +4,12 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{Exit, ask, term};
-use crate::app::kickoff::{self, Done, REQUEST_FILE};
-use crate::domain::plan::kickoff::{
+use crate::model::text::clip;
+use crate::planning::kickoff::choices::{
     ADR, DEFAULT_DEPTH, DESIGN_FROM, ProjectType, RED_TEAM, RISK_REGISTER, Request, Switch,
 };
-use crate::domain::text::clip;
-use crate::format::kickoff::{checkpoints, request};
+use crate::planning::kickoff::documents::{checkpoints, request};
+use crate::planning::kickoff::{self, Done, REQUEST_FILE};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,11 +4,11 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Exit, term};
-use crate::app::log::{self, Line};
-use crate::app::session::Session;
-use crate::domain::journal::{DeferredBy, Event, ReleasedBy};
-use crate::domain::plan::accepted::Agreed;
-use crate::domain::text::{clip, count, list};
+use crate::model::accepted::Agreed;
+use crate::model::event::{DeferredBy, Event, ReleasedBy};
+use crate::model::text::{clip, count, list};
+use crate::session::Session;
+use crate::session::log::{self, Line};
 use crate::sys::project;
 
 const EXAMPLES: &str = "\

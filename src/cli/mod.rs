@@ -36,7 +36,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::app::refusal::Refusal;
+use crate::model::refusal::Refusal;
 
 const HOOKS: &[(&str, hook::Handler)] = &[
     ("prestep", prestep::handle),

@@ -1,14 +1,14 @@
 //! The words for what a change still needs, shared by the block, the notices and `status`.
 
-use crate::app::assess::Assessment;
-use crate::app::session::Notice;
-use crate::domain::depth::Class;
-use crate::domain::finding::Finding;
-use crate::domain::gate::needs::Need;
-use crate::domain::run::{Doubt, Run, RunKind};
-use crate::domain::settings::Mode;
-use crate::domain::text::{clip, count, list};
-use crate::domain::weakened;
+use crate::check::weakened;
+use crate::judge::depth::Class;
+use crate::judge::gate::needs::Need;
+use crate::model::finding::Finding;
+use crate::model::run::{Doubt, Run, RunKind};
+use crate::model::settings::Mode;
+use crate::model::text::{clip, count, list};
+use crate::session::Notice;
+use crate::session::assess::Assessment;
 
 pub const EVIDENCE_FILE: &str = ".claude/.state/harness/evidence.md";
 

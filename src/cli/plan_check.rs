@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::hook;
-use crate::app::plan_check::{self, Denial};
-use crate::domain::text::{clip, list};
-use crate::format::claude::payload::{HookEvent, Payload};
-use crate::format::claude::reply::Reply;
+use crate::host::claude::payload::{HookEvent, Payload};
+use crate::host::claude::reply::Reply;
+use crate::model::text::{clip, list};
+use crate::planning::plan_check::{self, Denial};
 
 pub fn handle(payload: &Payload) -> Result<Reply> {
     let HookEvent::BeforeCall(call) = &payload.event else { return Err(hook::miswired(payload)) };

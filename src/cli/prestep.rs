@@ -3,11 +3,10 @@
 use anyhow::Result;
 
 use super::{hints, hook, needs};
-use crate::app::session::Session;
-use crate::app::{background, turn_start};
-use crate::domain::hash::Hash;
-use crate::format::claude::payload::{HookEvent, Payload};
-use crate::format::claude::reply::Reply;
+use crate::host::claude::payload::{HookEvent, Payload};
+use crate::host::claude::reply::Reply;
+use crate::model::hash::Hash;
+use crate::session::{Session, background, turn_start};
 use crate::sys::faults;
 
 pub fn handle(payload: &Payload) -> Result<Reply> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::term;
-use crate::app::check::Progress;
+use crate::session::check::Progress;
 
 pub struct Bar(ProgressBar);
 

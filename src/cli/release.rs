@@ -7,11 +7,11 @@ use serde_json::json;
 
 use super::session::SessionArgs;
 use super::{Exit, evidence};
-use crate::app::refusal::refusal;
-use crate::app::release;
-use crate::domain::depth::Class;
-use crate::domain::journal::Release;
-use crate::domain::text::list;
+use crate::judge::depth::Class;
+use crate::model::event::Release;
+use crate::model::refusal::refusal;
+use crate::model::text::list;
+use crate::session::release;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,10 +7,10 @@ use serde_json::{Map, json};
 
 use super::Exit;
 use super::session::SessionArgs;
-use crate::app::review::{self, Reviewed};
-use crate::domain::plan::review::{Cause, ITERATE_BELOW, PIVOT_BELOW, ROUNDING, Reviewer};
-use crate::domain::text::count;
-use crate::format::review::mark;
+use crate::model::text::count;
+use crate::planning::review::reports::mark;
+use crate::planning::review::thresholds::{Cause, ITERATE_BELOW, PIVOT_BELOW, ROUNDING, Reviewer};
+use crate::planning::review::{self, Reviewed};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Exit, term};
-use crate::app::assess::Assessment;
-use crate::app::session::Session;
+use crate::session::Session;
+use crate::session::assess::Assessment;
 
 #[derive(clap::Args)]
 pub struct SessionArgs {

@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 
 use super::session::SessionArgs;
 use super::{Exit, needs, term};
-use crate::app::assess::Assessment;
-use crate::app::session::Session;
-use crate::domain::change::{Content, FileChange};
-use crate::domain::depth::Layer;
-use crate::domain::run::Run;
-use crate::domain::settings::Mode;
-use crate::domain::text::{clip, count, list};
+use crate::judge::depth::Layer;
+use crate::model::run::Run;
+use crate::model::settings::Mode;
+use crate::model::text::{clip, count, list};
+use crate::read::change::{Content, FileChange};
+use crate::session::Session;
+use crate::session::assess::Assessment;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 
-use crate::app::stop_verify::{self, Answer};
-use crate::domain::run::{Doubt, Run, RunKind};
-use crate::domain::verdict::{self, Cause, Finding, Next};
-use crate::domain::{secrets, text};
-use crate::format::claude::payload::{HookEvent, Payload};
-use crate::format::claude::reply::Reply;
+use crate::host::claude::payload::{HookEvent, Payload};
+use crate::host::claude::reply::Reply;
+use crate::judge::verdict::{self, Cause, Finding, Next};
+use crate::model::run::{Doubt, Run, RunKind};
+use crate::model::text;
+use crate::read::secrets;
+use crate::session::stop_verify::{self, Answer};
 
 const SHOWN_NAMES: usize = 3;
 const NAME_CHARS: usize = 120;

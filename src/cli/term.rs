@@ -6,7 +6,7 @@ use std::io::Write;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use crate::domain::text;
+use crate::model::text;
 
 /// A line that opens with one of these has it coloured, on a terminal.
 const LABELS: [(&str, AnsiColor); 6] = [

@@ -5,9 +5,9 @@ use serde_json::json;
 
 use super::Exit;
 use super::session::SessionArgs;
-use crate::app::verify;
-use crate::domain::depth::Layer;
-use crate::domain::text::list;
+use crate::judge::depth::Layer;
+use crate::model::text::list;
+use crate::session::verify;
 
 const EXAMPLES: &str = "\
 Examples:

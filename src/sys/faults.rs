@@ -8,7 +8,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{files, user};
-use crate::domain::{secrets, text};
+use crate::model::text;
+use crate::read::secrets;
 
 const ROTATE_AT: u64 = 256 * 1024;
 

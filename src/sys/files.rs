@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use crate::domain::text;
+use crate::model::text;
 
 /// No settings, evidence or plan file comes near this.
 const MAX_TEXT_BYTES: u64 = 16 * 1024 * 1024;

@@ -10,7 +10,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::git::Git;
 use super::{files, user};
-use crate::domain::path;
+use crate::model::path;
 
 /// The rules in force in one folder.
 #[derive(Clone, Default)]

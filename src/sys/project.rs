@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::user;
-use crate::domain::path;
-use crate::format::claude::PROJECT_VARIABLE;
+use crate::host::claude::PROJECT_VARIABLE;
+use crate::model::path;
 
 pub const CONFIG_FILE: &str = ".claude/harness.toml";
 pub const ONEC_CONFIG_FILE: &str = ".1c-quality-gate.json";

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use super::ignored::Ignores;
 use super::worktree::touched_at;
-use crate::domain::file_kind;
+use crate::read::file_kind;
 
 /// In a tree this small, threads cost more than they save.
 const FOLDERS_BEFORE_THREADS: usize = 32;

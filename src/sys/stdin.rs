@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use anyhow::{Context, Result, bail};
 
-use crate::format::claude::payload::{self, Payload};
+use crate::host::claude::payload::{self, Payload};
 
 const MAX_PAYLOAD_BYTES: usize = 64 * 1024 * 1024;
 

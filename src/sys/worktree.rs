@@ -6,8 +6,8 @@ use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::files;
-use crate::domain::change::Content;
-use crate::domain::hash::Hash;
+use crate::model::hash::Hash;
+use crate::read::change::Content;
 
 /// A larger file is known by its size and time only.
 pub const MAX_FILE_BYTES: u64 = 8 * 1024 * 1024;

@@ -49,8 +49,6 @@ mod detect;
 
 mod init;
 
-mod layers;
-
 mod onec_analyzer;
 mod onec_arch;
 mod onec_code;

@@ -9,12 +9,12 @@ use serde_json::json;
 
 use super::progress::Bar;
 use super::{Exit, term};
-use crate::app::check::commands::{Checked, Verdict};
-use crate::app::check::{self, Report, Request};
-use crate::domain::depth::Layer;
-use crate::domain::finding::{Finding, Severity};
-use crate::domain::gate::proof;
-use crate::format::{evidence, github, sarif};
+use crate::check::commands::{Checked, Verdict};
+use crate::check::evidence::{proof, syntax};
+use crate::check::{github, sarif};
+use crate::judge::depth::Layer;
+use crate::model::finding::{Finding, Severity};
+use crate::session::check::{self, Report, Request};
 use crate::sys::project::CONFIG_FILE;
 
 const EXAMPLES: &str = "\
@@ -81,7 +81,7 @@ pub fn run(args: Args) -> Result<Exit> {
         Format::Json => term::json(&json!({
             "depth": report.depth,
             "findings": with_failures(),
-            "evidence": evidence::render(&report.evidence),
+            "evidence": syntax::render(&report.evidence),
             "checks": report.checks,
             "fixed": report.fixed,
             "warnings": report.warnings,
@@ -101,7 +101,7 @@ pub fn run(args: Args) -> Result<Exit> {
         }
     }
     if let Some(file) = &args.evidence {
-        crate::app::evidence::write(file, &report.evidence)?;
+        crate::check::evidence::report::write(file, &report.evidence)?;
     }
     Ok(exit(&report))
 }

@@ -2,12 +2,12 @@
 
 use annotate_snippets::Level;
 
-use crate::app::check::Report;
-use crate::app::check::commands::{Checked, Verdict};
+use crate::check::commands::{Checked, Verdict};
+use crate::check::evidence::Kind;
 use crate::cli::snippet;
-use crate::domain::evidence::Kind;
-use crate::domain::finding::{Finding, Severity};
-use crate::domain::text::{self, clip, count, list};
+use crate::model::finding::{Finding, Severity};
+use crate::model::text::{self, clip, count, list};
+use crate::session::check::Report;
 use crate::sys::worktree;
 
 const MAX_SHOWN: usize = 50;

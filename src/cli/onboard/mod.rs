@@ -8,17 +8,17 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Exit, ask, term};
-use crate::app::onboard::Proposal;
-use crate::app::onboard::look::Look;
-use crate::app::refusal::refusal;
-use crate::domain::plan::adjust::{self, Adjustment};
-use crate::domain::plan::flow::BUILDER;
-use crate::domain::plan::module::Module;
-use crate::domain::plan::rules::Action;
-use crate::domain::plan::slot::Slot;
-use crate::domain::plan::work_type::{self, WorkType};
-use crate::domain::text;
-use crate::sys::{flow, project};
+use crate::model::refusal::refusal;
+use crate::model::text;
+use crate::planning::flow::adjust::{self, Adjustment};
+use crate::planning::flow::rules::Action;
+use crate::planning::flow::slot::Slot;
+use crate::planning::flow::work_type::{self, WorkType};
+use crate::planning::flow::{BUILDER, flows};
+use crate::planning::onboard::Proposal;
+use crate::planning::onboard::look::Look;
+use crate::planning::onboard::module::Module;
+use crate::sys::project;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -78,7 +78,7 @@ fn parse_type(name: &str) -> Result<WorkType, String> {
 
 pub fn run(args: Args) -> Result<Exit> {
     let here = project::working_folder()?;
-    let (root, session) = (project::root_above(&here), flow::session(args.session.as_deref()));
+    let (root, session) = (project::root_above(&here), flows::session(args.session.as_deref()));
     if args.cancel {
         return cancel(&root, session.as_deref(), args.json);
     }
@@ -128,8 +128,8 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 fn cancel(root: &Path, session: Option<&str>, json: bool) -> Result<Exit> {
-    let cancelled = flow::cancel(root, session)?;
-    let others = if session.is_none() { flow::sessions(root) } else { Vec::new() };
+    let cancelled = flows::cancel(root, session)?;
+    let others = if session.is_none() { flows::sessions(root) } else { Vec::new() };
     if json {
         term::json(&json!({ "cancelled": cancelled }))?;
     } else {

@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::app::onboard::Proposal;
-use crate::domain::plan::impact::{Entry, Interface};
-use crate::domain::plan::rules::{Outcome, Ruling};
-use crate::domain::plan::slot::{Confirmed, Slot};
-use crate::domain::plan::work_type::WorkType;
-use crate::domain::text;
+use crate::model::text;
+use crate::planning::flow::rules::{Outcome, Ruling};
+use crate::planning::flow::slot::{Confirmed, Slot};
+use crate::planning::flow::work_type::WorkType;
+use crate::planning::onboard::Proposal;
+use crate::planning::onboard::impact::{Entry, Interface};
 
 pub fn impact(proposal: &Proposal, other_types: &[WorkType]) -> String {
     let Proposal { impact, work_type, requirement, modules, .. } = proposal;

@@ -10,10 +10,10 @@ use jiff::Timestamp;
 
 use super::progress::Bar;
 use super::{Exit, stop_verify, term};
-use crate::app::replay::{self, Request, Scope};
-use crate::domain::secrets::mask;
-use crate::format::replay::Summary;
-use crate::format::replay::page::Page;
+use crate::read::secrets::mask;
+use crate::replay::output::Summary;
+use crate::replay::output::page::Page;
+use crate::replay::{self, Request, Scope};
 use crate::sys::files;
 use crate::sys::spool::Spool;
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::app::replay::{Request, Scope};
-use crate::domain::text::{count, list};
-use crate::format::replay::{Row, Ruling, Summary, Unreadable, percent};
+use crate::model::text::{count, list};
+use crate::replay::output::{Row, Ruling, Summary, Unreadable, percent};
+use crate::replay::{Request, Scope};
 
 const SHOWN_FILES: usize = 6;
 const SHOWN_PROBLEMS: usize = 20;

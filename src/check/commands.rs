@@ -1,0 +1,151 @@
+//! Runs one of the project's own commands and reads what came of it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::evidence::{Record, proof};
+use crate::judge::depth::Layer;
+use crate::model::call::{Action, Call, Cwd, Dialect, Ending, Finish, Status};
+use crate::model::run::{Doubt, Outcome, Run, RunKind};
+use crate::model::settings::{Check, Settings};
+use crate::read::effect::{self, Effect};
+use crate::read::secrets;
+use crate::session::gate_arm::storable;
+use crate::sys::process;
+
+const SHOWN_LINES: usize = 25;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Passed,
+    /// It passed at this content before, so it was not run again.
+    PassedEarlier,
+    /// Only tests failed that failed before the session's first change.
+    OldFailures,
+    Failed,
+    TimedOut,
+    NoTests,
+    ProgramMissing,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Checked {
+    pub name: String,
+    pub command: String,
+    pub required: bool,
+    pub verdict: Verdict,
+    pub seconds: f64,
+    /// The end of its output, unless it passed.
+    pub output: String,
+    #[serde(skip)]
+    pub run: Option<Run>,
+}
+
+impl Checked {
+    pub fn earlier(check: &Check) -> Self {
+        let (name, command) = (secrets::mask(&check.name), storable(&check.run));
+        Self {
+            name,
+            command,
+            required: check.required,
+            verdict: Verdict::PassedEarlier,
+            seconds: 0.0,
+            output: String::new(),
+            run: None,
+        }
+    }
+
+    pub fn record(&self) -> Record {
+        let skipped =
+            |reason| Record::skipped(Layer::Code, reason).with("scope", proof::scope_of_check(&self.name));
+        match self.verdict {
+            Verdict::Passed | Verdict::PassedEarlier | Verdict::OldFailures => {
+                proof::command(&self.name, &self.command, true)
+            }
+            Verdict::Failed => proof::command(&self.name, &self.command, false),
+            Verdict::TimedOut => skipped("timed_out"),
+            Verdict::NoTests => skipped("no_tests_ran"),
+            Verdict::ProgramMissing => skipped("program_missing"),
+        }
+    }
+}
+
+pub fn run(check: &Check, root: &Path, settings: &Settings, old_failures: &[String]) -> Result<Checked> {
+    let ended = process::shell(&check.run, root, Duration::from_secs(check.timeout))?;
+    Ok(judge(check, &ended, read(check, &ended, &root.to_string_lossy(), settings), old_failures))
+}
+
+/// A criterion may expect a tool to complain, so only a run of no tests overrules its exit status.
+pub fn run_criterion(
+    id: &str,
+    command: &str,
+    timeout: u64,
+    root: &Path,
+    settings: &Settings,
+) -> Result<Checked> {
+    let check = Check { name: id.to_owned(), run: command.to_owned(), timeout, ..Check::default() };
+    let ended = process::shell(command, root, Duration::from_secs(timeout))?;
+    let mut run = read(&check, &ended, &root.to_string_lossy(), settings);
+    if ended.exit == Some(0) && run.outcome == Outcome::Failed {
+        (run.outcome, run.failures) = (Outcome::Passed, Vec::new());
+    }
+    Ok(judge(&check, &ended, run, &[]))
+}
+
+fn judge(check: &Check, ended: &process::Ended, run: Run, old_failures: &[String]) -> Checked {
+    let verdict = match (run.outcome, run.doubt) {
+        (Outcome::Passed, _) => Verdict::Passed,
+        _ if run.passes_but_for(old_failures) => Verdict::OldFailures,
+        (_, Some(Doubt::Unfinished)) => Verdict::TimedOut,
+        (_, Some(Doubt::NoTests)) => Verdict::NoTests,
+        (_, Some(Doubt::NotStarted)) => Verdict::ProgramMissing,
+        _ => Verdict::Failed,
+    };
+    let mut lines: Vec<&str> = ended
+        .output
+        .trim_end()
+        .lines()
+        .rev()
+        .take(SHOWN_LINES)
+        .filter(|_| verdict != Verdict::Passed)
+        .collect();
+    lines.reverse();
+    let output = secrets::mask(&anstream::adapter::strip_str(&lines.join("\n")).to_string());
+    Checked { verdict, seconds: ended.took.as_secs_f64(), output, run: Some(run), ..Checked::earlier(check) }
+}
+
+/// The whole line as one run. Its exit status is the user's word on it, which only the output can overrule.
+fn read(check: &Check, ended: &process::Ended, root: &str, settings: &Settings) -> Run {
+    let status = if ended.exit == Some(0) { Status::Success } else { Status::Failure(ended.exit) };
+    let call = Call {
+        id: String::new(),
+        cwd: Cwd::Before(root.to_owned()),
+        action: Action::Shell { command: check.run.clone(), dialect: Dialect::Posix },
+        ending: Ending::Finished(Finish { status, output: ended.output.clone(), spill: None }),
+    };
+    let run = |effect| if let Effect::Run(run) = effect { Some(run) } else { None };
+    let parts: Vec<Run> = effect::effects(&call, root, settings).into_iter().filter_map(run).collect();
+    let failed: Vec<&Run> =
+        parts.iter().filter(|part| part.outcome == Outcome::Failed && part.kind.is_check()).collect();
+    let (outcome, doubt) = match ended.exit {
+        None => (Outcome::Unknown, Some(Doubt::Unfinished)),
+        _ if !failed.is_empty() => (Outcome::Failed, None),
+        Some(126 | 127) => (Outcome::Unknown, Some(Doubt::NotStarted)),
+        _ if parts.iter().any(|part| part.doubt == Some(Doubt::NoTests)) => {
+            (Outcome::Unknown, Some(Doubt::NoTests))
+        }
+        Some(0) => (Outcome::Passed, None),
+        Some(_) if parts.first().is_some_and(|part| part.doubt == Some(Doubt::NotStarted)) => {
+            (Outcome::Unknown, Some(Doubt::NotStarted))
+        }
+        Some(_) => (Outcome::Failed, None),
+    };
+    let kind =
+        parts.iter().map(|part| part.kind).filter(|kind| kind.is_check()).min().unwrap_or(RunKind::Lint);
+    let failures = if let [only] = failed.as_slice() { only.failures.clone() } else { Vec::new() };
+    Run { doubt, failures, ..Run::new(storable(&check.run), kind, outcome) }
+}

@@ -1,0 +1,107 @@
+//! Evidence records for what was seen: the depth, the built-in rules and the runs.
+
+use super::Record;
+use crate::check::{hygiene, weakened};
+use crate::judge::depth::{Class, Depth, Layer};
+use crate::judge::gate::receipts::{Receipts, is_run_of};
+use crate::model::finding::{Finding, Rule, Severity};
+use crate::model::hash::Hash;
+use crate::model::run::Outcome;
+use crate::model::settings::{Check, Settings};
+
+pub fn scope(depth: &Depth, files: usize, stamp: &str) -> Record {
+    let none = ["none".to_owned()];
+    Record::scope()
+        .with("volume", depth.volume)
+        .with("files", files)
+        .with("loc", format!("+{}/-{}", depth.added, depth.removed))
+        .with_list("archetypes", if depth.archetypes.is_empty() { &none[..] } else { &depth.archetypes })
+        .with_list("complexity", &depth.complexity)
+        .with("driver", &depth.driver)
+        .with("resolved", &depth.resolved)
+        .with("config", stamp)
+}
+
+/// Whether the built-in rules still fire on their samples.
+pub fn sentinel() -> Record {
+    Record::sentinel("qg", hygiene::sentinel() && weakened::sentinel())
+}
+
+/// One `applied` record for each scope of `rules`, which were run and gave `findings`.
+pub fn applied(rules: &[&Rule], findings: &[Finding]) -> Vec<Record> {
+    let mut scopes: Vec<(Layer, &str)> = rules.iter().map(|rule| (rule.layer, rule.scope)).collect();
+    scopes.sort_unstable();
+    scopes.dedup();
+    let record = |(layer, scope): (Layer, &str)| {
+        let in_scope = rules.iter().filter(|rule| rule.layer == layer && rule.scope == scope);
+        let ids: Vec<&str> = in_scope.map(|rule| rule.id).collect();
+        let broken = findings
+            .iter()
+            .find(|found| found.severity == Severity::Error && ids.contains(&found.rule.as_str()));
+        Record::applied(
+            layer,
+            scope,
+            &ids,
+            broken.map_or("clean".to_owned(), |found| format!("violation:{}", found.rule)),
+        )
+    };
+    scopes.into_iter().map(record).collect()
+}
+
+/// The record of a command that ran. `name` is a check's name or the kind of run.
+pub fn command(name: &str, line: &str, passed: bool) -> Record {
+    let (scope, id) = (scope_of_check(name), id_of_check(name));
+    let verdict = if passed { "clean".to_owned() } else { format!("violation:{id}") };
+    Record::applied(Layer::Code, scope, &[&id], verdict).with("run", line)
+}
+
+pub fn id_of_check(name: &str) -> String {
+    format!("qg:CHECK-{}", scope_of_check(name).to_uppercase())
+}
+
+/// A check's name as the grammar of evidence allows it.
+pub fn scope_of_check(name: &str) -> String {
+    let words: Vec<&str> =
+        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() {
+        let hash = Hash::of(name.as_bytes());
+        return format!("check-{:.6}", hash.digits().unwrap_or_default());
+    }
+    words.join("-").to_lowercase()
+}
+
+/// The records of the runs that hold for the present content, and of what they leave open.
+pub fn runs(receipts: Receipts, depth: &Depth, settings: &Settings) -> Vec<Record> {
+    let old_failures = &receipts.state.old_failures;
+    let passed = |check: &&Check| receipts.applies(check) && receipts.has_passed(check, old_failures);
+    let checks: Vec<&Check> = settings.checks.iter().filter(passed).collect();
+    let mut records: Vec<Record> =
+        checks.iter().map(|check| command(&check.name, &check.run, true)).collect();
+    let mut others = receipts.current(None);
+    let excused = others.iter().any(|run| run.outcome == Outcome::Failed && run.passes_but_for(old_failures));
+    others
+        .retain(|run| run.passes_but_for(old_failures) && !checks.iter().any(|check| is_run_of(run, check)));
+    others.sort_by_key(|run| run.kind);
+    others.dedup_by_key(|run| run.kind);
+    records.extend(others.iter().map(|run| command(run.kind.name(), &run.command_line(), true)));
+    if depth.class == Class::C0 && records.is_empty() {
+        records.push(Record::skipped(Layer::Code, "volume_below_threshold"));
+    }
+    records.extend(excused.then(|| Record::not_verified("tests", "failed_before_the_change")));
+    records.extend(unknowns(depth));
+    records
+}
+
+/// What no verdict here speaks for. A passing run does not show that it reached the changed lines.
+pub fn unknowns(depth: &Depth) -> Vec<Record> {
+    let unmeasured = depth
+        .unmeasured
+        .iter()
+        .map(|(why, files)| Record::not_verified("complexity", why.name()).with("files", files.len()));
+    unmeasured.chain([Record::not_verified("coverage", "not_measured")]).collect()
+}
+
+/// The record for files whose lines could not be read, if there are any.
+pub fn too_large(files: &[String]) -> Option<Record> {
+    (!files.is_empty()).then(|| Record::skipped(Layer::Hygiene, "file_too_large").with_list("files", files))
+}

@@ -1,0 +1,197 @@
+//! Judges records by themselves. Whether the checks that they claim really ran is the journal's business.
+
+use std::collections::BTreeSet;
+
+use super::{Field, Kind, Problem, Record, STAMP_SECTIONS, Value, ids};
+use crate::judge::depth::{Class, Layer};
+use crate::model::text::clip;
+
+/// How much of a user's value a message repeats.
+const QUOTED: usize = 60;
+
+fn required_keys(kind: Kind) -> &'static [&'static str] {
+    match kind {
+        Kind::Scope => &["volume", "files", "archetypes", "driver", "resolved"],
+        Kind::Applied => &["layer", "scope", "ids", "verdict"],
+        Kind::Skipped => &["layer", "reason"],
+        Kind::NotVerified => &["dimension", "reason"],
+        Kind::Sentinel => &["target", "status"],
+    }
+}
+
+/// A key whose value is not free text.
+struct Checked {
+    /// None means on any record.
+    kind: Option<Kind>,
+    key: &'static str,
+    accepts: fn(&str) -> bool,
+    expected: &'static str,
+}
+
+const CHECKED: [Checked; 5] = [
+    Checked {
+        kind: None,
+        key: "layer",
+        accepts: |value| value.parse::<Layer>().is_ok(),
+        expected: "hygiene, code, arch or xml",
+    },
+    Checked {
+        kind: Some(Kind::Scope),
+        key: "volume",
+        accepts: |value| value.parse::<Class>().is_ok(),
+        expected: "C0, C1, C2 or C3",
+    },
+    Checked {
+        kind: Some(Kind::Scope),
+        key: "config",
+        accepts: is_stamp,
+        expected: "default or custom:<section>[+<section>], as `harness config` prints it",
+    },
+    Checked {
+        kind: Some(Kind::Applied),
+        key: "verdict",
+        accepts: |value| {
+            value == "clean" || value.strip_prefix("violation:").is_some_and(|id| !id.is_empty())
+        },
+        expected: "clean or violation:<id>",
+    },
+    Checked {
+        kind: Some(Kind::Sentinel),
+        key: "status",
+        accepts: |value| matches!(value, "found" | "not_found"),
+        expected: "found or not_found",
+    },
+];
+
+fn is_stamp(value: &str) -> bool {
+    let known = |sections: &str| sections.split('+').all(|section| STAMP_SECTIONS.contains(&section));
+    value == "default" || value.strip_prefix("custom:").is_some_and(known)
+}
+
+/// With the project's stamp, the records must also be enough to release the gate.
+pub fn validate(records: &[Record], gate_stamp: Option<&str>) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for record in records {
+        problems.extend(missing_keys(record));
+        problems.extend(bad_values(record));
+        match record.kind {
+            Kind::Scope => problems.extend(wrong_stamp(record, gate_stamp)),
+            Kind::Applied => problems.extend(odd_names(record)),
+            _ => {}
+        }
+    }
+    if gate_stamp.is_some() {
+        problems.extend(scope_count(records));
+        problems.extend(coverage(records));
+        problems.extend(missing_sentinels(records));
+    }
+    problems
+}
+
+fn of_kind(records: &[Record], kind: Kind) -> impl Iterator<Item = &Record> {
+    records.iter().filter(move |record| record.kind == kind)
+}
+
+fn is_clean(record: &Record) -> bool {
+    record.get("verdict") == Some("clean")
+}
+
+fn missing_keys(record: &Record) -> impl Iterator<Item = Problem> {
+    let kind = record.kind.name();
+    let missing = required_keys(record.kind).iter().filter(|key| record.field(key).is_none());
+    missing.map(move |key| Problem::error(record.line, format!("`{kind}` needs a value for `{key}`")))
+}
+
+fn bad_values(record: &Record) -> impl Iterator<Item = Problem> {
+    let rules = CHECKED.iter().filter(|rule| rule.kind.is_none_or(|kind| kind == record.kind));
+    rules.filter_map(|rule| {
+        let Field { key, value, line } = record.field(rule.key)?;
+        let found = match value {
+            Value::Scalar(text) if (rule.accepts)(text) => return None,
+            Value::Scalar(text) => format!("`{}`", clip(text, QUOTED)),
+            Value::List(_) => "a list".to_owned(),
+        };
+        Some(Problem::error(*line, format!("`{key}` is {found}, but must be {}", rule.expected)))
+    })
+}
+
+fn wrong_stamp(scope: &Record, gate_stamp: Option<&str>) -> Option<Problem> {
+    let Some(field) = scope.field("config") else {
+        return Some(match gate_stamp {
+            Some(stamp) => Problem::error(scope.line, format!("`scope` has no stamp: add `config={stamp}`")),
+            None => Problem::warning(scope.line, "`scope` has no `config`, which the gate will require"),
+        });
+    };
+    let (stated, actual) = (scope.get("config").filter(|stated| is_stamp(stated))?, gate_stamp?);
+    (stated != actual).then(|| {
+        let message = format!(
+            "the evidence was made under the settings `{stated}`, but the project's are `{actual}`: check again"
+        );
+        Problem::error(field.line, message)
+    })
+}
+
+fn odd_names(applied: &Record) -> Vec<Problem> {
+    let odd = |key: &str, accepts: fn(&str) -> bool, expected: &str| {
+        let line = applied.field(key).map_or(0, |field| field.line);
+        let names = applied.list(key).iter().filter(|name| !accepts(name));
+        let warn = |name| Problem::warning(line, format!("`{}` is not {expected}", clip(name, QUOTED)));
+        names.map(String::as_str).map(warn).collect::<Vec<_>>()
+    };
+    let mut problems =
+        odd("scope", ids::is_kebab_case, "a scope in lower case with hyphens, like static-analysis");
+    problems.extend(odd("ids", ids::is_well_formed, &format!("an id like {}", ids::EXAMPLES)));
+    problems
+}
+
+fn scope_count(records: &[Record]) -> Vec<Problem> {
+    let mut scopes = of_kind(records, Kind::Scope);
+    match scopes.next() {
+        None => vec![Problem::error(0, "there is no `scope` record; the gate needs exactly one")],
+        Some(_) => scopes
+            .map(|extra| Problem::error(extra.line, "another `scope` record; the gate needs exactly one"))
+            .collect(),
+    }
+}
+
+fn coverage(records: &[Record]) -> Option<Problem> {
+    let has = |kind| of_kind(records, kind).next().is_some();
+    let message = if !has(Kind::Applied) {
+        (!has(Kind::Skipped)).then_some("there is no `applied` or `skipped` record: say what was checked")
+    } else {
+        (of_kind(records, Kind::Applied).all(is_clean) && !has(Kind::NotVerified)).then_some(
+            "every verdict is clean, but no `not_verified` record says what the checks cannot show",
+        )
+    };
+    message.map(|message| Problem::error(0, message))
+}
+
+fn missing_sentinels(records: &[Record]) -> Vec<Problem> {
+    let found =
+        || of_kind(records, Kind::Sentinel).filter(|sentinel| sentinel.get("status") == Some("found"));
+    let mut problems = Vec::new();
+    if found().next().is_none() {
+        let line = of_kind(records, Kind::Sentinel).next().map_or(0, |sentinel| sentinel.line);
+        problems.push(Problem::error(
+            line,
+            "no `sentinel` has `status=found`: nothing shows that a check was live",
+        ));
+    }
+    // A target is settled once it is found, or once its absence has been reported.
+    let mut settled: BTreeSet<&str> = found().filter_map(|sentinel| sentinel.get("target")).collect();
+    for field in of_kind(records, Kind::Applied)
+        .filter(|record| is_clean(record))
+        .filter_map(|record| record.field("ids"))
+    {
+        for id in field.value.items() {
+            if let Some(target) = ids::sentinel_target(id).filter(|target| settled.insert(target)) {
+                let id = clip(id, QUOTED);
+                let message = format!(
+                    "a clean verdict on `{id}` needs a `sentinel` with `target={target}, status=found`"
+                );
+                problems.push(Problem::error(field.line, message));
+            }
+        }
+    }
+    problems
+}

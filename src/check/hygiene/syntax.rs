@@ -1,0 +1,75 @@
+//! JSON, TOML and YAML that no longer parse.
+
+use serde::de::IgnoredAny;
+use serde_saphyr::granit_parser;
+
+use super::SYNTAX;
+use crate::model::finding::Finding;
+use crate::model::{path, text};
+use crate::read::change::{Content, FileChange};
+use crate::read::source;
+
+/// JSON whose readers take comments and trailing commas: a part of its path, in lower case.
+#[rustfmt::skip]
+const RELAXED_JSON: &[&str] = &[
+    ".jsonc", "tsconfig", "jsconfig", ".vscode/", ".zed/", "devcontainer", "eslintrc", "babelrc", "appsettings", "launchsettings", "deno.json",
+    "turbo.json", "tslint", "typedoc", "api-extractor", "rush.json", "pyrightconfig", "cspell", "language-configuration",
+];
+
+const TEMPLATE_MARKS: [&str; 3] = ["{{", "{%", "<%"];
+
+/// The line, and the cause.
+type Fault = (usize, String);
+
+pub fn check(change: &FileChange) -> Option<Finding> {
+    let (name, parse): (_, fn(&str) -> Option<Fault>) = match path::extension(&change.path).as_str() {
+        "json" | "jsonc" => ("JSON", json),
+        "toml" => ("TOML", toml),
+        "yaml" | "yml" => ("YAML", yaml),
+        _ => return None,
+    };
+    let diff = change.diff();
+    let mut fault = parse(&diff.after).filter(|_| !diff.after.trim().is_empty())?;
+    let mut parsed_before = change.before == Content::Absent || parse(&diff.before).is_none();
+    if name == "JSON"
+        && (!parsed_before || RELAXED_JSON.iter().any(|part| change.path.to_lowercase().contains(part)))
+    {
+        fault = json(&relaxed(&diff.after))?;
+        parsed_before |= json(&relaxed(&diff.before)).is_none();
+    }
+    // `${{ … }}` in a workflow is plain YAML.
+    let is_template = diff
+        .added()
+        .any(|(_, line)| TEMPLATE_MARKS.iter().any(|mark| line.replace("${{", "").contains(mark)));
+    let message = format!("this is not valid {name}: {}", text::clip(&fault.1, 120));
+    (parsed_before && !is_template)
+        .then(|| SYNTAX.at(&change.path, fault.0.min(diff.after.lines().count()).max(1), message))
+}
+
+/// Several values in a row pass, since JSON Lines often go by this extension.
+fn json(text: &str) -> Option<Fault> {
+    let error = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().find_map(Result::err)?;
+    let cause = error.to_string();
+    Some((error.line(), cause.split(" at line ").next().unwrap_or_default().to_owned()))
+}
+
+/// Without comments and trailing commas, on the same lines.
+fn relaxed(text: &str) -> String {
+    let code = source::without_comments("a.json", text);
+    let kept = code
+        .char_indices()
+        .filter(|(at, c)| *c != ',' || !code[at + 1..].trim_start().starts_with([']', '}']));
+    kept.map(|(_, c)| c).collect()
+}
+
+fn toml(text: &str) -> Option<Fault> {
+    let error = toml::de::DeTable::parse(text).err()?;
+    let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
+    Some((before.matches('\n').count() + 1, error.message().to_owned()))
+}
+
+/// Syntax alone: tags, repeated keys and what the values mean are their readers' business.
+fn yaml(text: &str) -> Option<Fault> {
+    let error = granit_parser::Parser::new_from_str(text).find_map(Result::err)?;
+    Some((error.marker().line(), error.info().to_string()))
+}

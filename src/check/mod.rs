@@ -1,0 +1,9 @@
+//! What can be found in a change without running it, and the evidence of what was checked.
+
+pub mod commands;
+pub mod evidence;
+pub mod github;
+pub mod hygiene;
+pub mod sarif;
+pub mod subject;
+pub mod weakened;

@@ -1,0 +1,52 @@
+//! SARIF 2.1.0, for code scanning services.
+
+use serde_json::{Value, json};
+
+use crate::model::finding::{Finding, Rule, Severity};
+
+/// `catalogue` describes the rules that we know; `notes` say what could not be checked.
+pub fn log(findings: &[Finding], catalogue: &[&Rule], notes: &[String]) -> Value {
+    let mut ids: Vec<&str> = findings.iter().map(|finding| finding.rule.as_str()).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    let rule = |id: &&str| {
+        let summary = catalogue.iter().find(|rule| rule.id == *id).map_or(*id, |rule| rule.summary);
+        json!({ "id": id, "shortDescription": { "text": summary } })
+    };
+    let note = |text: &String| json!({ "level": "warning", "message": message(text) });
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": { "name": "harness", "version": env!("CARGO_PKG_VERSION"), "rules": ids.iter().map(rule).collect::<Value>() } },
+            "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": notes.iter().map(note).collect::<Value>() }],
+            "results": findings.iter().map(result).collect::<Value>(),
+        }],
+    })
+}
+
+fn result(finding: &Finding) -> Value {
+    let level = match finding.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "note",
+    };
+    let place = json!({ "physicalLocation": {
+        "artifactLocation": { "uri": uri(&finding.path), "uriBaseId": "%SRCROOT%" },
+        "region": { "startLine": finding.line.max(1) },
+    } });
+    let places = Vec::from_iter((!finding.path.is_empty()).then_some(place));
+    json!({ "ruleId": finding.rule, "level": level, "message": message(&finding.message), "locations": places })
+}
+
+/// In a message, braces are placeholders and `[text](target)` is a link.
+fn message(text: &str) -> Value {
+    json!({ "text": text.replace('{', "{{").replace('}', "}}").replace("](", "] (") })
+}
+
+fn uri(path: &str) -> String {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
+    path.bytes()
+        .map(|byte| if plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
+        .collect()
+}

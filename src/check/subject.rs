@@ -1,0 +1,180 @@
+//! What `harness check` looks at: a session's change, the difference from a commit, or named files in whole.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::model::event::Files;
+use crate::model::path;
+use crate::model::refusal::refusal;
+use crate::model::settings::Settings;
+use crate::read::change::{Content, FileChange};
+use crate::session::{Session, kind_of};
+use crate::sys::git::Git;
+use crate::sys::{project, scan, worktree};
+
+/// With more changed files than this below the named paths, they are only checked in whole.
+const MAX_NAMED_CHANGES: usize = 500;
+
+pub struct Subject<'a> {
+    pub root: &'a Path,
+    pub settings: &'a Settings,
+    /// Depth, and every rule that compares before and after, look at these.
+    pub changes: Vec<FileChange>,
+    /// The files that were named, if any were. Rules for one file then read all of its lines.
+    pub whole: Vec<String>,
+}
+
+impl<'a> Subject<'a> {
+    /// `named` are paths from the root.
+    pub fn find(
+        root: &'a Path,
+        settings: &'a Settings,
+        session: Option<&Session>,
+        named: &[String],
+        base: Option<&str>,
+    ) -> Result<Self> {
+        let chosen = |file: &str| named.is_empty() || named.iter().any(|folder| path::is_below(file, folder));
+        let mut subject = Self { root, settings, changes: Vec::new(), whole: Vec::new() };
+        if base.is_none() {
+            subject.whole = named.iter().flat_map(|place| files_below(root, place)).collect();
+            subject.whole.sort_unstable();
+            subject.whole.dedup();
+            subject.changes = session.map(Session::changes).unwrap_or_default();
+            subject.changes.retain(|change| chosen(&change.path));
+        }
+        match Git::around(root) {
+            _ if !subject.changes.is_empty() => {}
+            Some(git) => {
+                let commit = base.map(|base| fork_point(&git, base)).transpose()?;
+                let status = git.status()?;
+                let mut files = commit
+                    .as_deref()
+                    .map(|commit| git.changed_since(commit))
+                    .transpose()?
+                    .unwrap_or_default();
+                files.extend(status.dirty);
+                files.retain(|file| chosen(file));
+                files.sort_unstable();
+                files.dedup();
+                if subject.whole.is_empty() || files.len() <= MAX_NAMED_CHANGES {
+                    subject.compare(files, commit.or(status.head).map(|commit| (&git, commit)))?;
+                }
+            }
+            None if subject.whole.is_empty() && (base.is_some() || named.is_empty()) => {
+                let message =
+                    format!("{} is not in a git repository, so there is no change to find", root.display());
+                return Err(refusal(message, "name the files or folders to check: `harness check PATH…`"));
+            }
+            None if subject.whole.len() <= MAX_NAMED_CHANGES => {
+                subject.compare(subject.whole.clone(), None)?
+            }
+            None => {}
+        }
+        let known = |place: &&String| {
+            root.join(place).exists()
+                || subject.changes.iter().any(|change| path::is_below(&change.path, place))
+        };
+        match named.iter().find(|place| !known(place)) {
+            Some(place) => Err(refusal(
+                format!("there is no file or folder {place}"),
+                "paths are taken from the working folder",
+            )),
+            None => Ok(subject),
+        }
+    }
+
+    fn compare(&mut self, files: Vec<String>, commit: Option<(&Git, String)>) -> Result<()> {
+        // Git holds a link as the name of its target, while reading it gives the target's content.
+        let files: Vec<&str> =
+            files.iter().map(String::as_str).filter(|file| !self.root.join(file).is_symlink()).collect();
+        let mut earlier = commit
+            .map(|(git, commit)| git.contents(&commit, &files))
+            .transpose()?
+            .unwrap_or_default()
+            .into_iter();
+        let changes =
+            files.iter().filter_map(|file| self.read(file, earlier.next().unwrap_or(Content::Absent)));
+        self.changes = changes.filter(|change| change.before != change.after).collect();
+        Ok(())
+    }
+
+    /// The file as it is now against `before`; `None` if it is binary or not the project's own.
+    fn read(&self, file: &str, before: Content) -> Option<FileChange> {
+        let after = worktree::read(self.root, file);
+        let kind =
+            kind_of(self.root, file, if after == Content::Absent { &before } else { &after }, self.settings)?;
+        Some(FileChange::new(file, kind, before.saved_like(&after), after))
+    }
+
+    /// The session's open files that are part of the subject, as they are now.
+    pub fn versions(&self, session: &Session) -> Files {
+        let paths: BTreeSet<&str> = self.paths().into_iter().collect();
+        let included = session.changes().into_iter().filter(|change| paths.contains(change.path.as_str()));
+        included.map(|change| (change.path.clone(), change.after.version())).collect()
+    }
+
+    pub fn paths(&self) -> Vec<&str> {
+        match self.whole.as_slice() {
+            [] => self.changes.iter().map(|change| change.path.as_str()).collect(),
+            whole => whole.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// Applies `rule` to each file, in parallel. A file that is checked in whole is held only meanwhile, and all of
+    /// its lines count as added.
+    pub fn map<T: Send>(&self, rule: impl Fn(&FileChange) -> T + Sync) -> Vec<T> {
+        match self.whole.as_slice() {
+            [] => self.changes.par_iter().map(&rule).collect(),
+            whole => {
+                whole.par_iter().filter_map(|file| Some(rule(&self.read(file, Content::Absent)?))).collect()
+            }
+        }
+    }
+}
+
+fn files_below(root: &Path, place: &str) -> Vec<String> {
+    match root.join(place) {
+        found if found.is_dir() => scan::below(root, place, SystemTime::UNIX_EPOCH, |_| true).files,
+        found => Vec::from_iter(found.is_file().then(|| place.to_owned())),
+    }
+}
+
+/// Where HEAD left `base`, so that what the base gained since is not taken for this change.
+fn fork_point(git: &Git, base: &str) -> Result<String> {
+    let word = |args: &[&str]| git.ask(args).map(|answer| String::from_utf8_lossy(&answer).trim().to_owned());
+    let hint = match word(&["rev-parse", "--is-shallow-repository"])?.as_str() {
+        "true" => "this clone is shallow: `git fetch --unshallow`, or `fetch-depth: 0` in a workflow",
+        _ => "`git fetch` it, or name a branch, a tag or a commit that HEAD shares history with",
+    };
+    let commit =
+        word(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{base}^{{commit}}")]);
+    let commit =
+        commit.map_err(|_| refusal(format!("the base `{base}` is not a commit in this repository"), hint))?;
+    word(&["merge-base", &commit, "HEAD"])
+        .map_err(|_| refusal(format!("the base `{base}` and HEAD have no common commit"), hint))
+}
+
+/// The project that the paths are in, and each of them from its root.
+pub fn locate(paths: &[PathBuf]) -> Result<(PathBuf, Vec<String>)> {
+    let here = project::working_folder()?;
+    let absolute: Vec<String> =
+        paths.iter().map(|given| path::join(&here.to_string_lossy(), &given.to_string_lossy())).collect();
+    let from = |root: &Path| {
+        absolute.iter().map(|given| path::within(&root.to_string_lossy(), given)).collect::<Option<Vec<_>>>()
+    };
+    let own = absolute
+        .first()
+        .map(Path::new)
+        .map(|first| if first.is_dir() { first } else { first.parent().unwrap_or(first) });
+    let roots = own
+        .and_then(project::marked_above)
+        .into_iter()
+        .chain([project::root_above(&here)])
+        .chain(own.map(Path::to_owned));
+    let found = roots.into_iter().find_map(|root| from(&root).map(|named| (root, named)));
+    found.ok_or_else(|| refusal("the paths are not in one project", "check each project by itself"))
+}

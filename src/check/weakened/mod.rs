@@ -1,0 +1,66 @@
+//! Green for the wrong reason: a change that makes the checks pass by asking less of the code.
+
+mod definitions;
+mod inventory;
+mod lost_tests;
+#[cfg(test)]
+mod tests;
+
+use crate::judge::depth::Layer;
+use crate::judge::state::State;
+use crate::model::finding::{Finding, Rule, Severity};
+use crate::model::settings::Settings;
+use crate::model::text;
+use crate::read::change::{Content, FileChange, Kind};
+
+const fn rule(id: &'static str, summary: &'static str) -> Rule {
+    Rule { id, layer: Layer::Code, scope: "weakened-checks", severity: Severity::Error, summary }
+}
+
+const SKIPPED: Rule = rule("qg:WEAK-SKIP", "a test that ran before is skipped");
+const DELETED: Rule = rule("qg:WEAK-DELETE", "a test was deleted while the code that it tested stays");
+const EMPTIED: Rule = rule("qg:WEAK-EMPTY", "a test no longer asserts anything");
+const NEUTERED: Rule = rule("qg:WEAK-CHECK", "a check's definition can no longer fail");
+const BYPASS: Rule = rule("qg:WEAK-BYPASS", "a commit or a push that went round the project's git hooks");
+
+pub const RULES: &[&Rule] = &[&SKIPPED, &DELETED, &EMPTIED, &NEUTERED, &BYPASS];
+
+/// What a session has put on record with a reason is only a warning.
+pub fn check(changes: &[FileChange], settings: &Settings, session: Option<&State>) -> Vec<Finding> {
+    let bypass = |command: &String| {
+        BYPASS.at("", 1, format!("`{}` went round the git hooks", text::clip(command, 80)))
+    };
+    let mut findings: Vec<Finding> = session.iter().flat_map(|state| &state.bypasses).map(bypass).collect();
+    findings.extend(lost_tests::check(changes, &settings.tests));
+    findings.extend(changes.iter().filter_map(definitions::check));
+    for finding in &mut findings {
+        if session.is_some_and(|state| state.waived.contains(&finding.identity())) {
+            finding.severity = Severity::Warning;
+        }
+    }
+    findings
+}
+
+/// Whether a finding is of a kind that a reason on record answers for.
+pub fn is_waivable(finding: &Finding) -> bool {
+    RULES.iter().any(|rule| rule.id == finding.rule)
+}
+
+/// Whether every rule finds its defect in a known-bad sample.
+pub fn sentinel() -> bool {
+    let mut state = State::default();
+    state.bypasses.push("git commit --no-verify".to_owned());
+    let samples = [
+        (
+            "a_test.js",
+            "it('a', () => expect(a))\nit('b', () => expect(b))\nit('c', () => expect(c))",
+            "xit('a', () => expect(a))\nit('b', () => {})",
+        ),
+        ("Makefile", "a:", "a:\n.IGNORE:"),
+    ];
+    let content = |text: &str| Content::Bytes(text.into());
+    let changes = samples
+        .map(|(file, before, after)| FileChange::new(file, Kind::Code, content(before), content(after)));
+    let findings = check(&changes, &Settings::default(), Some(&state));
+    RULES.iter().all(|rule| findings.iter().any(|finding| finding.rule == rule.id))
+}

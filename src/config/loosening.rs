@@ -1,0 +1,84 @@
+//! Whether new settings ask less than the old ones. A session may not loosen the rules that it is held to.
+
+use crate::model::event::Rules;
+use crate::model::settings::{Complexity, Mode, Settings, Volume};
+
+/// The keys in which `new` is looser than `old`.
+pub fn between(old: &Rules, new: &Rules) -> Vec<&'static str> {
+    let (was, now) = (&old.settings, &new.settings);
+    // An unset mode is `strict` for 1C files, so it ranks between the two.
+    let rank = |mode: Option<Mode>| (mode.unwrap_or(Mode::Auto), mode.is_none());
+    let check_lost = was.checks.iter().filter(|check| check.required).any(|check| {
+        !now.checks.iter().any(|kept| {
+            kept.required
+                && kept.command_lines().all(|line| check.command_lines().any(|known| known == line))
+                && (kept.paths.is_empty()
+                    || !check.paths.is_empty() && check.paths.iter().all(|glob| kept.paths.contains(glob)))
+        })
+    });
+    let verifier_later =
+        was.gate.verifier_from.is_some_and(|from| now.gate.verifier_from.is_none_or(|later| later > from));
+    let keys = [
+        ("the gate's adoption", old.adopted && !new.adopted),
+        ("gate.mode", rank(now.gate.mode) < rank(was.gate.mode)),
+        ("gate.max_blocks", now.gate.max_blocks < was.gate.max_blocks),
+        ("gate.verifier_from", verifier_later),
+        ("stop_verify.enabled", was.stop_verify.enabled && !now.stop_verify.enabled),
+        ("volume and complexity", limits(now).iter().zip(limits(was)).any(|(now, was)| *now > was)),
+        (
+            "archetypes.custom",
+            was.archetypes.custom.iter().any(|custom| !now.archetypes.custom.contains(custom)),
+        ),
+        ("tests.paths", now.tests.paths.iter().any(|glob| !was.tests.paths.contains(glob))),
+        ("analyzer.required", was.analyzer.required && !now.analyzer.required),
+        ("[[check]]", check_lost),
+        ("[[run]]", now.runs.iter().any(|run| !was.runs.contains(run))),
+    ];
+    keys.into_iter().filter(|(_, looser)| *looser).map(|(key, _)| key).collect()
+}
+
+fn limits(settings: &Settings) -> [usize; 7] {
+    let Volume { c1_max_lines, c1_max_files, c2_max_lines, c2_max_files } = settings.volume;
+    let Complexity { max_nesting, max_method_lines, max_params } = settings.complexity;
+    [c1_max_lines, c1_max_files, c2_max_lines, c2_max_files, max_nesting, max_method_lines, max_params]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(old: &str, new: &str, expected: &[&str]) {
+        let rules = |toml: &str| Rules { adopted: !toml.is_empty(), settings: toml::from_str(toml).unwrap() };
+        assert_eq!(between(&rules(old), &rules(new)), expected);
+    }
+
+    const TESTS: &str = "[[check]]\nrun = 'make test'\n";
+
+    #[test]
+    fn asking_less_is_named() {
+        check("[gate]", "", &["the gate's adoption"]);
+        check("[gate]", "gate.mode = 'auto'", &["gate.mode"]);
+        check("gate.verifier_from = 'C2'", "gate.verifier_from = 'C3'", &["gate.verifier_from"]);
+        check(
+            "[gate]",
+            "gate.max_blocks = 0\nstop_verify.enabled = false",
+            &["gate.max_blocks", "stop_verify.enabled"],
+        );
+        check("[gate]", "volume.c1_max_files = 9", &["volume and complexity"]);
+        check("[gate]", "[[run]]\ncommand = 'ls'", &["[[run]]"]);
+        for tail in ["required = false", "also = ['true']", "paths = ['a']"] {
+            check(TESTS, &format!("{TESTS}{tail}"), &["[[check]]"]);
+        }
+    }
+
+    #[test]
+    fn asking_more_is_not() {
+        check("[gate]", "gate.mode = 'strict'\nvolume.c1_max_lines = 5\nprestep.role_hint = false", &[]);
+        check(
+            &format!("{TESTS}paths = ['a']"),
+            &format!("{TESTS}name = 'all'\n[[check]]\nrun = 'make lint'"),
+            &[],
+        );
+    }
+}

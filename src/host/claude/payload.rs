@@ -1,0 +1,159 @@
+//! What the client writes to a hook's standard input.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::notification;
+use super::tool::{self, ToolResult};
+use crate::model::call::{Call, Cwd, Notification};
+
+#[derive(Debug)]
+pub struct Payload {
+    pub session: String,
+    pub transcript: Option<String>,
+    pub cwd: String,
+    /// Set when a subagent caused the event.
+    pub agent: Option<String>,
+    pub plan_mode: bool,
+    pub event: HookEvent,
+}
+
+#[derive(Debug)]
+pub enum HookEvent {
+    /// `fresh` is false after a resume or a compaction.
+    SessionStart {
+        fresh: bool,
+    },
+    /// `id` is the same for the copies that two wirings deliver.
+    Prompt {
+        id: Option<String>,
+        text: String,
+    },
+    Notified(Vec<Notification>),
+    BeforeCall(Call),
+    AfterCall {
+        call: Call,
+        failed: bool,
+        duration_ms: Option<u64>,
+    },
+    Stop(Stop),
+    /// An event that no hook of ours acts on, by its name.
+    Other(String),
+}
+
+#[derive(Debug)]
+pub struct Stop {
+    pub last_message: Option<String>,
+    /// A Stop of this turn was already blocked.
+    pub repeated: bool,
+    /// The ids of the background commands and agents that are still running.
+    pub running: Vec<String>,
+}
+
+impl HookEvent {
+    /// The client's name for the event.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::SessionStart { .. } => "SessionStart",
+            Self::Prompt { .. } | Self::Notified(_) => "UserPromptSubmit",
+            Self::BeforeCall(_) => "PreToolUse",
+            Self::AfterCall { failed: false, .. } => "PostToolUse",
+            Self::AfterCall { failed: true, .. } => "PostToolUseFailure",
+            Self::Stop(_) => "Stop",
+            Self::Other(name) => name,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Wire<'a> {
+    hook_event_name: String,
+    session_id: Option<String>,
+    transcript_path: Option<String>,
+    cwd: Option<String>,
+    agent_id: Option<String>,
+    permission_mode: Option<String>,
+    source: Option<String>,
+    prompt: Option<String>,
+    prompt_id: Option<String>,
+    tool_name: Option<String>,
+    tool_use_id: Option<String>,
+    #[serde(borrow)]
+    tool_input: Option<&'a RawValue>,
+    #[serde(borrow)]
+    tool_response: Option<&'a RawValue>,
+    error: Option<String>,
+    is_interrupt: Option<bool>,
+    duration_ms: Option<f64>,
+    stop_hook_active: Option<bool>,
+    last_assistant_message: Option<String>,
+    background_tasks: Option<Vec<Task>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Task {
+    id: String,
+    status: String,
+}
+
+impl Wire<'_> {
+    fn call(&self, cwd: fn(String) -> Cwd, result: ToolResult) -> Call {
+        let (action, ending) =
+            tool::read(self.tool_name.as_deref().unwrap_or_default(), self.tool_input, result);
+        let cwd = cwd(self.cwd.clone().unwrap_or_default());
+        Call { id: self.tool_use_id.clone().unwrap_or_default(), cwd, action, ending }
+    }
+
+    fn after_call(&self, result: ToolResult, failed: bool) -> HookEvent {
+        let duration_ms = self.duration_ms.map(|ms| ms as u64);
+        HookEvent::AfterCall { call: self.call(Cwd::After, result), failed, duration_ms }
+    }
+
+    fn event(&mut self) -> HookEvent {
+        match self.hook_event_name.as_str() {
+            "SessionStart" => HookEvent::SessionStart {
+                fresh: !matches!(self.source.as_deref(), Some("resume" | "compact")),
+            },
+            "UserPromptSubmit" => match self.prompt.take().unwrap_or_default() {
+                text if notification::is_notification(&text) => {
+                    HookEvent::Notified(notification::parse(&text))
+                }
+                text => HookEvent::Prompt { id: self.prompt_id.take(), text },
+            },
+            "PreToolUse" => HookEvent::BeforeCall(self.call(Cwd::Before, ToolResult::Cut)),
+            "PostToolUse" => self.after_call(
+                ToolResult::Success { response: self.tool_response.map(RawValue::get), text: "" },
+                false,
+            ),
+            "PostToolUseFailure" if self.is_interrupt == Some(true) => self.after_call(ToolResult::Cut, true),
+            "PostToolUseFailure" => {
+                self.after_call(ToolResult::Error(self.error.as_deref().unwrap_or("")), true)
+            }
+            "Stop" => {
+                let tasks = self.background_tasks.take().unwrap_or_default().into_iter();
+                HookEvent::Stop(Stop {
+                    last_message: self.last_assistant_message.take(),
+                    repeated: self.stop_hook_active == Some(true),
+                    running: tasks.filter(|task| task.status == "running").map(|task| task.id).collect(),
+                })
+            }
+            other => HookEvent::Other(other.to_owned()),
+        }
+    }
+}
+
+/// Reads the first JSON value of the input.
+pub fn parse(bytes: &[u8]) -> serde_json::Result<Payload> {
+    let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
+    let text = super::lenient(bytes);
+    let mut wire = Wire::deserialize(&mut serde_json::Deserializer::from_str(&text))?;
+    Ok(Payload {
+        event: wire.event(),
+        session: wire.session_id.filter(|id| !id.is_empty()).unwrap_or_else(|| "unknown-session".to_owned()),
+        transcript: wire.transcript_path,
+        cwd: wire.cwd.unwrap_or_default(),
+        agent: wire.agent_id,
+        plan_mode: wire.permission_mode.as_deref() == Some("plan"),
+    })
+}

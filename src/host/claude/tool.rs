@@ -1,0 +1,189 @@
+//! The client's tools: their input and their result, which payloads and transcripts spell alike.
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::model::call::{Action, Dialect, Edit, Ending, Finish, Original, Patch, Replacement, Status};
+
+/// How the client reported a call's end.
+#[derive(Clone, Copy)]
+pub enum ToolResult<'a> {
+    /// `response` is the structured result, which subagents' transcripts lack; `text` is what the model saw.
+    Success {
+        response: Option<&'a str>,
+        text: &'a str,
+    },
+    Error(&'a str),
+    Denied,
+    Cut,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Input {
+    command: Option<String>,
+    #[serde(alias = "notebook_path")]
+    file_path: Option<String>,
+    content: Option<String>,
+    old_string: Option<String>,
+    new_string: Option<String>,
+    replace_all: Value,
+    edits: Vec<Input>,
+    cell_type: Option<String>,
+    subagent_type: Option<String>,
+    description: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Response {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    #[serde(alias = "original_file")]
+    original_file: Option<String>,
+    #[serde(rename = "cell_type")]
+    cell_type: Option<String>,
+    stdout: Option<String>,
+    stderr: Option<String>,
+    interrupted: bool,
+    hidden_run_failure: Option<Value>,
+    return_code_interpretation: Option<String>,
+    background_task_id: Option<String>,
+    persisted_output_path: Option<String>,
+    status: Option<String>,
+    agent_id: Option<String>,
+}
+
+/// The value in this JSON text, or its default if it has another shape.
+pub(super) fn parse<'a, T: Default + Deserialize<'a>>(json: Option<&'a str>) -> T {
+    json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+}
+
+/// Whether the tool can neither change nor run anything, so that its call need not be read at all.
+pub fn is_inert(name: &str) -> bool {
+    matches!(name, "Read" | "Grep" | "Glob" | "LS" | "TodoWrite" | "WebSearch" | "ToolSearch")
+}
+
+/// Reads one call of the tool `name`.
+pub fn read(name: &str, input: Option<&RawValue>, result: ToolResult) -> (Action, Ending) {
+    let (raw, text) = match result {
+        ToolResult::Success { response, text } => (response, text),
+        _ => (None, ""),
+    };
+    let mut response: Response = parse(raw);
+    let action = action(name, input.map(RawValue::get), &mut response);
+    let ending = match result {
+        ToolResult::Success { .. } => success(&action, response, raw, text),
+        ToolResult::Error(message) => failure(&action, message),
+        ToolResult::Denied => Ending::Refused,
+        ToolResult::Cut => Ending::Cut,
+    };
+    (action, ending)
+}
+
+fn action(name: &str, raw: Option<&str>, response: &mut Response) -> Action {
+    let shell = |dialect| Action::Shell { command: parse::<Input>(raw).command.unwrap_or_default(), dialect };
+    match name {
+        "Bash" => shell(Dialect::Posix),
+        "PowerShell" => shell(Dialect::PowerShell),
+        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Action::Edit(edit(name, parse(raw), response)),
+        "Agent" | "Task" => {
+            let input: Input = parse(raw);
+            Action::Delegate {
+                agent_type: input.subagent_type.unwrap_or_else(|| "general-purpose".to_owned()),
+                task: input.description.unwrap_or_default(),
+            }
+        }
+        _ => Action::Tool { name: name.to_owned(), input: raw.unwrap_or_default().to_owned() },
+    }
+}
+
+fn edit(name: &str, mut input: Input, response: &mut Response) -> Edit {
+    let replacement = |input: Input| Replacement {
+        old: input.old_string.unwrap_or_default(),
+        new: input.new_string.unwrap_or_default(),
+        all: input.replace_all == true || input.replace_all == "true",
+    };
+    let path = input.file_path.take().unwrap_or_default();
+    let patch = match name {
+        "Write" => Patch::Whole(input.content.unwrap_or_default()),
+        "MultiEdit" => Patch::Replace(input.edits.into_iter().map(replacement).collect()),
+        "NotebookEdit" => Patch::Cell {
+            prose: response.cell_type.take().or(input.cell_type).as_deref() == Some("markdown"),
+        },
+        _ => Patch::Replace(vec![replacement(input)]),
+    };
+    let original = match response.original_file.take() {
+        _ if response.kind.as_deref() == Some("create") => Original::Absent,
+        Some(text) => Original::Text(text),
+        None => Original::Unknown,
+    };
+    Edit { path, original, patch }
+}
+
+fn success(action: &Action, response: Response, raw: Option<&str>, text: &str) -> Ending {
+    let finished = |status, output| Ending::Finished(Finish { status, output, spill: None });
+    match action {
+        Action::Edit(_) => finished(Status::Success, String::new()),
+        Action::Shell { .. } => shell_ending(response, text),
+        Action::Delegate { .. } if response.status.as_deref() == Some("async_launched") => {
+            Ending::Background { task: response.agent_id.unwrap_or_default() }
+        }
+        _ if text.is_empty() => finished(Status::Success, text_of(&parse(raw))),
+        _ => finished(Status::Success, text.to_owned()),
+    }
+}
+
+fn shell_ending(response: Response, text: &str) -> Ending {
+    if let Some(task) = response.background_task_id.or_else(|| background_task(text)) {
+        return Ending::Background { task };
+    }
+    let status = match (response.hidden_run_failure, response.return_code_interpretation) {
+        _ if response.interrupted => return Ending::Cut,
+        (Some(_), _) => Status::HiddenFailure,
+        (_, Some(_)) => Status::Excused,
+        _ => Status::Success,
+    };
+    let output = match (response.stdout, response.stderr) {
+        (Some(out), Some(err)) if !err.is_empty() => format!("{out}\n{err}"),
+        (Some(out), _) => out,
+        (None, _) => text.to_owned(),
+    };
+    Ending::Finished(Finish { status, output, spill: response.persisted_output_path })
+}
+
+/// The task's id in the sentence that stands in for the output of a background command.
+fn background_task(text: &str) -> Option<String> {
+    let line =
+        text.lines().next().filter(|line| line.starts_with("Command ") && line.contains("background"))?;
+    let id = line.split_once("ID: ")?.1;
+    Some(id.chars().take_while(char::is_ascii_alphanumeric).collect())
+}
+
+fn failure(action: &Action, message: &str) -> Ending {
+    let message = message.strip_prefix("Error: ").unwrap_or(message);
+    let exit = message.strip_prefix("Exit code ").and_then(|rest| {
+        let (code, output) = rest.split_once('\n').unwrap_or((rest, ""));
+        Some((code.trim().parse().ok()?, output))
+    });
+    let (code, output) = match (action, exit) {
+        (Action::Shell { .. }, Some((code, output))) => (Some(code), output),
+        (Action::Shell { .. }, None) if message.contains("timed out") => return Ending::Cut,
+        (Action::Tool { .. }, _) => (None, message),
+        _ => return Ending::Refused,
+    };
+    Ending::Finished(Finish { status: Status::Failure(code), output: output.to_owned(), spill: None })
+}
+
+/// The words in a result, which is a string, a list of blocks, or an object that holds either.
+pub fn text_of(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(blocks) => blocks.iter().map(text_of).collect::<Vec<_>>().join("\n"),
+        Value::Object(fields) => {
+            fields.get("text").or(fields.get("content")).map(text_of).unwrap_or_default()
+        }
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,88 @@
+//! What a record or a file is, and where the client keeps a project's transcripts.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use serde::Deserialize;
+
+use super::record::{Text, text};
+use super::{BadLine, bare};
+use crate::host::claude::lenient;
+use crate::model::text::clip;
+
+/// Below the client's folder.
+pub const PROJECTS_FOLDER: &str = "projects";
+/// Below the folder that is named for a session.
+pub const SUBAGENTS_FOLDER: &str = "subagents";
+/// The client cuts a longer folder name here and appends a hash.
+const MAX_FOLDER_NAME: usize = 200;
+const TYPE_CHARS: usize = 40;
+
+/// The types of record that are read, or known to say nothing about changes and runs.
+#[rustfmt::skip]
+const KNOWN: &[&str] = &[
+    "user", "assistant", "progress", "attachment", "system", "agent-color", "agent-name", "agent-setting", "ai-title",
+    "atis-latch", "attribution-snapshot", "content-replacement", "cost-state", "custom-title", "file-history-snapshot",
+    "api-request", "api-request-blob", "api-request-route", "api-request-shape", "call-started", "tools-used",
+    "last-prompt", "mode", "permission-mode", "pr-link", "queue-operation", "summary", "tag", "worktree-state",
+    "bridge-session", "file-history-delta", "relocated",
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Envelope<'a> {
+    #[serde(rename = "type")]
+    kind: Option<Text<'a>>,
+    cwd: Option<Text<'a>>,
+    is_sidechain: Option<bool>,
+}
+
+/// What one line tells of the file that holds it.
+#[derive(Debug, PartialEq)]
+pub enum Sign {
+    None,
+    /// A record of the client's that is not a message.
+    Record,
+    Message {
+        cwd: String,
+        by_subagent: bool,
+    },
+}
+
+pub fn sign(line: &[u8]) -> Sign {
+    let json = lenient(bare(line));
+    let envelope: Envelope = serde_json::from_str(&json).unwrap_or_default();
+    match text(&envelope.kind) {
+        "user" | "assistant" => Sign::Message {
+            cwd: text(&envelope.cwd).to_owned(),
+            by_subagent: envelope.is_sidechain == Some(true),
+        },
+        kind if KNOWN.contains(&kind) => Sign::Record,
+        _ => Sign::None,
+    }
+}
+
+pub(super) fn check_name(kind: &str) -> Result<(), BadLine> {
+    if KNOWN.contains(&kind) { Ok(()) } else { Err(BadLine::Unknown(clip(kind, TYPE_CHARS))) }
+}
+
+/// Checks the type of a line that nothing else reads. It is parsed only if no known type shows in it.
+pub(super) fn check_line(line: &[u8]) -> Result<(), BadLine> {
+    static TYPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":""#));
+    let is_known = |at: usize| {
+        let name = line[at + TYPE.needle().len()..].split(|byte| *byte == b'"').next();
+        KNOWN.iter().any(|known| name == Some(known.as_bytes()))
+    };
+    if TYPE.find_iter(line).any(is_known) {
+        return Ok(());
+    }
+    let json = lenient(line);
+    let envelope: Envelope = serde_json::from_str(&json).map_err(|_| BadLine::Broken)?;
+    check_name(text(&envelope.kind))
+}
+
+/// The name, or for a long path its start, of the folder with the sessions that were started in `folder`.
+pub fn folder_name(folder: &str) -> String {
+    let plain = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    folder.encode_utf16().take(MAX_FOLDER_NAME).map(plain).collect()
+}

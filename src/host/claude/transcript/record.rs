@@ -1,0 +1,168 @@
+//! The shape of a transcript's line. Every field is optional and borrowed, and the big ones are left unparsed.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::host::claude::tool;
+
+/// A string that is borrowed unless it holds an escape. A plain `Option<Cow>` would always be copied.
+#[derive(Default, Deserialize)]
+pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+pub fn text<'a>(field: &'a Option<Text>) -> &'a str {
+    field.as_ref().map_or("", |text| &text.0)
+}
+
+/// A value's text, which need not have been through the parser as a `RawValue`'s must.
+#[derive(Clone, Copy)]
+pub struct Json<'a>(pub &'a str);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Record<'a> {
+    #[serde(rename = "type")]
+    pub kind: Option<Text<'a>>,
+    pub subtype: Option<Text<'a>>,
+    pub uuid: Option<Text<'a>>,
+    pub session_id: Option<Text<'a>>,
+    pub timestamp: Option<Text<'a>>,
+    pub cwd: Option<Text<'a>>,
+    pub agent_id: Option<Text<'a>>,
+    pub is_sidechain: Option<bool>,
+    pub is_meta: Option<bool>,
+    pub is_compact_summary: Option<bool>,
+    pub is_api_error_message: Option<bool>,
+    pub origin: Option<&'a RawValue>,
+    pub message: Option<Message<'a>>,
+    pub tool_use_result: Option<Json<'a>>,
+    pub tool_denial_kind: Option<&'a RawValue>,
+    pub attachment: Option<&'a RawValue>,
+    pub hook_errors: Option<&'a RawValue>,
+    pub data: Option<&'a RawValue>,
+    #[serde(rename = "parentToolUseID")]
+    pub parent_tool_use_id: Option<Text<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Message<'a> {
+    pub model: Option<Text<'a>>,
+    pub content: Blocks<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Block<'a> {
+    #[serde(rename = "type")]
+    pub kind: Option<Text<'a>>,
+    pub text: Option<Text<'a>>,
+    pub id: Option<Text<'a>>,
+    pub name: Option<Text<'a>>,
+    pub input: Option<&'a RawValue>,
+    pub tool_use_id: Option<Text<'a>>,
+    pub content: Option<&'a RawValue>,
+    pub is_error: Option<bool>,
+}
+
+/// A list of blocks, or a string that stands for one text block.
+#[derive(Default)]
+pub struct Blocks<'a>(pub Vec<Block<'a>>);
+
+impl Blocks<'_> {
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|block| Some(&*block.text.as_ref()?.0))
+    }
+
+    pub fn joined(&self) -> String {
+        self.texts().collect::<Vec<_>>().join("\n")
+    }
+}
+
+// By hand, because an untagged enum would buffer the whole value and cannot hold a `RawValue`.
+impl<'de: 'a, 'a> Deserialize<'de> for Blocks<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(BlocksVisitor)
+    }
+}
+
+struct BlocksVisitor;
+
+fn one_text(text: Cow<'_, str>) -> Blocks<'_> {
+    Blocks(vec![Block { text: Some(Text(text)), ..Block::default() }])
+}
+
+impl<'de> Visitor<'de> for BlocksVisitor {
+    type Value = Blocks<'de>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a string or a list of blocks")
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(one_text(Cow::Borrowed(text)))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(one_text(Cow::Owned(text.to_owned())))
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Self::Value, E> {
+        Ok(Blocks::default())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        const MAX_BLOCKS: usize = 1024;
+        let mut blocks = Vec::new();
+        while let Some(block) = items.next_element()? {
+            if blocks.len() < MAX_BLOCKS {
+                blocks.push(block);
+            }
+        }
+        Ok(Blocks(blocks))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    pub kind: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Attachment<'a> {
+    #[serde(rename = "type")]
+    pub kind: Option<Text<'a>>,
+    pub prompt: Blocks<'a>,
+    pub command_mode: Option<Text<'a>>,
+}
+
+/// The `data` of a `progress` record.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Progress<'a> {
+    pub message: Option<Record<'a>>,
+}
+
+/// The `.meta.json` beside a subagent's transcript.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AgentMeta {
+    pub agent_type: Option<String>,
+    pub tool_use_id: Option<String>,
+}
+
+/// A part of a record, or its default if it has another shape.
+pub fn part<'a, T: Default + Deserialize<'a>>(json: Option<&'a RawValue>) -> T {
+    tool::parse(json.map(RawValue::get))
+}

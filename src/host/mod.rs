@@ -1,0 +1,4 @@
+//! The agents that call the hooks.
+
+pub mod claude;
+pub mod transcript;

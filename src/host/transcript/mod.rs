@@ -1,0 +1,245 @@
+//! Reads a session's transcript into turns, its subagents' files included.
+//!
+//! There is one way to build a turn, and it goes forwards. A hook first searches backwards for the place where
+//! the last turn starts, so its time depends on that turn and not on the file.
+
+pub mod lines;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::ops::{ControlFlow, Range};
+use std::path::{Path, PathBuf};
+
+use self::lines::Line;
+use super::claude::transcript::{self, AgentMeta, BadLine, Reader, kinds};
+use crate::model::settings::Settings;
+use crate::model::turn::{Millis, Prompt, Step, StepKind};
+use crate::read::turn::{Builder, Context, Turn, Wanted};
+use crate::sys::files;
+
+const FIRST_WINDOW_BYTES: u64 = 8 << 10;
+const MAX_WINDOW_BYTES: u64 = 1 << 20;
+const MAX_FLAWS: usize = 64;
+const SPILL_BYTES: u64 = 128 << 10;
+
+pub struct Transcript<'a> {
+    path: &'a Path,
+    file: File,
+    /// As it was when opened: the client may go on writing.
+    pub size: u64,
+    context: Context<'a>,
+    names_unknown: bool,
+}
+
+/// The lines that could not be read, subagents' included.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Skipped(pub BTreeMap<(PathBuf, Flaw), Tally>);
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Flaw {
+    Broken,
+    Oversized,
+    /// Read with its long strings cut.
+    Abridged,
+    /// A record of this type.
+    Unknown(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tally {
+    pub lines: u64,
+    /// The byte offset of the first.
+    pub first: u64,
+}
+
+impl Skipped {
+    fn note(&mut self, path: &Path, flaw: Flaw, offset: u64) {
+        let mut key = (path.to_owned(), flaw);
+        // A file of made-up types must not fill the memory.
+        if let (true, Flaw::Unknown(kind)) =
+            (self.0.len() >= MAX_FLAWS && !self.0.contains_key(&key), &mut key.1)
+        {
+            "…".clone_into(kind);
+        }
+        self.0.entry(key).or_insert(Tally { lines: 0, first: offset }).lines += 1;
+    }
+}
+
+impl<'a> Transcript<'a> {
+    /// `root` is the project's root, used for the turns whose working folder lies in it.
+    pub fn open(path: &'a Path, root: Option<&'a str>, settings: &'a Settings) -> io::Result<Self> {
+        let (file, size) = files::open(path)?;
+        let read_spill = |path: &str| files::tail(Path::new(path), SPILL_BYTES).ok();
+        Ok(Self { path, file, size, context: Context { settings, root, read_spill }, names_unknown: false })
+    }
+
+    /// Also counts records of unknown types, which a hook has no time for.
+    pub fn naming_unknown(self) -> Self {
+        Self { names_unknown: true, ..self }
+    }
+
+    /// The offset of the last prompt that a person typed, or 0.
+    pub fn last_turn_start(&self) -> io::Result<u64> {
+        let reader = Reader::default();
+        let (mut end, mut window) = (self.size, FIRST_WINDOW_BYTES);
+        while end > 0 {
+            let start = lines::start_of_line(&self.file, end.saturating_sub(window))?;
+            let mut found = None;
+            let _ = lines::for_each(&self.file, start..end, |offset, line| {
+                if line.bytes().is_some_and(|line| reader.prompt_time(line).is_some()) {
+                    found = Some(offset);
+                }
+                ControlFlow::Continue(())
+            })?;
+            if let Some(offset) = found {
+                return Ok(offset);
+            }
+            (end, window) = (start, (window * 2).min(MAX_WINDOW_BYTES));
+        }
+        Ok(0)
+    }
+
+    /// The offset of the first prompt whose line starts in the range, and that is not known to be older than `since`.
+    pub fn first_turn_start(&self, range: Range<u64>, since: Millis) -> io::Result<Option<u64>> {
+        let (reader, mut found) = (Reader::default(), None);
+        // From one byte earlier, the first line is always the end of one that starts before the range.
+        let _ = lines::for_each(&self.file, range.start.saturating_sub(1)..self.size, |offset, line| {
+            let at = line.bytes().and_then(|line| reader.prompt_time(line));
+            if range.contains(&offset) && at.is_some_and(|at| at == 0 || at >= since) {
+                found = Some(offset);
+            }
+            if found.is_some() || offset >= range.end {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?;
+        Ok(found)
+    }
+
+    /// The turn from `start` to the end of the file, at a Stop with this message.
+    pub fn turn_at_stop(&self, start: u64, last_message: Option<&str>) -> io::Result<Turn> {
+        let mut skipped = Skipped::default();
+        let open = self.stream(start..self.size, &mut skipped, |_, _| ControlFlow::Continue(()))?;
+        let mut builder =
+            open.map_or_else(|| Builder::new(self.context, Prompt::default()), |(_, open)| open);
+        if last_message.is_some_and(transcript::is_api_error) {
+            builder.push(Step { at: 0, by: None, kind: StepKind::CutShort });
+        }
+        builder.stop_at(last_message);
+        Ok(self.complete(builder, Millis::MAX, &mut skipped))
+    }
+
+    /// Gives `visit` each turn in a range of bytes, oldest first and with its own range, until it breaks off.
+    pub fn turns(
+        &self,
+        range: Range<u64>,
+        mut visit: impl FnMut(Turn, Range<u64>) -> ControlFlow<()>,
+    ) -> io::Result<Skipped> {
+        let mut skipped = Skipped::default();
+        if let Some((start, builder)) = self.stream(range.clone(), &mut skipped, &mut visit)? {
+            let _ = visit(self.complete(builder, Millis::MAX, &mut skipped), start..range.end);
+        }
+        Ok(skipped)
+    }
+
+    /// Visits the turns that a later prompt ends, and returns the one that is still open, with its offset.
+    fn stream(
+        &self,
+        range: Range<u64>,
+        skipped: &mut Skipped,
+        mut visit: impl FnMut(Turn, Range<u64>) -> ControlFlow<()>,
+    ) -> io::Result<Option<(u64, Builder<'a>)>> {
+        let (mut open, first) = (None, range.start);
+        let flow = self.steps(self.path, &self.file, range, skipped, |step, offset, skipped| {
+            if let StepKind::Prompt(prompt) = step.kind {
+                let ended = open.replace((offset, Builder::new(self.context, prompt)));
+                let until = if step.at == 0 { Millis::MAX } else { step.at };
+                return ended.map_or(ControlFlow::Continue(()), |(start, ended)| {
+                    visit(self.complete(ended, until, skipped), start..offset)
+                });
+            }
+            open.get_or_insert_with(|| (first, Builder::new(self.context, Prompt::default()))).1.push(step);
+            ControlFlow::Continue(())
+        })?;
+        Ok(open.filter(|_| flow.is_continue()))
+    }
+
+    /// Adds what the turn's subagents did before `until`.
+    fn complete(&self, mut builder: Builder, until: Millis, skipped: &mut Skipped) -> Turn {
+        while let Some(wanted) = builder.next_wanted() {
+            let Some((path, file, size)) = self.open_agent(&wanted) else { continue };
+            builder
+                .found_wanted(wanted.since.and_then(|_| meta(&path.with_extension("meta.json")).agent_type));
+            // A file that fails half-way has still shown its earlier calls.
+            let _ = self.steps(&path, &file, 0..size, skipped, |step, _, _| {
+                if step.at > until {
+                    return ControlFlow::Break(());
+                }
+                if wanted.since.is_none_or(|since| step.at >= since) {
+                    builder.push_wanted(step);
+                }
+                ControlFlow::Continue(())
+            });
+        }
+        builder.finish()
+    }
+
+    /// Gives `visit` each step of one file, with the offset of its line.
+    fn steps(
+        &self,
+        path: &Path,
+        file: &File,
+        range: Range<u64>,
+        skipped: &mut Skipped,
+        mut visit: impl FnMut(Step, u64, &mut Skipped) -> ControlFlow<()>,
+    ) -> io::Result<ControlFlow<()>> {
+        let (mut reader, mut steps, end) = (Reader::default(), Vec::new(), range.end);
+        reader.names_unknown = self.names_unknown;
+        let flow = lines::for_each(file, range, |offset, line| {
+            let flaw = match line.bytes().map(|line| reader.read(line, &mut steps)) {
+                // A prompt that ends the reading belongs to the turn that was not read.
+                Some(Ok(())) => {
+                    steps.drain(..).try_for_each(|step| visit(step, offset, skipped))?;
+                    matches!(line, Line::Abridged(_)).then_some(Flaw::Abridged)
+                }
+                Some(Err(BadLine::Broken)) => Some(Flaw::Broken),
+                Some(Err(BadLine::Unknown(kind))) => Some(Flaw::Unknown(kind)),
+                None => Some(Flaw::Oversized),
+            };
+            if let Some(flaw) = flaw {
+                skipped.note(path, flaw, offset);
+            }
+            ControlFlow::Continue(())
+        })?;
+        if flow.is_break() {
+            return Ok(flow);
+        }
+        reader.finish(&mut steps);
+        Ok(steps.into_iter().try_for_each(|step| visit(step, end, skipped)))
+    }
+
+    fn open_agent(&self, wanted: &Wanted) -> Option<(PathBuf, File, u64)> {
+        let folder = self.path.with_extension("").join(kinds::SUBAGENTS_FOLDER);
+        let name = match &wanted.id {
+            Some(id) if id.contains(['/', '\\']) => return None,
+            Some(id) => format!("agent-{id}.jsonl"),
+            // A call that failed or was cut off names no agent, though one may have been at work.
+            None => fs::read_dir(&folder).ok()?.flatten().find_map(|entry| {
+                let stem = entry.file_name().to_str()?.strip_suffix(".meta.json")?.to_owned();
+                (meta(&entry.path()).tool_use_id? == wanted.key).then(|| format!("{stem}.jsonl"))
+            })?,
+        };
+        // Older clients keep these files beside the session's.
+        [folder.join(&name), self.path.with_file_name(&name)]
+            .into_iter()
+            .find_map(|path| files::open(&path).ok().map(|(file, size)| (path, file, size)))
+    }
+}
+
+fn meta(path: &Path) -> AgentMeta {
+    files::read(path).ok().flatten().map(|json| transcript::agent_meta(&json)).unwrap_or_default()
+}

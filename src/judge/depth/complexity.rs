@@ -1,0 +1,253 @@
+//! The third axis of depth: how hard the changed functions are to hold in one's head.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use tree_sitter::{Language, Node, Parser, Tree};
+
+use crate::model::path;
+use crate::model::settings::Complexity;
+use crate::read::change::FileChange;
+
+/// A larger file is generated or bundled, and would take a hook too long.
+const MAX_PARSED_BYTES: usize = 512 * 1024;
+const PIECE_BYTES: usize = 1024;
+const SPARE_READ_BYTES: usize = 4 << 20;
+
+struct Grammar {
+    extensions: &'static [&'static str],
+    language: fn() -> Language,
+}
+
+const GRAMMARS: &[Grammar] = &[
+    Grammar { extensions: &["rs"], language: || tree_sitter_rust::LANGUAGE.into() },
+    Grammar { extensions: &["py", "pyi"], language: || tree_sitter_python::LANGUAGE.into() },
+    Grammar {
+        extensions: &["js", "jsx", "mjs", "cjs"],
+        language: || tree_sitter_javascript::LANGUAGE.into(),
+    },
+    Grammar {
+        extensions: &["ts", "mts", "cts"],
+        language: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    },
+    Grammar { extensions: &["tsx"], language: || tree_sitter_typescript::LANGUAGE_TSX.into() },
+    Grammar { extensions: &["go"], language: || tree_sitter_go::LANGUAGE.into() },
+    Grammar { extensions: &["java"], language: || tree_sitter_java::LANGUAGE.into() },
+];
+
+/// The grammars name their nodes alike, or at least not against each other, so one table serves all.
+#[rustfmt::skip]
+const FUNCTIONS: &[&str] = &[
+    "arrow_function", "constructor_declaration", "func_literal", "function_declaration", "function_definition", "function_expression",
+    "function_item", "generator_function", "generator_function_declaration", "method_declaration", "method_definition",
+];
+
+#[rustfmt::skip]
+const BLOCKS: &[&str] = &[
+    "do_statement", "enhanced_for_statement", "expression_switch_statement", "for_expression", "for_in_statement", "for_statement",
+    "if_expression", "if_statement", "loop_expression", "match_expression", "match_statement", "select_statement", "switch_expression",
+    "switch_statement", "try_statement", "try_with_resources_statement", "type_switch_statement", "while_expression", "while_statement",
+];
+
+const NOT_PARAMETERS: &[&str] =
+    &["attribute_item", "keyword_separator", "positional_separator", "receiver_parameter", "self_parameter"];
+
+/// The largest value of each metric among some functions.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Metrics {
+    pub nesting: usize,
+    pub lines: usize,
+    pub params: usize,
+}
+
+impl Metrics {
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            nesting: self.nesting.max(other.nesting),
+            lines: self.lines.max(other.lines),
+            params: self.params.max(other.params),
+        }
+    }
+
+    /// Those that are over their limits, as evidence spells them: `nesting:5`.
+    pub fn excesses(self, limits: &Complexity) -> Vec<String> {
+        let all = [
+            ("nesting", self.nesting, self.nesting >= limits.max_nesting),
+            ("method-lines", self.lines, self.lines > limits.max_method_lines),
+            ("params", self.params, self.params >= limits.max_params),
+        ];
+        all.iter()
+            .filter(|(_, value, over)| *over && *value > 0)
+            .map(|(name, value, _)| format!("{name}:{value}"))
+            .collect()
+    }
+}
+
+/// Why a file's complexity is not known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unmeasured {
+    LanguageNotSupported,
+    ParseFailed,
+    FileTooLarge,
+}
+
+impl Unmeasured {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LanguageNotSupported => "language_not_supported",
+            Self::ParseFailed => "parse_failed",
+            Self::FileTooLarge => "file_too_large",
+        }
+    }
+}
+
+fn grammar(file: &str) -> Option<&'static Grammar> {
+    let extension = path::extension(file);
+    GRAMMARS.iter().find(|grammar| grammar.extensions.contains(&extension.as_str()))
+}
+
+pub fn is_supported(file: &str) -> bool {
+    grammar(file).is_some()
+}
+
+/// Measures the functions whose own lines changed. A function inside another is one of its own.
+pub fn measure(change: &FileChange) -> Result<Metrics, Unmeasured> {
+    let grammar = grammar(&change.path).ok_or(Unmeasured::LanguageNotSupported)?;
+    let text = &change.diff().after;
+    if change.is_opaque() || text.len() > MAX_PARSED_BYTES {
+        return Err(Unmeasured::FileTooLarge);
+    }
+    let tree = parse(grammar, text).ok_or(Unmeasured::ParseFailed)?;
+    let mut functions = functions(tree.root_node(), text);
+    let diff = change.code_diff();
+    let added = diff.added().filter(|(_, line)| !line.trim().is_empty()).map(|(number, _)| number - 1);
+    let removed: BTreeSet<usize> =
+        diff.removed().filter(|(_, line)| !line.trim().is_empty()).map(|(number, _)| number - 1).collect();
+    let cuts = diff.hunks.iter().filter(|hunk| removed.range(hunk.removed.clone()).next().is_some());
+    let mut changed: BTreeSet<usize> = added.chain(cuts.map(|hunk| hunk.added.start)).collect();
+    // Inner functions come first and take their lines with them.
+    functions.sort_by_key(|function| function.metrics.lines);
+    let touched =
+        functions.iter().filter(|function| changed.extract_if(function.rows.clone(), |_| true).count() > 0);
+    Ok(touched.fold(Metrics::default(), |most, function| most.max(function.metrics)))
+}
+
+/// A grammar may scan to the end of the line or file for each token, as after every `/[` in JavaScript. So the text
+/// is handed over in pieces, and runs dry once it has been read many times over.
+fn parse(grammar: &Grammar, text: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&(grammar.language)()).ok()?;
+    let mut pieces_left = (16 * text.len() + SPARE_READ_BYTES) / PIECE_BYTES;
+    let mut read = |at: usize, _| {
+        pieces_left = pieces_left.saturating_sub(1);
+        let end = if pieces_left == 0 { at } else { text.ceil_char_boundary(at + PIECE_BYTES) };
+        text.as_bytes().get(at..end).unwrap_or_default()
+    };
+    let tree = parser.parse_with_options(&mut read, None, None)?;
+    (pieces_left > 0 && !tree.root_node().has_error()).then_some(tree)
+}
+
+struct Function {
+    rows: std::ops::RangeInclusive<usize>,
+    metrics: Metrics,
+}
+
+fn functions(root: Node, text: &str) -> Vec<Function> {
+    let mut found: Vec<Function> = Vec::new();
+    // The node, the function that it is in, the blocks around it there, and whether it follows an `else`.
+    let mut waiting = vec![(root, None::<usize>, 0, false)];
+    let mut cursor = root.walk();
+    while let Some((node, mut owner, mut depth, chained)) = waiting.pop() {
+        let rows = node.start_position().row..=node.end_position().row;
+        // A one-line callback is part of the statement that it stands in.
+        if FUNCTIONS.contains(&node.kind()) && (owner.is_none() || rows.start() != rows.end()) {
+            let metrics = Metrics { nesting: 0, lines: rows.clone().count(), params: parameters(node, text) };
+            (owner, depth) = (Some(found.len()), 0);
+            found.push(Function { rows, metrics });
+        } else if let Some(at) = owner.filter(|_| BLOCKS.contains(&node.kind()) && !chained) {
+            depth += 1;
+            found[at].metrics.nesting = found[at].metrics.nesting.max(depth);
+        }
+        let otherwise = node.child_by_field_name("alternative");
+        let follows_else = |child: Node| {
+            child.kind().starts_with("if_") && (node.kind() == "else_clause" || Some(child) == otherwise)
+        };
+        waiting
+            .extend(node.named_children(&mut cursor).map(|child| (child, owner, depth, follows_else(child))));
+    }
+    found
+}
+
+fn parameters(function: Node, text: &str) -> usize {
+    let Some(list) = function.child_by_field_name("parameters") else { return 0 };
+    let is_one = |node: &Node| {
+        !node.is_extra()
+            && !NOT_PARAMETERS.contains(&node.kind())
+            && !matches!(text.get(node.byte_range()), Some("self" | "cls"))
+    };
+    // Go declares several at once: `a, b int`.
+    let names = |node: Node| {
+        node.children_by_field_name("name", &mut node.walk()).filter(Node::is_named).count().max(1)
+    };
+    list.named_children(&mut list.walk()).filter(is_one).map(names).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `code` is the file after the change, which put `NEW` in the place of `OLD`.
+    #[track_caller]
+    fn check(file: &str, code: &str, expected: &[&str]) {
+        let metrics = measure(&FileChange::between(file, &code.replace("NEW", "OLD"), code)).unwrap();
+        assert_eq!(metrics.excesses(&Complexity::default()), expected);
+    }
+
+    #[test]
+    fn nesting_length_and_parameters_are_measured_in_each_language() {
+        check("a.py", "def f():\n if a:\n  for b in c:\n   while d:\n    if e:\n     NEW\n", &["nesting:4"]);
+        check("a.rs", "fn f() { if a { for b in c { loop { match d { _ => NEW } } } } }", &["nesting:4"]);
+        check(
+            "a.java",
+            "class A { void f() { if (a) { for (;;) { while (b) { try { NEW(); } finally {} } } } } }",
+            &["nesting:4"],
+        );
+        check("a.go", "package a\nfunc f(a, b, c, d int, e, g, h string) { NEW() }\n", &["params:7"]);
+        check("a.ts", "function f(a: A, b, c, d, e, g, h?) { NEW() }", &["params:7"]);
+        check(
+            "a.js",
+            &format!("const f = () => {{\nNEW()\n{}}}", "g()\n".repeat(118)),
+            &["method-lines:121"],
+        );
+    }
+
+    #[test]
+    fn chains_receivers_and_other_functions_do_not_count() {
+        check("a.rs", "fn f() { if a {} else if b {} else if c {} else if d { NEW } }", &[]);
+        check("a.go", "package a\nfunc f() { if a {} else if b {} else if c {} else if d { NEW() } }\n", &[]);
+        check("a.py", "def f(self, a, b, c, *, d, e, g):\n NEW\n", &[]);
+        check("a.py", "def f(a, b, c, d, e, g, h):\n pass\ndef i():\n NEW\n", &[]);
+        check(
+            "a.js",
+            &format!("function f() {{\nconst g = () => {{\nNEW()\n}}\n{}}}", "g()\n".repeat(130)),
+            &[],
+        );
+        check("a.js", &format!("function f() {{\nNEW()\n{}}}", "g()\n".repeat(117)), &[]);
+    }
+
+    #[test]
+    fn a_text_of_many_pieces_is_read_whole() {
+        check(
+            "a.py",
+            &format!("{}def f(a, b, c, d, e, g, h):\n NEW\n", "я = '中'\n".repeat(9000)),
+            &["params:7"],
+        );
+    }
+
+    #[test]
+    fn what_cannot_be_measured_says_why() {
+        assert_eq!(measure(&FileChange::between("a.rb", "", "x")), Err(Unmeasured::LanguageNotSupported));
+        assert_eq!(measure(&FileChange::between("a.py", "", "def (")), Err(Unmeasured::ParseFailed));
+    }
+}

@@ -1,0 +1,180 @@
+//! How deeply a change has to be checked.
+
+mod archetype;
+pub mod complexity;
+pub mod volume;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use self::complexity::{Metrics, Unmeasured};
+use crate::model::settings::Settings;
+use crate::model::text;
+use crate::onec::depth::Profile;
+use crate::read::change::{Content, FileChange, Kind};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Depth {
+    /// The maximum over the axes.
+    pub class: Class,
+    /// The axis that set the class: `volume`, `archetype:LABEL` or `complexity:METRIC`.
+    pub driver: String,
+    pub volume: Class,
+    /// What set the volume, where the counts do not show it: `new method Имя`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// Changed files and lines of code, tests aside.
+    pub files: usize,
+    pub added: usize,
+    pub removed: usize,
+    pub archetypes: Vec<String>,
+    /// The metrics that are over their limits: `nesting:5`.
+    pub complexity: Vec<String>,
+    /// The files whose complexity is not known, by the reason.
+    pub unmeasured: BTreeMap<Unmeasured, Vec<String>>,
+    /// `code:L1|arch:skip|xml:n/a|hygiene:full`: how deep each layer has to go.
+    pub resolved: String,
+}
+
+impl Depth {
+    /// The driver, with the figures behind it: `volume: 2 files, +3/-1 lines`.
+    pub fn explain(&self) -> String {
+        let cause = self.cause.as_ref().map(|cause| format!("{cause}, ")).unwrap_or_default();
+        let volume = match self.files {
+            0 if self.class == Class::C0 => "volume: only comments and layout".to_owned(),
+            0 => "volume: only tests".to_owned(),
+            files => format!(
+                "volume: {cause}{}, +{}/-{} lines",
+                text::count(files, "file"),
+                self.added,
+                self.removed
+            ),
+        };
+        match self.driver.as_str() {
+            "volume" => volume,
+            // In 1C the other axes raise the layers, and leave the class.
+            driver if self.class == self.volume => format!("{volume}, checked deeper for {driver}"),
+            driver => driver.to_owned(),
+        }
+    }
+
+    /// Parsing is the dear part, so complexity is measured only where it could raise the class.
+    pub fn of(changes: &[FileChange], settings: &Settings) -> Self {
+        Self::measure(changes, settings, false)
+    }
+
+    /// The same class and driver, with complexity measured in any case.
+    pub fn in_full(changes: &[FileChange], settings: &Settings) -> Self {
+        Self::measure(changes, settings, true)
+    }
+
+    fn measure(changes: &[FileChange], settings: &Settings, in_full: bool) -> Self {
+        let volume::Volume { class: volume, files, added, removed } = volume::measure(changes, settings);
+        let counts = |change: &&FileChange| {
+            change.kind == Kind::Code && change.needs_a_run() && !change.is_test(&settings.tests)
+        };
+        let code: Vec<&FileChange> = changes.iter().filter(counts).collect();
+        let archetypes = archetype::find(&code, &settings.archetypes.custom);
+        let parses = in_full || (volume == Class::C1 && archetypes.is_empty());
+        let (mut metrics, mut unmeasured) = (Metrics::default(), BTreeMap::<_, Vec<_>>::new());
+        for change in code.iter().filter(|change| {
+            change.after != Content::Absent && (parses || !complexity::is_supported(&change.path))
+        }) {
+            match complexity::measure(change) {
+                Ok(found) => metrics = metrics.max(found),
+                Err(why) => unmeasured.entry(why).or_default().push(change.path.clone()),
+            }
+        }
+        let complexity = metrics.excesses(&settings.complexity);
+        let (class, driver) = match (volume, archetypes.first(), complexity.first()) {
+            (Class::C1, Some(label), _) => (Class::C2, format!("archetype:{label}")),
+            (Class::C1, _, Some(metric)) => (Class::C2, format!("complexity:{metric}")),
+            _ => (volume, "volume".to_owned()),
+        };
+        let level = match class {
+            Class::C0 => "skip",
+            Class::C1 => "L1",
+            Class::C2 | Class::C3 => "L2",
+        };
+        let resolved = format!("code:{level}|arch:skip|xml:n/a|hygiene:full");
+        let cause = None;
+        let depth = Self {
+            class,
+            driver,
+            volume,
+            cause,
+            files,
+            added,
+            removed,
+            archetypes,
+            complexity,
+            unmeasured,
+            resolved,
+        };
+        match Profile::of(changes, settings) {
+            Some(onec) => onec.join(depth, &settings.volume),
+            None => depth,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Class {
+    C0,
+    C1,
+    C2,
+    C3,
+}
+
+impl fmt::Display for Class {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{self:?}")
+    }
+}
+
+impl FromStr for Class {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        [Self::C0, Self::C1, Self::C2, Self::C3]
+            .into_iter()
+            .find(|class| class.to_string() == text)
+            .ok_or_else(|| format!("`{text}` is not one of C0, C1, C2, C3"))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Layer {
+    Hygiene,
+    Code,
+    Arch,
+    Xml,
+}
+
+impl Layer {
+    pub const ALL: [Self; 4] = [Self::Hygiene, Self::Code, Self::Arch, Self::Xml];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hygiene => "hygiene",
+            Self::Code => "code",
+            Self::Arch => "arch",
+            Self::Xml => "xml",
+        }
+    }
+}
+
+impl FromStr for Layer {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::ALL
+            .into_iter()
+            .find(|layer| layer.name() == text)
+            .ok_or_else(|| format!("`{text}` is not one of hygiene, code, arch, xml"))
+    }
+}

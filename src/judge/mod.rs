@@ -1,0 +1,6 @@
+//! The one decision at a Stop. Nothing here does I/O.
+
+pub mod depth;
+pub mod gate;
+pub mod state;
+pub mod verdict;

@@ -1,0 +1,109 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::judge::depth::Class;
+use crate::model::event::{Release, ReleasedBy};
+use crate::model::hash::Hash;
+use crate::model::run::{Outcome, Run, RunKind};
+
+fn version(text: &str) -> Version {
+    Some(Hash::of(text.as_bytes()))
+}
+
+fn change(before: &str, after: &str) -> Event {
+    let (before, after) = (version(before), version(after));
+    Event::Change(Change {
+        path: "a.py".into(),
+        kind: Kind::Code,
+        before,
+        essence: after.clone(),
+        after,
+        formatted: false,
+    })
+}
+
+fn release(content: &str) -> Event {
+    let files = Files::from([("a.py".into(), version(content))]);
+    let (reason, observed, attested, gaps) = Default::default();
+    Event::Release(Release {
+        by: ReleasedBy::Receipts,
+        class: Class::C1,
+        files,
+        reason,
+        observed,
+        attested,
+        gaps,
+    })
+}
+
+fn failing(test: &str, content: Option<&str>) -> Event {
+    let run = Run { failures: vec![test.into()], ..Run::new("pytest", RunKind::Test, Outcome::Failed) };
+    let files = content.map(|content| ("a.py".into(), version(content))).into_iter().collect();
+    Event::Receipt(Receipt { files, runs: vec![run], agent: None })
+}
+
+fn entry(key: usize, event: Event) -> Entry {
+    Entry { v: 1, at: Timestamp::UNIX_EPOCH, key: Some(key.to_string()), events: vec![event] }
+}
+
+fn fold(events: impl IntoIterator<Item = Event>) -> State {
+    let mut state = State::default();
+    events.into_iter().enumerate().for_each(|(key, event)| state.apply(entry(key, event)));
+    state
+}
+
+#[track_caller]
+fn check<const N: usize>(events: [Event; N], open_from: Option<&str>) {
+    assert_eq!(fold(events).open().next().map(|(_, file)| file.base.clone()), open_from.map(version));
+}
+
+#[test]
+fn a_change_is_open_until_it_is_undone_or_released() {
+    check([change("a", "b")], Some("a"));
+    check([change("a", "b"), change("b", "c")], Some("a"));
+    check([change("a", "b"), change("b", "a")], None);
+    check([change("a", "b"), release("b")], None);
+    check([change("a", "b"), release("b"), change("b", "c")], Some("b"));
+    check([change("a", "b"), release("b"), change("b", "a")], None);
+    check([change("a", "b"), release("b"), change("by the person", "c")], Some("by the person"));
+}
+
+#[test]
+fn only_failures_from_before_the_first_change_are_old() {
+    let state = fold([
+        failing("old", None),
+        change("a", "b"),
+        failing("new", Some("b")),
+        release("b"),
+        failing("late", None),
+    ]);
+    assert_eq!(state.old_failures, ["old"]);
+}
+
+fn any_event() -> impl Strategy<Value = Event> {
+    prop_oneof![
+        Just(Event::Prompt {}),
+        ("[abc]", "[a-z]").prop_map(|(before, after)| change(&before, &after)),
+        "[abc]".prop_map(|content| release(&content)),
+        ("[a-z]{2}", "[a-z]").prop_map(|(test, content)| failing(&test, Some(&content))),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn twins_and_checkpoints_do_not_alter_the_fold(events in prop::collection::vec(any_event(), 0..90), cut in 0..90usize) {
+        let mut state = State::default();
+        for (key, event) in events.iter().enumerate() {
+            state.apply(entry(key, event.clone()));
+            state.apply(entry(key, event.clone()));
+            if key == cut {
+                state = serde_json::from_str(&serde_json::to_string(&state).unwrap()).unwrap();
+            }
+        }
+        prop_assert!(state.receipts.len() <= RECEIPTS_KEPT && state.keys.len() <= KEYS_KEPT);
+        prop_assert_eq!(state, fold(events));
+    }
+}

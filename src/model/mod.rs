@@ -1,0 +1,13 @@
+//! The words that every other folder shares. It imports none of them, and does no I/O.
+
+pub mod accepted;
+pub mod call;
+pub mod event;
+pub mod finding;
+pub mod hash;
+pub mod path;
+pub mod refusal;
+pub mod run;
+pub mod settings;
+pub mod text;
+pub mod turn;

@@ -1,0 +1,123 @@
+//! A run: something that exercised the code, and what came of it.
+
+use serde::{Deserialize, Serialize};
+
+use super::path;
+use crate::read::shell;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RunKind {
+    Test,
+    Build,
+    TypeCheck,
+    Lint,
+    Program,
+    Request,
+    Browser,
+    Verifier,
+}
+
+impl RunKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Test => "test",
+            Self::Build => "build",
+            Self::TypeCheck => "type-check",
+            Self::Lint => "lint",
+            Self::Program => "program",
+            Self::Request => "request",
+            Self::Browser => "browser",
+            Self::Verifier => "verifier",
+        }
+    }
+
+    /// Whether failing says that the code is wrong. A program or a request may be meant to fail.
+    pub fn is_check(self) -> bool {
+        !matches!(self, Self::Program | Self::Request | Self::Browser)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    Unknown,
+}
+
+/// Why an outcome is unknown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Doubt {
+    /// The exit status was masked, and the output does not tell.
+    Hidden,
+    /// The exit status was masked, and the part of the output that is in sight shows nothing wrong.
+    Partial,
+    NoTests,
+    /// Started, timed out or interrupted.
+    Unfinished,
+    /// It never started: a missing program, or an earlier command failed.
+    NotStarted,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// As one would type it again: without `cd`, pipes and redirections. For a tool or an agent, its name.
+    pub command: String,
+    /// The folder that it ran in, from the project's root; empty for the root.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub dir: String,
+    pub kind: RunKind,
+    pub outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Doubt>,
+    /// The tests that failed. Empty unless the output names every one of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<String>,
+}
+
+impl Run {
+    pub fn new(command: impl Into<String>, kind: RunKind, outcome: Outcome) -> Self {
+        Self { command: command.into(), dir: String::new(), kind, outcome, doubt: None, failures: Vec::new() }
+    }
+
+    /// What to type at the project's root to run it again.
+    pub fn command_line(&self) -> String {
+        match shlex::try_quote(&self.dir) {
+            Ok(dir) if !self.dir.is_empty() => format!("cd {dir} && {}", self.command),
+            _ => self.command.clone(),
+        }
+    }
+
+    pub fn is_harness_check(&self) -> bool {
+        let words: Vec<&str> = self.command.split_whitespace().collect();
+        words
+            .windows(2)
+            .any(|pair| path::file_name(pair[0]).trim_end_matches(".exe") == "harness" && pair[1] == "check")
+    }
+
+    /// Whether it passed, or failed only in tests that were failing before the session's first change.
+    pub fn passes_but_for(&self, old_failures: &[String]) -> bool {
+        match self.outcome {
+            Outcome::Passed => true,
+            Outcome::Failed => {
+                !self.failures.is_empty() && self.failures.iter().all(|name| old_failures.contains(name))
+            }
+            Outcome::Unknown => false,
+        }
+    }
+}
+
+/// The failed checks among `runs`, oldest first, that the same or a wider check has not since passed.
+pub fn open_failures<'a>(runs: &[&'a Run], old_failures: &[String]) -> Vec<&'a Run> {
+    let settled = |failed: &Run, later: &[&Run]| {
+        later.iter().any(|run| run.passes_but_for(old_failures) && shell::supersedes(run, failed))
+    };
+    runs.iter()
+        .enumerate()
+        .filter(|(_, run)| run.kind.is_check() && run.outcome == Outcome::Failed)
+        .filter(|(at, run)| !run.passes_but_for(old_failures) && !settled(run, &runs[at + 1..]))
+        .map(|(_, run)| *run)
+        .collect()
+}

@@ -1,0 +1,223 @@
+//! The settings in force, already merged and checked. Where they come from is not known here.
+//! The doc comments on fields are also the descriptions in the JSON Schema.
+
+mod glob;
+mod onec;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::glob::glob_fault;
+pub use self::onec::{Analyzer, CodeLevel, Engine, Sentinel};
+use super::run::RunKind;
+use crate::judge::depth::Class;
+
+/// The settings of harness, as written in `.claude/harness.toml`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Settings {
+    pub prestep: Prestep,
+    pub gate: Gate,
+    pub stop_verify: StopVerify,
+    pub volume: Volume,
+    pub complexity: Complexity,
+    pub archetypes: Archetypes,
+    pub tests: Tests,
+    pub analyzer: Analyzer,
+    pub sentinel: Sentinel,
+    /// The project's own checks.
+    #[serde(rename = "check")]
+    pub checks: Vec<Check>,
+    /// Commands and tools of the user's own that count as runs.
+    #[serde(rename = "run")]
+    pub runs: Vec<CustomRun>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Prestep {
+    /// Suggest `harness init` in a repository that is not set up.
+    pub harness_check: bool,
+    /// Name the session's role after the first prompt.
+    pub role_hint: bool,
+}
+
+impl Default for Prestep {
+    fn default() -> Self {
+        Self { harness_check: true, role_hint: true }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Gate {
+    /// Unset means `strict` for 1C files and `auto` for all others.
+    pub mode: Option<Mode>,
+    /// How many Stops may be blocked in one turn.
+    pub max_blocks: u32,
+    /// From this class up, a finished verifier or `harness release --evidence` is needed.
+    #[schemars(with = "Option<String>", extend("enum" = ["C0", "C1", "C2", "C3", null]))]
+    pub verifier_from: Option<Class>,
+}
+
+impl Default for Gate {
+    fn default() -> Self {
+        Self { mode: None, max_blocks: 3, verifier_from: None }
+    }
+}
+
+/// From the loosest to the strictest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Off,
+    Advise,
+    Auto,
+    Strict,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct StopVerify {
+    /// Send back a report of finished work that no run backs.
+    pub enabled: bool,
+}
+
+impl Default for StopVerify {
+    fn default() -> Self {
+        Self { enabled: true }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Volume {
+    /// A change of more lines than this is at least C2.
+    pub c1_max_lines: usize,
+    /// A change of more files than this is at least C2.
+    pub c1_max_files: usize,
+    /// A change of more lines than this is C3.
+    pub c2_max_lines: usize,
+    /// A change of more files than this is C3.
+    pub c2_max_files: usize,
+}
+
+impl Default for Volume {
+    fn default() -> Self {
+        Self { c1_max_lines: 40, c1_max_files: 1, c2_max_lines: 600, c2_max_files: 15 }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Complexity {
+    /// A changed function nested this deep, or deeper, is complex.
+    pub max_nesting: usize,
+    /// A changed function longer than this is complex.
+    pub max_method_lines: usize,
+    /// A changed function with this many parameters, or more, is complex.
+    pub max_params: usize,
+}
+
+impl Default for Complexity {
+    fn default() -> Self {
+        Self { max_nesting: 4, max_method_lines: 120, max_params: 7 }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Archetypes {
+    /// Risky kinds of code, beside the built-in ones.
+    pub custom: Vec<CustomArchetype>,
+}
+
+/// Has a name and markers, or extends a built-in archetype.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(extend("anyOf" = [{"required": ["name", "markers"]}, {"required": ["extends"]}]))]
+pub struct CustomArchetype {
+    /// Its label in messages and evidence. By default, that of `extends`.
+    pub name: String,
+    /// Pieces of text to look for in the changed code and in its path.
+    pub markers: Vec<String>,
+    /// The least level of the code layer.
+    pub min_code: CodeLevel,
+    /// The least level of the architecture layer.
+    #[schemars(range(min = 1, max = 3))]
+    pub min_arch: Option<u8>,
+    /// A built-in archetype that gets these markers, and whose levels these may only raise.
+    pub extends: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Tests {
+    /// Globs for the files that are tests, beside those known by their names.
+    pub paths: Vec<String>,
+}
+
+impl Tests {
+    /// Whether `paths` names this file, given from the project's root.
+    pub fn covers(&self, path: &str) -> bool {
+        !self.paths.is_empty() && glob::selects(&self.paths, path)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(extend("required" = ["run"]))]
+pub struct Check {
+    /// Its label in messages and evidence. By default, the command.
+    pub name: String,
+    /// The shell command, run from the project's root.
+    pub run: String,
+    /// Other commands that count as the same check, such as a `make` target that wraps it.
+    pub also: Vec<String>,
+    /// Globs for the files that it checks. None means every file.
+    pub paths: Vec<String>,
+    /// Whether the gate asks for it. If not, only `harness check` runs it.
+    pub required: bool,
+    /// The seconds after which `harness check` stops it.
+    #[schemars(range(min = 1))]
+    pub timeout: u64,
+}
+
+impl Default for Check {
+    fn default() -> Self {
+        let (name, run, also, paths) = Default::default();
+        Self { name, run, also, paths, required: true, timeout: 600 }
+    }
+}
+
+impl Check {
+    pub fn command_lines(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.run).chain(&self.also).map(String::as_str)
+    }
+
+    /// Whether the check is for this file, given from the project's root.
+    pub fn covers(&self, path: &str) -> bool {
+        glob::selects(&self.paths, path)
+    }
+}
+
+/// One of `command` and `tool` is set.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(extend("oneOf" = [{"required": ["command"]}, {"required": ["tool"]}]))]
+pub struct CustomRun {
+    /// The first words of a command line.
+    pub command: Option<String>,
+    /// A tool's name, in which `*` stands for any text.
+    pub tool: Option<String>,
+    /// What it counts as. Only `test` backs a report that the tests pass.
+    #[schemars(with = "String")]
+    #[schemars(extend("enum" = ["test", "build", "type-check", "lint", "program", "request", "browser", "verifier"]))]
+    pub kind: RunKind,
+}
+
+impl Default for CustomRun {
+    fn default() -> Self {
+        Self { command: None, tool: None, kind: RunKind::Program }
+    }
+}

@@ -1,0 +1,213 @@
+//! What an external analyzer's report means: findings like our own, and evidence of what it left unchecked.
+//! How the report is spelled and how the program is run are not known here.
+
+pub mod exchange;
+pub mod install;
+pub mod program;
+
+use std::collections::HashMap;
+
+use crate::check::evidence::Record;
+use crate::judge::depth::Layer;
+use crate::model::finding::{Finding, Rule, Severity};
+use crate::model::text::clip;
+
+pub const SCOPE: &str = "static-analysis";
+/// Evidence knows both engines by this name.
+pub const TARGET: &str = "bslls";
+
+pub const UNUSABLE: Rule = Rule {
+    id: "qg:ANALYZER-UNUSABLE",
+    layer: Layer::Code,
+    scope: SCOPE,
+    severity: Severity::Error,
+    summary: "The analyzer is required and did not run, has the wrong version, or missed its sentinel",
+};
+
+/// It needs metadata, so finding it shows that the analyzer read the configuration and not only the text.
+const SENTINEL_CODE: &str = "CommonModuleInvalidType";
+const PARSE_ERROR: &str = "ParseError";
+
+/// A record goes into the journal, and a whole dump may be missing from a report.
+const MAX_LISTED: usize = 50;
+
+/// Matters of taste, which would bury the rest.
+#[rustfmt::skip]
+pub const MUTED: [&str; 9] = [
+    "LineLength", "MissingSpace", "SpaceAtStartComment", "ConsecutiveEmptyLines", "IncorrectLineBreak",
+    "SemicolonPresence", "YoLetterUsage", "Typo", "LatinAndCyrillicSymbolInWord",
+];
+
+/// In an extension that is read without its main configuration, these fire on sound code.
+#[rustfmt::skip]
+const NEED_THE_MAIN_CONFIGURATION: [&str; 6] = [
+    "UnresolvedMethodCall", "UnresolvedField", "QueryToMissingMetadata", "UnknownFieldInQuery", "MismatchedArgCount",
+    "MissedRequiredParameter",
+];
+
+/// Any other word is a warning.
+const SEVERITIES: [(Severity, &[&str]); 2] = [
+    (Severity::Error, &["blocker", "critical", "major", "error"]),
+    (Severity::Info, &["information", "info", "hint"]),
+];
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Diagnostic {
+    pub code: String,
+    pub message: String,
+    pub severity: String,
+    /// Counted from 1.
+    pub line: usize,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct FileReport {
+    pub path: String,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The analyzer says that it could not read the file.
+    pub failed: bool,
+}
+
+pub fn has_sentinel(reports: &[FileReport]) -> bool {
+    reports.iter().flat_map(|report| &report.diagnostics).any(|found| found.code == SENTINEL_CODE)
+}
+
+/// What one or more runs say about the files that were asked for.
+#[derive(Debug, Default)]
+pub struct Analysis {
+    pub findings: Vec<Finding>,
+    pub checked: usize,
+    pub unparsed: Vec<String>,
+    /// Absent from the report, and so not known to be clean.
+    pub unreported: Vec<String>,
+}
+
+impl Analysis {
+    /// `alone` says that the files are of an extension whose main configuration the analyzer did not see.
+    pub fn add(&mut self, files: &[&str], reports: &[FileReport], alone: bool) {
+        let mut by_path: HashMap<&str, Vec<&FileReport>> = HashMap::new();
+        reports.iter().for_each(|report| by_path.entry(&report.path).or_default().push(report));
+        for file in files {
+            let Some(reports) = by_path.get(file) else {
+                self.unreported.push((*file).to_owned());
+                continue;
+            };
+            let diagnostics = || reports.iter().flat_map(|report| &report.diagnostics);
+            // Whatever follows a parse error describes the parser's guess, not the code.
+            if reports.iter().any(|report| report.failed)
+                || diagnostics().any(|found| found.code == PARSE_ERROR)
+            {
+                self.unparsed.push((*file).to_owned());
+            } else {
+                self.checked += 1;
+                self.findings.extend(diagnostics().map(|found| finding(file, found, alone)));
+            }
+        }
+    }
+
+    /// Silence is a clean verdict only from an analyzer that `found_sentinel`.
+    pub fn records(&self, found_sentinel: bool) -> Vec<Record> {
+        let broken = self.findings.iter().find(|found| found.severity == Severity::Error);
+        let applied =
+            |verdict| Record::applied(Layer::Code, SCOPE, &["bslls:*"], verdict).with("files", self.checked);
+        let verdict = match broken {
+            Some(found) => applied(format!("violation:{}", found.rule)),
+            None if !found_sentinel => skipped("sentinel_not_found"),
+            None if self.checked == 0 => skipped("no_file_analysed"),
+            None => applied("clean".to_owned()),
+        };
+        let gaps = [("parse_failed", &self.unparsed), ("not_in_analyzer_report", &self.unreported)];
+        let gaps = gaps.into_iter().filter(|(_, files)| !files.is_empty());
+        let gaps = gaps.map(|(reason, files)| {
+            Record::not_verified(SCOPE, reason)
+                .with("count", files.len())
+                .with_list("files", files.iter().take(MAX_LISTED))
+        });
+        std::iter::once(verdict).chain(gaps).collect()
+    }
+}
+
+pub fn skipped(reason: &str) -> Record {
+    Record::skipped(Layer::Code, reason).with("scope", SCOPE).with_list("planned", ["bslls:*"])
+}
+
+fn finding(path: &str, found: &Diagnostic, alone: bool) -> Finding {
+    let word = found.severity.to_lowercase();
+    let stated = SEVERITIES.iter().find(|(_, words)| words.contains(&word.as_str()));
+    let severity = match stated {
+        _ if alone && NEED_THE_MAIN_CONFIGURATION.contains(&found.code.as_str()) => Severity::Info,
+        Some((severity, _)) => *severity,
+        None => Severity::Warning,
+    };
+    let (rule, message) = (format!("{TARGET}:{}", found.code), clip(&found.message, 500));
+    Finding { rule, layer: Layer::Code, severity, path: path.to_owned(), line: found.line, message }
+}
+
+/// The version in what `--version` printed.
+pub fn version_in(output: &str) -> Option<&str> {
+    // Java may print notices of its own first.
+    let words = output.lines().rev().flat_map(str::split_whitespace).map(|word| word.trim_start_matches('v'));
+    let is_version = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
+    words.map(|word| word.trim_end_matches([',', '.', ';'])).find(is_version)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Severity::*;
+    use super::*;
+
+    fn report(path: &str, found: &[(&str, &str)]) -> FileReport {
+        let diagnostic = |(code, severity): &(&str, &str)| Diagnostic {
+            code: (*code).into(),
+            message: "m".into(),
+            severity: (*severity).into(),
+            line: 1,
+        };
+        FileReport { path: path.into(), diagnostics: found.iter().map(diagnostic).collect(), failed: false }
+    }
+
+    #[track_caller]
+    fn check(code: &str, severity: &str, alone: bool, expected: Severity) {
+        assert_eq!(finding("a", &report("a", &[(code, severity)]).diagnostics[0], alone).severity, expected);
+    }
+
+    #[test]
+    fn both_scales_of_severity_become_ours() {
+        check("A", "Blocker", false, Error);
+        check("A", "MAJOR", false, Error);
+        check("A", "Error", false, Error);
+        check("A", "minor", false, Warning);
+        check("A", "novel", false, Warning);
+        check("A", "Hint", false, Info);
+    }
+
+    #[test]
+    fn only_resolution_is_doubted_in_an_extension_read_alone() {
+        check("UnresolvedField", "critical", true, Info);
+        check("UnresolvedField", "critical", false, Error);
+        check("EmptyCodeBlock", "critical", true, Error);
+    }
+
+    #[test]
+    fn a_file_that_was_not_read_is_not_clean() {
+        let mut analysis = Analysis::default();
+        let reports =
+            [report("a", &[("A", "major"), ("ParseError", "major")]), report("other", &[("A", "major")])];
+        analysis.add(&["a", "b"], &reports, false);
+        let records = analysis.records(true);
+        let reasons: Vec<_> =
+            records.iter().map(|record| (record.get("reason").unwrap(), record.get("files"))).collect();
+        assert_eq!(
+            reasons,
+            [("no_file_analysed", None), ("parse_failed", Some("a")), ("not_in_analyzer_report", Some("b"))]
+        );
+        assert_eq!(analysis.findings, []);
+    }
+
+    #[test]
+    fn a_version_is_found_among_other_words() {
+        assert_eq!(version_in("bsl-analyzer v0.2.66 (abc 2026)\n"), Some("0.2.66"));
+        assert_eq!(version_in("Picked up options for 17.0\nversion: 1.0.7-rc1"), Some("1.0.7-rc1"));
+        assert_eq!(version_in("unknown option"), None);
+    }
+}

@@ -1,0 +1,129 @@
+//! Assignments that go against a type which the metadata declares.
+
+use super::Report;
+use super::catalogue::{ENUM_STRING_ASSIGN, FORM_ATTR_SHADOW};
+use super::metadata::{self, Fields, field};
+use super::unit::{Chain, Link, Unit, spelled};
+use super::values::RECORD_MANAGER;
+use crate::onec::bsl::{Keyword, StatementKind, TokenKind};
+use crate::onec::layout::{self, Module};
+
+const THIS: &[&str] = &["ЭтотОбъект", "ЭтаФорма", "ThisObject", "ThisForm"];
+const NEW_ROW: &[&str] = &["Добавить", "Вставить", "Add", "Insert"];
+
+#[rustfmt::skip]
+const FACTORIES: &[&str] = &[
+    "СоздатьЭлемент", "СоздатьГруппу", "СоздатьДокумент", "СоздатьНаборЗаписей", "СоздатьЗадачу", "СоздатьБизнесПроцесс",
+    "СоздатьУзел", "СоздатьСчет",
+    "CreateItem", "CreateFolder", "CreateDocument", "CreateRecordSet", "CreateTask", "CreateBusinessProcess",
+    "CreateNode", "CreateAccount",
+];
+
+#[rustfmt::skip]
+const WITHOUT_CONTEXT: &[&str] = &[
+    "НаСервереБезКонтекста", "НаКлиентеНаСервереБезКонтекста", "AtServerNoContext", "AtClientAtServerNoContext",
+];
+
+/// How many links and variables a type is followed through.
+const MAX_STEPS: usize = 12;
+
+/// An object or a form; with a name, one of its tables, or a row of it.
+type Holder<'a> = (Fields, &'a str);
+
+pub fn primitive_in_reference(unit: &Unit, report: &mut Report) {
+    for chain in unit.chains.iter().filter(|chain| unit.is_assigned(chain)) {
+        let [value] = unit.value(chain.statement) else { continue };
+        if !matches!(
+            value.kind,
+            TokenKind::String | TokenKind::Number | TokenKind::Keyword(Keyword::True | Keyword::False)
+        ) {
+            continue;
+        }
+        let (path, name) = (&chain.links[..chain.links.len() - 1], chain.last().name);
+        if path.is_empty() && unit.declares(name) {
+            continue;
+        }
+        let Some((fields, table)) = holder(unit, path, chain.statement, report, MAX_STEPS) else { continue };
+        if let Some(reference) = field(&fields, table, name).and_then(|field| field.reference()) {
+            let message = format!(
+                "`{}` holds only `{reference}`; assign a reference or `ПустаяСсылка()`",
+                spelled(&chain.links)
+            );
+            report.add(&ENUM_STRING_ASSIGN, chain.last().line, message);
+        }
+    }
+}
+
+/// What the links lead to, where it can be proved. No links lead to the module's own object or form.
+fn holder<'a>(
+    unit: &Unit<'_, 'a>,
+    links: &[Link<'a>],
+    place: usize,
+    report: &Report,
+    steps: usize,
+) -> Option<Holder<'a>> {
+    let (around, steps) = (report.source.around, steps.checked_sub(1)?);
+    let Some((last, path)) = links.split_last() else { return Some((own_fields(unit, report)?, "")) };
+    if let Some((kind, name, call)) = metadata::manager_call(links).filter(|_| links.len() == 3) {
+        return (call.is(FACTORIES) || call.is(RECORD_MANAGER))
+            .then(|| Some((around.object(kind, name)?, "")))?;
+    }
+    if path.is_empty() && !last.called {
+        if !unit.writes(last.name).is_empty() || unit.declares(last.name) {
+            let write = unit.sure_write(last.name, place)?;
+            return holder(unit, &unit.value_chain(write)?.links, write, report, steps);
+        }
+        if last.is(THIS) {
+            return holder(unit, path, place, report, steps);
+        }
+    }
+    let (fields, table) = holder(unit, path, place, report, steps)?;
+    if last.calls(NEW_ROW) || last.name.is_empty() {
+        return Some((fields, table));
+    }
+    if last.called || !table.is_empty() {
+        return None;
+    }
+    // A form's attribute may hold an object: `CatalogObject.Товары`.
+    let held = field(&fields, "", last.name).and_then(|attribute| attribute.types.first()?.split_once('.'));
+    let object = held.and_then(|(kind, name)| {
+        let kind =
+            ["Object", "RecordManager", "RecordSet"].iter().find_map(|suffix| kind.strip_suffix(suffix))?;
+        around.object(layout::type_named(kind)?, name)
+    });
+    Some(object.map_or((fields.clone(), last.name), |object| (object, "")))
+}
+
+fn own_fields(unit: &Unit, report: &Report) -> Option<Fields> {
+    let (file, around) = (report.source.path, report.source.around);
+    match layout::module_of(file)? {
+        Module::Object | Module::RecordSet => {
+            layout::owner_of(file).and_then(|owner| around.object(owner.kind, owner.name))
+        }
+        Module::Form if !unit.method.is_some_and(|method| method.is_annotated(WITHOUT_CONTEXT)) => {
+            around.form()
+        }
+        _ => None,
+    }
+}
+
+pub fn shadowed_attribute(unit: &Unit, report: &mut Report) {
+    if layout::module_of(report.source.path) != Some(Module::Form) {
+        return;
+    }
+    for write in unit.statements.clone().filter(|&index| unit.kind(index) != StatementKind::For) {
+        let Some(variable) = unit.target(write).filter(|variable| !unit.declares(variable)) else { continue };
+        let is_dotted = |chain: &&Chain| chain.links.len() > 1;
+        let Some(dotted) = unit.uses_after(write).find(is_dotted) else { continue };
+        if own_fields(unit, report)
+            .is_some_and(|form| field(&form, "", variable).is_some_and(|found| found.is_primitive()))
+        {
+            let message = format!(
+                "`{variable}` is a form attribute of a primitive type, so `{}` of line {} fails; rename the variable",
+                spelled(&dotted.links[..2]),
+                dotted.first().line
+            );
+            report.add(&FORM_ATTR_SHADOW, unit.statement(write).line, message);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! What the rules know of the dump around a file, and how code and queries name its objects.
+
+use std::sync::Arc;
+
+use super::reads::Reads;
+use super::unit::Link;
+use crate::onec::bsl::name;
+use crate::onec::layout::{self, Type};
+
+/// An attribute of an object or a form, or a dimension or resource of a register.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Field {
+    /// Its tabular section; empty if it is in none.
+    pub table: String,
+    pub name: String,
+    pub is_dimension: bool,
+    /// Without a namespace: `string`, `String`, `EnumRef.Статусы`.
+    pub types: Vec<String>,
+}
+
+impl Field {
+    /// The type, if it is a single reference type.
+    pub fn reference(&self) -> Option<&str> {
+        let [only] = self.types.as_slice() else { return None };
+        only.split_once('.').filter(|(kind, _)| kind.ends_with("Ref")).map(|_| only.as_str())
+    }
+
+    pub fn is_primitive(&self) -> bool {
+        const PRIMITIVE: [&str; 6] = ["string", "decimal", "number", "boolean", "dateTime", "date"];
+        !self.types.is_empty() && self.types.iter().all(|one| name::is_any(one, &PRIMITIVE))
+    }
+}
+
+pub type Fields = Arc<[Field]>;
+
+pub fn field<'f>(fields: &'f [Field], table: &str, wanted: &str) -> Option<&'f Field> {
+    fields.iter().find(|field| name::same(&field.name, wanted) && name::same(&field.table, table))
+}
+
+/// Each answer may cost a read, so a rule asks only when the text alone has made it suspect.
+pub trait Surroundings {
+    fn object(&self, kind: &'static Type, name: &str) -> Option<Fields>;
+    /// The attributes of the form whose module this is.
+    fn form(&self) -> Option<Fields>;
+    /// Of a common module, or of an object's manager module.
+    fn reads(&self, kind: &'static Type, name: &str) -> Option<Arc<Reads>>;
+    /// Whether the extended module or a global one has the method; `None` if the extended one is not at hand.
+    fn provides(&self, method: &str) -> Option<bool>;
+}
+
+/// A file by itself.
+pub struct Alone;
+
+impl Surroundings for Alone {
+    fn object(&self, _: &'static Type, _: &str) -> Option<Fields> {
+        None
+    }
+
+    fn form(&self) -> Option<Fields> {
+        None
+    }
+
+    fn reads(&self, _: &'static Type, _: &str) -> Option<Arc<Reads>> {
+        None
+    }
+
+    fn provides(&self, _: &str) -> Option<bool> {
+        Some(false)
+    }
+}
+
+/// The Russian name of each type's manager. The English one is the type's folder.
+const MANAGERS: [(&str, &str); 16] = [
+    ("Справочники", "Catalog"),
+    ("Документы", "Document"),
+    ("Перечисления", "Enum"),
+    ("Константы", "Constant"),
+    ("Отчеты", "Report"),
+    ("Обработки", "DataProcessor"),
+    ("РегистрыСведений", "InformationRegister"),
+    ("РегистрыНакопления", "AccumulationRegister"),
+    ("РегистрыБухгалтерии", "AccountingRegister"),
+    ("РегистрыРасчета", "CalculationRegister"),
+    ("ПланыВидовХарактеристик", "ChartOfCharacteristicTypes"),
+    ("ПланыСчетов", "ChartOfAccounts"),
+    ("ПланыВидовРасчета", "ChartOfCalculationTypes"),
+    ("ПланыОбмена", "ExchangePlan"),
+    ("БизнесПроцессы", "BusinessProcess"),
+    ("Задачи", "Task"),
+];
+
+/// For `Справочники.Товары.Метод(…)`: the type, the object's name and the call.
+pub fn manager_call<'a>(links: &[Link<'a>]) -> Option<(&'static Type, &'a str, Link<'a>)> {
+    let [manager, object, call, ..] = links else { return None };
+    if manager.called || object.called || !call.called {
+        return None;
+    }
+    let kind = match MANAGERS.iter().find(|(russian, _)| name::same(manager.name, russian)) {
+        Some((_, kind)) => layout::type_named(kind),
+        None => {
+            layout::type_in(manager.name).filter(|kind| MANAGERS.iter().any(|(_, known)| *known == kind.name))
+        }
+    };
+    Some((kind?, object.name, *call))
+}

@@ -1,0 +1,135 @@
+//! Antipatterns in 1C modules and in the queries that they and the metadata hold.
+
+mod calls;
+pub mod catalogue;
+pub(super) mod dispatch;
+mod fields;
+mod loops;
+mod markers;
+pub mod metadata;
+mod queries;
+pub mod reads;
+mod references;
+#[cfg(test)]
+mod tests;
+mod transactions;
+pub(super) mod unit;
+mod values;
+
+use std::cell::OnceCell;
+use std::ops::RangeInclusive;
+
+use self::catalogue::Antipattern;
+use self::metadata::{Alone, Surroundings};
+use self::reads::Reads;
+use self::unit::Unit;
+use super::bsl::Module;
+use super::query::Query;
+use crate::model::finding::{Finding, Severity};
+use crate::read::change::Hunk;
+
+const UNIT_RULES: [fn(&Unit, &mut Report); 13] = [
+    loops::query_in_loop,
+    loops::read_in_loop,
+    references::dot_access,
+    transactions::in_handler,
+    transactions::inside_try,
+    calls::message,
+    calls::server_calls,
+    dispatch::no_fallback,
+    values::selection_in_for_each,
+    values::record_manager,
+    fields::primitive_in_reference,
+    fields::shadowed_attribute,
+    queries::in_unit,
+];
+
+pub struct Source<'s> {
+    pub path: &'s str,
+    /// What the change touched; `None` to check the whole file.
+    pub hunks: Option<&'s [Hunk]>,
+    pub around: &'s dyn Surroundings,
+}
+
+impl Source<'_> {
+    pub(super) fn touches(&self, lines: &RangeInclusive<usize>) -> bool {
+        // Lines that were only removed touch what holds both of their neighbours.
+        let touches = |hunk: &Hunk| hunk.added.start < *lines.end() && hunk.added.end >= *lines.start();
+        self.hunks.is_none_or(|hunks| hunks.iter().any(touches))
+    }
+}
+
+struct Report<'s> {
+    source: &'s Source<'s>,
+    hits: Vec<(&'static Antipattern, Finding)>,
+    /// Of the module that is being checked.
+    reads: OnceCell<Reads>,
+}
+
+impl<'s> Report<'s> {
+    fn new(source: &'s Source<'s>) -> Self {
+        Self { source, hits: Vec::new(), reads: OnceCell::new() }
+    }
+
+    fn add(&mut self, pattern: &'static Antipattern, line: usize, message: String) {
+        self.add_unless_sure(pattern, line, message, None);
+    }
+
+    /// With a doubt, the finding says that it is approximate and does not hold the gate.
+    fn add_unless_sure(
+        &mut self,
+        pattern: &'static Antipattern,
+        line: usize,
+        message: String,
+        doubt: Option<&str>,
+    ) {
+        let mut finding = pattern.rule.at(self.source.path, line, message);
+        if let Some(doubt) = doubt.or(pattern.doubt) {
+            finding.severity = Severity::Warning;
+            finding.message += &format!(" (approximate: {doubt})");
+        }
+        if let Some((number, link)) = pattern.standard.zip(pattern.link()) {
+            finding.message += &format!("; see #std{number} {link}");
+        }
+        self.hits.push((pattern, finding));
+    }
+}
+
+/// `before` is the module as it was before the change, if there is one.
+pub fn check_module(source: &Source, module: &Module, before: Option<&Module>) -> Vec<Finding> {
+    let mut report = Report::new(source);
+    let removed = before.map(|before| calls::removed(before, module)).unwrap_or_default();
+    for (method, statements, lines) in unit::extents(module) {
+        let touched = source.touches(&lines);
+        if touched || !removed.is_empty() {
+            let unit = Unit::new(module, method, statements);
+            calls::stale(&unit, &removed, &mut report);
+            UNIT_RULES.iter().filter(|_| touched).for_each(|rule| rule(&unit, &mut report));
+        }
+    }
+    let mut findings = markers::apply(report.hits, module, source);
+    findings.sort_by(|a, b| (a.line, &a.rule, &a.message).cmp(&(b.line, &b.rule, &b.message)));
+    findings.dedup();
+    findings
+}
+
+/// Checks the text of a query that starts at this line of a metadata file.
+pub fn check_query(source: &Source, text: &str, line: usize) -> Vec<Finding> {
+    let mut report = Report::new(source);
+    if source.touches(&(line..=line + text.matches('\n').count()))
+        && let Some(query) = Query::plain(text, line)
+    {
+        queries::check(&[query], &|_| false, &mut report);
+    }
+    report.hits.into_iter().map(|(_, finding)| finding).collect()
+}
+
+/// Whether the rules are live: whether they find what is wrong with a known module.
+pub fn sentinel() -> bool {
+    const SAMPLE: &str =
+        "Процедура ПриЗаписи(Отказ)\nНачатьТранзакцию();\nТ = \"ВЫБРАТЬ 1 КАК Первые ИЗ Т\";\nКонецПроцедуры";
+    let source = Source { path: "ObjectModule.bsl", hunks: None, around: &Alone };
+    let found = Module::parse(SAMPLE).map(|module| check_module(&source, &module, None)).unwrap_or_default();
+    let expected = [(catalogue::TXN_IN_HANDLER.rule.id, 2), (catalogue::ALIAS_RESERVED_WORD.rule.id, 3)];
+    found.iter().map(|finding| (finding.rule.as_str(), finding.line)).eq(expected)
+}

@@ -1,0 +1,186 @@
+//! Queries that run, but slowly or with rows left to chance.
+
+use super::Completed;
+use crate::onec::bsl::{self, Token, TokenKind, name};
+use crate::onec::code::catalogue::{
+    CORRELATED_SUBQUERY, SUBQUERY_IN_SELECT, TEMPTABLE_NO_INDEX, TOP_WITHOUT_ORDER, VT_FILTER_IN_WHERE,
+};
+use crate::onec::code::{Report, metadata};
+use crate::onec::layout;
+use crate::onec::query::{Clause, Query, Select, Source};
+
+/// Up to this many rows, an index costs more than it saves.
+const SMALL_TABLE: usize = 1000;
+
+const AGGREGATES: &[&str] =
+    &["СУММА", "КОЛИЧЕСТВО", "МАКСИМУМ", "МИНИМУМ", "СРЕДНЕЕ", "SUM", "COUNT", "MAX", "MIN", "AVG"];
+const SLICES: &[&str] = &["СрезПоследних", "СрезПервых", "SliceLast", "SliceFirst"];
+const TOTALS: &[&str] = &[
+    "Остатки",
+    "Обороты",
+    "ОстаткиИОбороты",
+    "ОборотыДтКт",
+    "Balance",
+    "Turnovers",
+    "BalanceAndTurnovers",
+    "DrCrTurnovers",
+];
+
+/// Parts of the names that a table of totals gives to its resources and periods.
+#[rustfmt::skip]
+const NOT_DIMENSIONS: [&str; 14] = [
+    "Остаток", "Оборот", "Приход", "Расход", "Период", "Регистратор", "НомерСтроки",
+    "Balance", "Turnover", "Receipt", "Expense", "Period", "Recorder", "LineNumber",
+];
+
+fn top(query: &Query, select: &Select) -> Option<usize> {
+    query.tokens[select.top?].text.parse().ok()
+}
+
+pub fn unordered_top(query: &Query, select: &Select, completed: Completed, report: &mut Report) {
+    let Some(count) = top(query, select).filter(|count| *count > 1) else { return };
+    if !query.union_has(select, Clause::Order) && !completed(&["УПОРЯДОЧИ", "ORDER"]) {
+        let message = format!("`ПЕРВЫЕ {count}` without `УПОРЯДОЧИТЬ ПО` may give other rows each time");
+        report.add(&TOP_WITHOUT_ORDER, query.tokens[select.tokens.start].line, message);
+    }
+}
+
+pub fn correlated(query: &Query, index: usize, report: &mut Report) {
+    let select = &query.selects[index];
+    let (outer, pattern) = match select.parent {
+        Some((outer, Clause::Fields)) => (&query.selects[outer], &SUBQUERY_IN_SELECT),
+        Some((outer, Clause::Where)) => (&query.selects[outer], &CORRELATED_SUBQUERY),
+        _ => return,
+    };
+    let declares = |select: &Select, name: &str| {
+        select
+            .sources
+            .iter()
+            .any(|source| query.alias(source).unwrap_or(&query.tokens[source.path.start]).is(name))
+    };
+    let inner = || query.selects[index..].iter().take_while(|inner| inner.tokens.start < select.tokens.end);
+    let is_outer = |&at: &usize| {
+        let name = query.tokens[at].text;
+        // `Документ.Заказ` names a table or a type even where `Документ` is an alias too.
+        let names_a_table = inner().flat_map(|inner| &inner.sources).any(|source| source.path.start == at)
+            || query.tokens[at - 1].is_any(&["ССЫЛКА", "REFS", "КАК", "AS"])
+            || query.tokens[at.saturating_sub(2)].is_any(&["ЗНАЧЕНИЕ", "ТИП", "VALUE", "TYPE"]);
+        declares(outer, name) && !names_a_table && !inner().any(|inner| declares(inner, name))
+    };
+    if let Some(tie) = query.qualifiers(select.tokens.clone()).find(is_outer) {
+        let message = format!(
+            "the subquery uses `{}` of the outer query, so it runs for each row; join instead",
+            query.tokens[tie].text
+        );
+        let tests_existence = matches!(query.clause(select, Clause::Fields), [constant] | [constant, _, _] if constant.kind == TokenKind::Number || constant.is_any(&["ИСТИНА", "ЛОЖЬ", "TRUE", "FALSE"]));
+        let doubt = tests_existence.then_some("a test that a row exists can be the fastest form");
+        report.add_unless_sure(pattern, query.tokens[select.tokens.start].line, message, doubt);
+    }
+}
+
+pub fn late_filters(query: &Query, select: &Select, report: &mut Report) {
+    for source in &select.sources {
+        let (Some(alias), [_, _, register, _, table]) =
+            (query.alias(source), &query.tokens[source.path.clone()])
+        else {
+            continue;
+        };
+        if !table.is_any(SLICES) && !table.is_any(TOTALS) {
+            continue;
+        }
+        let filters = conjuncts(query.clause(select, Clause::Where))
+            .filter_map(|condition| filtered_field(condition, alias));
+        for field in filters.filter(|field| !is_in_parameters(query, source, field)) {
+            let kind = layout::type_named("InformationRegister");
+            let doubt = if table.is_any(TOTALS) {
+                if NOT_DIMENSIONS.iter().any(|part| field.text.contains(part)) {
+                    continue;
+                }
+                None
+            } else {
+                // In a slice, a filter on anything but a dimension gives other rows as a parameter.
+                match kind.and_then(|kind| report.source.around.object(kind, register.text)) {
+                    Some(fields)
+                        if metadata::field(&fields, "", field.text)
+                            .is_some_and(|found| found.is_dimension) =>
+                    {
+                        None
+                    }
+                    None if !field.is_any(&["Период", "Period"]) => {
+                        Some("the register is not at hand, and this may be a resource")
+                    }
+                    _ => continue,
+                }
+            };
+            let message = format!(
+                "`{}` is built in full and only then filtered by `{}`; move the filter into its parameters",
+                table.text, field.text
+            );
+            report.add_unless_sure(&VT_FILTER_IN_WHERE, field.line, message, doubt);
+        }
+    }
+}
+
+/// The conditions that every row must meet.
+fn conjuncts<'t, 'a>(condition: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
+    let condition = bsl::unbracketed(condition);
+    let has_choice =
+        bsl::split(condition, |token| token.is_any(&["ИЛИ", "OR", "ВЫБОР", "CASE"])).nth(1).is_some();
+    bsl::split(condition, |token| token.is_any(&["И", "AND"]))
+        .filter(move |_| !has_choice)
+        .map(bsl::unbracketed)
+}
+
+/// The field in `Alias.Field = &Value` or `Alias.Field В (…)`, where the value is the same for all rows.
+fn filtered_field<'t, 'a>(condition: &'t [Token<'a>], alias: &Token) -> Option<&'t Token<'a>> {
+    let is_fixed = |value: &[Token]| {
+        value.iter().all(|token| !token.is_symbol(b'.') && !token.is_any(&["ИЛИ", "OR"]))
+            || value.first().is_some_and(|first| first.is_any(&["ЗНАЧЕНИЕ", "VALUE"]))
+    };
+    match condition {
+        [table, dot, field, operator, value @ ..] if table.is(alias.text) && dot.is_symbol(b'.') => {
+            ((operator.is_symbol(b'=') || operator.is_any(&["В", "IN"])) && is_fixed(value)).then_some(field)
+        }
+        [value, equals, table, _, field] if value.kind == TokenKind::Annotation && equals.is_symbol(b'=') => {
+            table.is(alias.text).then_some(field)
+        }
+        _ => None,
+    }
+}
+
+fn is_in_parameters(query: &Query, source: &Source, field: &Token) -> bool {
+    query.tokens[source.parameters.clone()].iter().any(|token| token.is(field.text))
+}
+
+pub fn missing_indexes(queries: &[Query], completed: Completed, report: &mut Report) {
+    let selects: Vec<(&Query, &Select)> =
+        queries.iter().flat_map(|query| query.selects.iter().map(move |select| (query, select))).collect();
+    for (index, &(query, select)) in selects.iter().enumerate() {
+        let Some(table) = query.made_table(select) else { continue };
+        if query.union_has(select, Clause::Index) || is_small(query, select) {
+            continue;
+        }
+        let joins = |&(query, later): &(&Query, &Select)| {
+            later.sources.len() > 1
+                && later
+                    .sources
+                    .iter()
+                    .any(|source| matches!(query.path(source)[..], [only] if name::same(only, table.text)))
+        };
+        if selects[index + 1..].iter().any(joins) && !completed(&["ИНДЕКСИРОВАТЬ", "INDEX BY"]) {
+            report.add(
+                &TEMPTABLE_NO_INDEX,
+                table.line,
+                format!("`{}` is joined later, but has no `ИНДЕКСИРОВАТЬ ПО`", table.text),
+            );
+        }
+    }
+}
+
+fn is_small(query: &Query, select: &Select) -> bool {
+    let is_total = || {
+        query.clause(select, Clause::Group).is_empty()
+            && query.fields(select).all(|field| field.first().is_some_and(|first| first.is_any(AGGREGATES)))
+    };
+    select.sources.is_empty() || top(query, select).is_some_and(|count| count <= SMALL_TABLE) || is_total()
+}

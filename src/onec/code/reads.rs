@@ -1,0 +1,208 @@
+//! Which methods read the database, by themselves or through the methods that they call.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use super::metadata::{self, Surroundings};
+use super::unit::{Chain, Unit, spelled};
+use crate::onec::bsl::{Keyword, Module, StatementKind, Token, TokenKind, name};
+use crate::onec::layout::{self, Type};
+
+const MAX_CALLS: usize = 4;
+
+pub const SET_PARAMETER: &[&str] = &["УстановитьПараметр", "SetParameter"];
+pub const QUERY: &[&str] = &["Запрос", "Query"];
+
+#[rustfmt::skip]
+pub const EXECUTE: &[&str] = &[
+    "Выполнить", "ВыполнитьПакет", "ВыполнитьПакетСПромежуточнымиДанными",
+    "Execute", "ExecuteBatch", "ExecuteBatchWithIntermediateData",
+];
+
+#[rustfmt::skip]
+pub const FINDERS: &[&str] = &[
+    "НайтиПоКоду", "НайтиПоНаименованию", "НайтиПоНомеру", "НайтиПоРеквизиту",
+    "FindByCode", "FindByDescription", "FindByNumber", "FindByAttribute",
+];
+
+#[rustfmt::skip]
+const MANAGER_READS: &[&str] = &[
+    "Получить", "ПолучитьПоследнее", "ПолучитьПервое", "СрезПоследних", "СрезПервых", "Остатки", "Обороты",
+    "Get", "GetLast", "GetFirst", "SliceLast", "SliceFirst", "Balance", "Turnovers",
+];
+
+/// The Standard Subsystems Library's readers of attributes. They build their query, and extensions call
+/// them without having their text.
+const LIBRARY: &[&str] = &["ОбщегоНазначения", "Common"];
+#[rustfmt::skip]
+const LIBRARY_READS: &[&str] = &[
+    "ЗначениеРеквизитаОбъекта", "ЗначенияРеквизитовОбъекта", "СсылкаСуществует",
+    "ObjectAttributeValue", "ObjectAttributesValues", "RefExists",
+];
+
+/// Suffixes of modules whose results the platform keeps.
+const CACHED: [&str; 3] = ["ПовтИсп", "Cached", "ReUse"];
+
+#[derive(Clone, PartialEq)]
+pub enum Step {
+    Read(String),
+    /// The owner is `None` within the module.
+    Call {
+        owner: Option<(&'static Type, String)>,
+        method: String,
+    },
+}
+
+/// For each method, by its name in lower case: the steps that it takes under no condition.
+#[derive(Default)]
+pub struct Reads(HashMap<String, Vec<Step>>);
+
+impl Reads {
+    pub fn of(module: &Module) -> Self {
+        let methods = module.methods.iter().map(|method| {
+            let unit = Unit::new(module, Some(method), method.statements.clone());
+            (method.name.to_lowercase(), steps(&unit))
+        });
+        Self(methods.collect())
+    }
+}
+
+/// The calls that lead from a step of `module` to a read, and then the read. `own` keeps what is learnt of `module`.
+pub fn trace(
+    step: &Step,
+    module: &Module,
+    own: &OnceCell<Reads>,
+    around: &dyn Surroundings,
+) -> Option<Vec<String>> {
+    let mut search = Search { around, tried: HashMap::new() };
+    let is_local = matches!(step, Step::Call { owner: None, .. });
+    search.follow(step, is_local.then(|| own.get_or_init(|| Reads::of(module))), "", MAX_CALLS)
+}
+
+struct Search<'s> {
+    around: &'s dyn Surroundings,
+    /// For each method, the most calls that were left when it led to nothing.
+    tried: HashMap<String, usize>,
+}
+
+impl Search<'_> {
+    /// `reads` and `module` are those of the module that takes the step.
+    fn follow(
+        &mut self,
+        step: &Step,
+        reads: Option<&Reads>,
+        module: &str,
+        left: usize,
+    ) -> Option<Vec<String>> {
+        let (owner, method) = match step {
+            Step::Read(what) => return Some(vec![what.clone()]),
+            Step::Call { owner, method } => (owner.as_ref(), method),
+        };
+        let module = owner.map_or(module, |(_, name)| name);
+        let most = self.tried.entry(format!("{module}.{method}")).or_default();
+        if *most >= left {
+            return None;
+        }
+        *most = left;
+        let other = match owner {
+            Some((kind, name)) => Some(self.around.reads(kind, name)?),
+            None => None,
+        };
+        let reads = other.as_deref().or(reads)?;
+        let steps = reads.0.get(&method.to_lowercase())?;
+        let mut way = steps.iter().find_map(|next| self.follow(next, Some(reads), module, left - 1))?;
+        way.insert(0, owner.map_or(method.clone(), |(_, name)| format!("{name}.{method}")));
+        Some(way)
+    }
+}
+
+fn steps(unit: &Unit) -> Vec<Step> {
+    // A method that first looks in a cache, or that handles some cases apart, may never get to its read.
+    let exit = unit
+        .statements
+        .clone()
+        .find(|&index| unit.kind(index) == StatementKind::Return && !is_guard(unit, index));
+    let reached = unit.chains_in(unit.statements.start..exit.map_or(unit.statements.end, |exit| exit + 1));
+    let always = |chain: &&Chain| {
+        unit.kind(chain.statement) != StatementKind::ElsIf
+            && !unit.may_skip_operands(chain.statement)
+            && unit.module.ancestors(chain.statement).all(|block| unit.kind(block) == StatementKind::Try)
+    };
+    let fixed_query = |chain: &Chain| {
+        let created = query_run(unit, chain)?;
+        let [text] = texts(unit, created, unit.statements.end)[..] else { return None };
+        is_fixed(unit, unit.value(text)).then(|| Step::Read(spelled(&chain.links[..2])))
+    };
+    reached
+        .iter()
+        .filter(always)
+        .filter_map(|chain| fixed_query(chain).or_else(|| step(unit, chain)))
+        .collect()
+}
+
+/// Whether a query's text is the same whatever the arguments. If it is not, each call may read another source.
+fn is_fixed(unit: &Unit, text: &[Token]) -> bool {
+    let is_literal = |value: &[Token]| matches!(value, [only] if only.kind == TokenKind::String);
+    let mut names = text.iter().filter(|token| token.is_word() && !token.is_any(QUERY));
+    names.all(|name| matches!(unit.writes(name.text), [only] if is_literal(unit.value(*only))))
+}
+
+/// Whether this `Возврат` only turns away an empty argument.
+fn is_guard(unit: &Unit, exit: usize) -> bool {
+    unit.statement(exit).parent.is_some_and(|block| {
+        let mut words = unit.tokens(block).iter().filter(|token| token.is_word());
+        unit.kind(block) == StatementKind::If
+            && unit.tokens(block).iter().any(|it| it.is_any(EMPTINESS) || it.is_keyword(Keyword::Undefined))
+            && words.all(|word| word.is_any(EMPTINESS) || unit.is_parameter(word.text))
+    })
+}
+
+const EMPTINESS: &[&str] =
+    &["ЗначениеЗаполнено", "Пустая", "ПустаяСтрока", "ValueIsFilled", "IsEmpty", "IsBlankString"];
+
+/// If the chain runs a query: the statement that created it.
+pub fn query_run(unit: &Unit, chain: &Chain) -> Option<usize> {
+    chain.links.get(1).filter(|link| link.calls(EXECUTE))?;
+    unit.last_write(chain.first().name, chain.statement).filter(|&write| unit.constructs(write, QUERY))
+}
+
+/// The statements before `end` that give a text to the query that `created` makes.
+pub fn texts(unit: &Unit, created: usize, end: usize) -> Vec<usize> {
+    let sets_text = |chain: &&Chain| {
+        chain.links.len() == 2 && chain.last().is(&["Текст", "Text"]) && unit.is_assigned(chain)
+    };
+    let later = unit.uses_after(created).take_while(|chain| chain.statement < end).filter(sets_text);
+    // `Новый Запрос(…)` with something in its brackets.
+    let at_once = (unit.value(created).len() > 4).then_some(created);
+    at_once.into_iter().chain(later.map(|chain| chain.statement)).collect()
+}
+
+/// The read or the call that a chain starts with.
+pub fn step(unit: &Unit, chain: &Chain) -> Option<Step> {
+    let first = chain.first();
+    if first.called {
+        return unit
+            .module
+            .method(first.name)
+            .map(|method| Step::Call { owner: None, method: method.name.to_owned() });
+    }
+    let (kind, owner, call) = match metadata::manager_call(&chain.links) {
+        Some((kind, name, call)) => {
+            let reads = call.is(FINDERS) || (call.is(MANAGER_READS) && kind.name != "Enum");
+            match name {
+                "" => return None,
+                _ if reads => return Some(Step::Read(spelled(&chain.links[..3]))),
+                _ => (kind, name, call),
+            }
+        }
+        None => {
+            (layout::type_named("CommonModule")?, first.name, *chain.links.get(1).filter(|link| link.called)?)
+        }
+    };
+    if first.is(LIBRARY) && call.is(LIBRARY_READS) {
+        return Some(Step::Read(spelled(&chain.links[..2])));
+    }
+    let is_variable = unit.is_parameter(first.name) || !unit.writes(first.name).is_empty();
+    (!is_variable && !CACHED.iter().any(|suffix| name::contains(owner, suffix)))
+        .then(|| Step::Call { owner: Some((kind, owner.to_owned())), method: call.name.to_owned() })
+}

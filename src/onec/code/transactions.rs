@@ -1,0 +1,66 @@
+//! Transactions that begin in the wrong place.
+
+use super::Report;
+use super::catalogue::{TXN_IN_HANDLER, TXN_INSIDE_TRY};
+use super::unit::Unit;
+use crate::onec::bsl::{Method, StatementKind, name};
+use crate::onec::layout::{self, Module};
+
+const BEGIN: &[&str] = &["НачатьТранзакцию", "BeginTransaction"];
+const COMMIT: &[&str] = &["ЗафиксироватьТранзакцию", "CommitTransaction"];
+const ROLLBACK: &[&str] = &["ОтменитьТранзакцию", "RollbackTransaction"];
+
+#[rustfmt::skip]
+const HANDLERS: &[&str] = &[
+    "ПередЗаписью", "ПриЗаписи", "ПередУдалением", "ОбработкаПроведения", "ОбработкаУдаленияПроведения",
+    "BeforeWrite", "OnWrite", "BeforeDelete", "Posting", "UndoPosting",
+];
+
+pub fn in_handler(unit: &Unit, report: &mut Report) {
+    let Some(method) = unit.method.filter(|method| is_handler(unit, method)) else { return };
+    if !matches!(layout::module_of(report.source.path), Some(Module::Object | Module::RecordSet)) {
+        return;
+    }
+    for begin in unit.chains.iter().filter(|chain| chain.is_call_of(BEGIN)) {
+        let message = format!(
+            "`{}` already runs in the platform's transaction, and transactions do not nest",
+            method.name
+        );
+        report.add(&TXN_IN_HANDLER, begin.first().line, message);
+    }
+}
+
+/// In an extension the event is named by the annotation: `&После("ПриЗаписи")`.
+fn is_handler(unit: &Unit, method: &Method) -> bool {
+    let annotations =
+        unit.module.tokens[method.tokens.clone()].iter().take_while(|token| !token.is(method.name));
+    annotations
+        .filter_map(|token| token.content())
+        .chain([method.name])
+        .any(|event| name::is_any(event, HANDLERS))
+}
+
+pub fn inside_try(unit: &Unit, report: &mut Report) {
+    let rolls_back = |attempt: usize| {
+        let mut handlers = unit.module.branches(attempt).skip(1);
+        unit.kind(attempt) == StatementKind::Try
+            && handlers.any(|block| {
+                unit.chains_in(unit.statement(block).body.clone())
+                    .iter()
+                    .any(|chain| chain.is_call_of(ROLLBACK))
+            })
+    };
+    for begin in unit.chains.iter().filter(|chain| chain.is_call_of(BEGIN)) {
+        let Some(attempt) = unit.module.ancestors(begin.statement).find(|&block| rolls_back(block)) else {
+            continue;
+        };
+        let body = &unit.statement(attempt).body;
+        let has_its_own = (begin.statement..body.end).any(rolls_back);
+        let ends = |chain: &super::unit::Chain| chain.is_call_of(COMMIT) || chain.is_call_of(ROLLBACK);
+        if !has_its_own && !unit.chains_in(body.start..begin.statement).iter().any(ends) {
+            let message =
+                "the transaction begins inside the `Попытка` that rolls it back; begin it just before";
+            report.add(&TXN_INSIDE_TRY, begin.first().line, message.to_owned());
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! One method, or the code outside methods, as the rules read it: its chains of names and its assignments.
+
+use std::collections::HashMap;
+use std::ops::{Range, RangeInclusive};
+
+use crate::onec::bsl::name::{self, Name};
+use crate::onec::bsl::{self, Keyword, Method, Module, Statement, StatementKind, Token};
+
+/// A name in a chain.
+#[derive(Clone, Copy)]
+pub struct Link<'a> {
+    pub name: &'a str,
+    pub line: usize,
+    /// Its place in the module's tokens.
+    pub at: usize,
+    pub called: bool,
+}
+
+impl Link<'_> {
+    pub fn is(&self, spellings: &[&str]) -> bool {
+        name::is_any(self.name, spellings)
+    }
+
+    pub fn calls(&self, spellings: &[&str]) -> bool {
+        self.called && self.is(spellings)
+    }
+}
+
+/// `Запрос.Выполнить().Выбрать()`. What stands in its brackets makes chains of its own.
+pub struct Chain<'a> {
+    /// Never empty. An index, `[…]`, is a link without a name.
+    pub links: Vec<Link<'a>>,
+    pub tokens: Range<usize>,
+    pub statement: usize,
+}
+
+impl<'a> Chain<'a> {
+    pub fn first(&self) -> Link<'a> {
+        self.links[0]
+    }
+
+    pub fn last(&self) -> Link<'a> {
+        self.links[self.links.len() - 1]
+    }
+
+    /// The name, if the chain is nothing but a variable.
+    pub fn variable(&self) -> Option<&'a str> {
+        (self.links.len() == 1 && !self.first().called).then_some(self.first().name)
+    }
+
+    pub fn is_call_of(&self, spellings: &[&str]) -> bool {
+        self.links.len() == 1 && self.first().calls(spellings)
+    }
+}
+
+pub fn spelled(links: &[Link]) -> String {
+    links
+        .iter()
+        .map(|link| if link.name.is_empty() { "[…]" } else { link.name })
+        .collect::<Vec<_>>()
+        .join(".")
+}
+
+pub struct Unit<'m, 'a> {
+    pub module: &'m Module<'a>,
+    pub method: Option<&'m Method<'a>>,
+    pub statements: Range<usize>,
+    /// In the order of the text.
+    pub chains: Vec<Chain<'a>>,
+    /// The chains that start at each variable.
+    uses: HashMap<Name<'a>, Vec<usize>>,
+    /// The statements that set each variable, the heads of loops included.
+    writes: HashMap<Name<'a>, Vec<usize>>,
+}
+
+/// The methods and the runs of statements between them, with their lines.
+pub fn extents<'m, 'a>(
+    module: &'m Module<'a>,
+) -> Vec<(Option<&'m Method<'a>>, Range<usize>, RangeInclusive<usize>)> {
+    let outside = |statements: Range<usize>| {
+        let (first, last) =
+            (module.statements[statements.clone()].first()?, &module.statements[statements.end - 1]);
+        let end = module.tokens.get(last.tokens.end).map_or(usize::MAX, |next| next.line);
+        Some((None, statements, first.line..=end))
+    };
+    let (mut extents, mut from) = (Vec::new(), 0);
+    for method in &module.methods {
+        extents.extend(outside(from..method.statements.start));
+        let lines = module.tokens[method.tokens.start].line..=*method.lines.end();
+        extents.push((Some(method), method.statements.clone(), lines));
+        from = method.statements.end;
+    }
+    extents.extend(outside(from..module.statements.len()));
+    extents
+}
+
+impl<'m, 'a> Unit<'m, 'a> {
+    pub fn new(module: &'m Module<'a>, method: Option<&'m Method<'a>>, statements: Range<usize>) -> Self {
+        let (chains, uses, writes) = Default::default();
+        let mut unit = Self { module, method, statements: statements.clone(), chains, uses, writes };
+        for index in statements {
+            let tokens = module.statements[index].tokens.clone();
+            for at in tokens.clone().filter(|&at| module.tokens[at].is_word()) {
+                let before = at.checked_sub(1).map(|before| &module.tokens[before]);
+                if !before.is_some_and(|before| before.is_symbol(b'.') || before.is_keyword(Keyword::New)) {
+                    if !module.tokens.get(at + 1).is_some_and(|next| next.is_symbol(b'(')) {
+                        unit.uses.entry(Name(module.tokens[at].text)).or_default().push(unit.chains.len());
+                    }
+                    unit.chains.push(chain(&module.tokens[..tokens.end], at, index));
+                }
+            }
+            if let Some(variable) = unit.target(index) {
+                unit.writes.entry(Name(variable)).or_default().push(index);
+            }
+        }
+        unit
+    }
+
+    pub fn statement(&self, index: usize) -> &'m Statement {
+        &self.module.statements[index]
+    }
+
+    pub fn kind(&self, index: usize) -> StatementKind {
+        self.statement(index).kind
+    }
+
+    pub fn tokens(&self, index: usize) -> &'m [Token<'a>] {
+        self.module.tokens_of(self.statement(index))
+    }
+
+    pub fn all_tokens(&self) -> &'m [Token<'a>] {
+        let (first, last) = (self.statements.clone().next(), self.statements.clone().next_back());
+        let range = first
+            .zip(last)
+            .map(|(first, last)| self.statement(first).tokens.start..self.statement(last).tokens.end);
+        &self.module.tokens[range.unwrap_or_default()]
+    }
+
+    /// The variable that a statement sets.
+    pub fn target(&self, index: usize) -> Option<&'a str> {
+        let statement = self.statement(index);
+        let offset = match statement.kind {
+            StatementKind::Assign(equals) if equals == statement.tokens.start + 1 => 0,
+            StatementKind::For => 1,
+            StatementKind::ForEach => 2,
+            _ => return None,
+        };
+        self.tokens(index).get(offset).filter(|token| token.is_word()).map(|token| token.text)
+    }
+
+    /// The right side of an assignment, or the collection of a `Для Каждого`.
+    fn value_range(&self, index: usize) -> Range<usize> {
+        let Range { start, end } = self.statement(index).tokens;
+        match self.kind(index) {
+            StatementKind::Assign(equals) => equals + 1..end,
+            StatementKind::ForEach if start + 4 < end => start + 4..end - 1,
+            _ => end..end,
+        }
+    }
+
+    pub fn value(&self, index: usize) -> &'m [Token<'a>] {
+        &self.module.tokens[self.value_range(index)]
+    }
+
+    /// The value, if all of it is one chain.
+    pub fn value_chain(&self, index: usize) -> Option<&Chain<'a>> {
+        let range = self.value_range(index);
+        let found = self.chains.binary_search_by_key(&range.start, |chain| chain.tokens.start).ok()?;
+        Some(&self.chains[found]).filter(|chain| chain.tokens == range)
+    }
+
+    /// Whether the statement assigns `Новый T` for one of these types.
+    pub fn constructs(&self, index: usize, types: &[&str]) -> bool {
+        !self.kind(index).is_loop()
+            && matches!(self.value(index), [new, name, ..] if new.is_keyword(Keyword::New) && name.is_any(types))
+    }
+
+    /// Whether the chain is the left side of an assignment.
+    pub fn is_assigned(&self, chain: &Chain) -> bool {
+        self.kind(chain.statement) == StatementKind::Assign(chain.tokens.end)
+            && self.statement(chain.statement).tokens.start == chain.tokens.start
+    }
+
+    pub fn chains_in(&self, statements: Range<usize>) -> &[Chain<'a>] {
+        let from = |index| self.chains.partition_point(|chain| chain.statement < index);
+        &self.chains[from(statements.start)..from(statements.end.max(statements.start))]
+    }
+
+    pub fn uses(&self, variable: &'a str) -> impl Iterator<Item = &Chain<'a>> {
+        self.uses.get(&Name(variable)).into_iter().flatten().map(|&chain| &self.chains[chain])
+    }
+
+    pub fn writes(&self, variable: &'a str) -> &[usize] {
+        self.writes.get(&Name(variable)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The last statement in the text before this one that sets the variable.
+    pub fn last_write(&self, variable: &'a str, before: usize) -> Option<usize> {
+        let writes = self.writes(variable);
+        writes[..writes.partition_point(|&write| write < before)].last().copied()
+    }
+
+    /// As [`Self::last_write`], if every way to `before` leads through it.
+    pub fn sure_write(&self, variable: &'a str, before: usize) -> Option<usize> {
+        self.last_write(variable, before).filter(|&write| {
+            let mut blocks =
+                self.module.ancestors(write).filter(|&block| self.kind(block) != StatementKind::Try);
+            blocks.next().is_none_or(|block| self.statement(block).body.contains(&before))
+        })
+    }
+
+    /// The uses of the value that `write` gives to its variable, up to the next write.
+    pub fn uses_after(&self, write: usize) -> impl Iterator<Item = &Chain<'a>> {
+        let variable = self.target(write).unwrap_or_default();
+        let (writes, uses) =
+            (self.writes(variable), self.uses.get(&Name(variable)).map_or(&[][..], Vec::as_slice));
+        let next = writes.get(writes.partition_point(|&other| other <= write)).copied().unwrap_or(usize::MAX);
+        let later = &uses[uses.partition_point(|&chain| self.chains[chain].statement <= write)..];
+        let chains =
+            later.iter().map(|&chain| &self.chains[chain]).take_while(move |chain| chain.statement <= next);
+        chains.filter(|chain| !(chain.variable().is_some() && self.is_assigned(chain)))
+    }
+
+    pub fn arguments(&self, link: Link) -> impl Iterator<Item = &'m [Token<'a>]> + use<'m, 'a> {
+        bsl::arguments(&self.module.tokens, link.at + 1)
+    }
+
+    pub fn is_parameter(&self, variable: &str) -> bool {
+        self.method.is_some_and(|method| name::is_any(variable, &method.params))
+    }
+
+    /// Whether a parameter or a `Перем` of the method hides an attribute of this name.
+    pub fn declares(&self, variable: &'a str) -> bool {
+        self.is_parameter(variable)
+            || self
+                .uses(variable)
+                .next()
+                .is_some_and(|first| self.kind(first.statement) == StatementKind::Var)
+    }
+
+    /// Whether the last statement directly in the block leaves it.
+    pub fn ends_by_leaving(&self, block: usize) -> bool {
+        self.module.children(self.statement(block).body.clone()).last().is_some_and(|last| self.leaves(last))
+    }
+
+    /// `?(…)`, `И` and `Или` may not get to their later operands.
+    pub fn may_skip_operands(&self, index: usize) -> bool {
+        self.tokens(index)
+            .iter()
+            .any(|it| it.is_symbol(b'?') || it.is_keyword(Keyword::And) || it.is_keyword(Keyword::Or))
+    }
+
+    pub fn leaves(&self, index: usize) -> bool {
+        matches!(self.kind(index), StatementKind::Return | StatementKind::Raise | StatementKind::Jump)
+    }
+}
+
+fn chain<'a>(tokens: &[Token<'a>], start: usize, statement: usize) -> Chain<'a> {
+    let link = |at: usize, name| Link { name, line: tokens[at].line, at, called: false };
+    let (mut links, mut at) = (vec![link(start, tokens[start].text)], start + 1);
+    loop {
+        match &tokens[at..] {
+            [dot, name, ..] if dot.is_symbol(b'.') && name.is_word() => {
+                links.push(link(at + 1, name.text));
+                at += 2;
+            }
+            [open, ..] if open.nesting() > 0 => {
+                match links.last_mut() {
+                    Some(last) if open.is_symbol(b'(') => last.called = true,
+                    _ => links.push(link(at, "")),
+                }
+                at = bsl::closing(tokens, at).map_or(tokens.len(), |close| close + 1);
+            }
+            _ => return Chain { links, tokens: start..at, statement },
+        }
+    }
+}

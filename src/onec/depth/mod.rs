@@ -1,0 +1,164 @@
+//! The depth of a change to 1C files. Its volume alone sets the class; archetypes and complexity raise the levels
+//! of the layers. It runs in the Stop hook.
+
+mod archetypes;
+mod methods;
+#[cfg(test)]
+mod tests;
+
+pub use self::archetypes::QUERY;
+use self::methods::Edit;
+use crate::judge::depth::volume::without_moves;
+use crate::judge::depth::{Class, Depth};
+use crate::model::settings::{CodeLevel, Settings, Volume};
+use crate::model::text;
+use crate::read::change::{FileChange, Kind};
+
+/// How deep the two layers that have levels must go.
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Levels {
+    code: Option<CodeLevel>,
+    /// 0 is none.
+    arch: u8,
+}
+
+impl Levels {
+    const COMPLEX: Self = Self { code: Some(CodeLevel::L2), arch: 1 };
+
+    fn of(class: Class) -> Self {
+        match class {
+            Class::C0 => Self { code: None, arch: 0 },
+            Class::C1 => Self { code: Some(CodeLevel::L1), arch: 0 },
+            Class::C2 => Self { code: Some(CodeLevel::L2), arch: 1 },
+            Class::C3 => Self { code: Some(CodeLevel::L2), arch: 3 },
+        }
+    }
+
+    fn max(self, other: Self) -> Self {
+        Self { code: self.code.max(other.code), arch: self.arch.max(other.arch) }
+    }
+}
+
+#[derive(Debug)]
+pub struct Profile {
+    class: Class,
+    /// What set the class, where the counts of files and lines do not show it.
+    cause: Option<String>,
+    files: usize,
+    added: usize,
+    removed: usize,
+    archetypes: Vec<String>,
+    /// The highest value of each metric that is over its limit: `nesting:5`.
+    complexity: Vec<String>,
+    driver: String,
+    levels: Levels,
+    has_xml: bool,
+}
+
+impl Profile {
+    /// `None` if no 1C file is among the changes.
+    pub fn of(changes: &[FileChange], settings: &Settings) -> Option<Self> {
+        let own = || changes.iter().filter(|change| change.kind == Kind::Onec);
+        own().next()?;
+        let (real, moves) = without_moves(own().filter(|change| change.needs_a_run()).collect());
+        let edits: Vec<Edit> =
+            real.into_iter().map(|change| Edit::of(change, &settings.complexity)).collect();
+        let matched = archetypes::matched(&edits, &settings.archetypes.custom);
+        let total = |count: fn(&Edit) -> usize| edits.iter().map(count).sum::<usize>();
+        let (files, added, removed) =
+            (edits.len() + moves, total(|edit| edit.added), total(|edit| edit.removed));
+
+        let new_object = matched.iter().find(|(label, _)| archetypes::NEW_OBJECTS.contains(&label.as_str()));
+        let interface = edits.iter().find_map(|edit| edit.interface.clone());
+        let is_large = files > settings.volume.c1_max_files
+            || added + removed > settings.volume.c1_max_lines
+            || edits.iter().any(|edit| edit.change.is_opaque());
+        let (class, cause) = match (new_object, interface, total(|edit| edit.touched)) {
+            _ if files == 0 => (Class::C0, None),
+            (Some((label, _)), ..) => (Class::C3, Some(label.replace('-', " "))),
+            (_, Some(interface), _) => (Class::C2, Some(interface)),
+            (.., touched @ 2..) => (Class::C2, Some(text::count(touched, "method"))),
+            _ => (if is_large { Class::C2 } else { Class::C1 }, None),
+        };
+        let complexity = highest(&edits);
+        let (levels, driver) = resolve(class, &matched, complexity.first().map(|(metric, _)| *metric));
+        Some(Self {
+            class,
+            cause,
+            files,
+            added,
+            removed,
+            archetypes: matched.into_iter().map(|(label, _)| label).collect(),
+            complexity: complexity.iter().map(|(metric, value)| format!("{metric}:{value}")).collect(),
+            driver,
+            levels,
+            has_xml: own().any(|change| change.needs_a_run() && !super::layout::is_module(&change.path)),
+        })
+    }
+
+    /// The depth of the whole change, given that of its `other` files.
+    pub fn join(self, mut other: Depth, limits: &Volume) -> Depth {
+        let (files, added, removed) =
+            (self.files + other.files, self.added + other.added, self.removed + other.removed);
+        let is_large = files > limits.c1_max_files || added + removed > limits.c1_max_lines;
+        let volume = self.class.max(other.volume).max(if is_large { Class::C2 } else { Class::C0 });
+        let class = volume.max(other.class);
+        let resolved = self.resolved(class);
+        let raised_by_other = class > volume || other.volume > self.class;
+        other.archetypes.retain(|label| !self.archetypes.contains(label));
+        Depth {
+            class,
+            driver: if raised_by_other { other.driver } else { self.driver },
+            volume,
+            cause: self.cause.filter(|_| !raised_by_other),
+            files,
+            added,
+            removed,
+            archetypes: [self.archetypes, other.archetypes].concat(),
+            complexity: [self.complexity, other.complexity].concat(),
+            unmeasured: other.unmeasured,
+            resolved,
+        }
+    }
+
+    /// As evidence states it. The class of the `whole` change may raise the code layer, which all code shares.
+    fn resolved(&self, whole: Class) -> String {
+        let code = self
+            .levels
+            .code
+            .max(Levels::of(whole).code)
+            .map_or("skip".to_owned(), |level| format!("{level:?}"));
+        let arch = if self.levels.arch == 0 { "skip".to_owned() } else { self.levels.arch.to_string() };
+        let xml = match self.class {
+            Class::C0 => "skip",
+            _ if !self.has_xml => "n/a",
+            Class::C1 => "changed",
+            Class::C2 => "changed+registration",
+            Class::C3 => "full",
+        };
+        format!("code:{code}|arch:{arch}|xml:{xml}|hygiene:full")
+    }
+}
+
+fn highest(edits: &[Edit]) -> Vec<(&'static str, usize)> {
+    let mut highest: Vec<(&str, usize)> = Vec::new();
+    for (metric, value) in edits.iter().flat_map(|edit| &edit.complexity) {
+        match highest.iter_mut().find(|(known, _)| known == metric) {
+            Some((_, top)) => *top = (*top).max(*value),
+            None => highest.push((metric, *value)),
+        }
+    }
+    highest
+}
+
+/// The levels, and the axis without which one of them would be lower.
+fn resolve(class: Class, matched: &[(String, Levels)], metric: Option<&str>) -> (Levels, String) {
+    let by_volume = Levels::of(class);
+    let by_kind = matched.iter().map(|(_, levels)| *levels).fold(by_volume, Levels::max);
+    if let Some(metric) = metric.filter(|_| by_kind.max(Levels::COMPLEX) != by_kind) {
+        return (by_kind.max(Levels::COMPLEX), format!("complexity:{metric}"));
+    }
+    let for_code = matched.iter().find(|(_, own)| own.code == by_kind.code && own.code > by_volume.code);
+    let for_arch = matched.iter().find(|(_, own)| own.arch == by_kind.arch && own.arch > by_volume.arch);
+    (by_kind, for_code.or(for_arch).map_or("volume".to_owned(), |(label, _)| format!("archetype:{label}")))
+}

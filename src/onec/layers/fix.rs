@@ -1,0 +1,35 @@
+//! `harness check --fix`: mends the faults of hygiene that have one safe repair.
+
+use anyhow::{Result, ensure};
+
+use crate::check::subject::Subject;
+use crate::model::event::Event;
+use crate::onec::hygiene;
+use crate::read::change::{Content, FileChange, Kind};
+use crate::session::{Session, observe};
+use crate::sys::{files, worktree};
+
+/// Returns the files that it rewrote, each whole or not at all.
+pub fn run(subject: &Subject, mut session: Option<&mut Session>) -> Result<Vec<String>> {
+    let repair = |file: &FileChange| {
+        let mended = (file.kind == Kind::Onec).then(|| hygiene::repaired(file))??;
+        Some((file.path.clone(), file.after.version(), mended))
+    };
+    let mut fixed = Vec::new();
+    for (file, seen, mended) in subject.map(repair).into_iter().flatten() {
+        let before = worktree::read(subject.root, &file);
+        ensure!(
+            before.version() == seen,
+            "{file} changed while it was being mended, so it was left as it is"
+        );
+        files::write(&subject.root.join(&file), &mended)?;
+        // Like a formatter, a repair arms nothing. But the journal must know what a pending file holds now.
+        let is_pending = |session: &&mut Session| session.state().open().any(|(path, _)| *path == file);
+        if let Some(session) = session.as_deref_mut().filter(is_pending) {
+            let change = observe::describe(file.clone(), Kind::Onec, &before, &Content::Bytes(mended));
+            session.journal.append(None, vec![Event::Change(change)])?;
+        }
+        fixed.push(file);
+    }
+    Ok(fixed)
+}

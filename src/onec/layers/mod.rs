@@ -1,0 +1,8 @@
+//! The layers of `harness check` for 1C:Enterprise.
+
+mod analyzer;
+pub mod arch;
+pub mod closing;
+pub mod code;
+pub mod fix;
+pub mod xml;

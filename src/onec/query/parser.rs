@@ -1,0 +1,149 @@
+//! Splits a query into selects and clauses in one pass, with a stack for subqueries.
+
+use std::ops::Range;
+
+use super::{AS, Clause, Select, Source};
+use crate::onec::bsl::{self, Token};
+
+/// A text with more is generated, and is not read.
+const MAX_DEPTH: isize = 64;
+const MAX_SELECTS: usize = 2000;
+
+const SELECT: &[&str] = &["ВЫБРАТЬ", "SELECT"];
+const JOIN: &[&str] = &["СОЕДИНЕНИЕ", "JOIN"];
+const BY: &[&str] = &["ПО", "BY"];
+
+/// The first word of each clause, and the word that must follow it.
+const CLAUSES: [(Clause, &[&str], &[&str]); 10] = [
+    (Clause::Into, &["ПОМЕСТИТЬ", "INTO"], &[]),
+    (Clause::From, &["ИЗ", "FROM"], &[]),
+    (Clause::Where, &["ГДЕ", "WHERE"], &[]),
+    (Clause::Group, &["СГРУППИРОВАТЬ", "GROUP"], BY),
+    (Clause::Having, &["ИМЕЮЩИЕ", "HAVING"], &[]),
+    (Clause::Order, &["УПОРЯДОЧИТЬ", "ORDER"], BY),
+    (Clause::Order, &["АВТОУПОРЯДОЧИВАНИЕ", "AUTOORDER"], &[]),
+    (Clause::Index, &["ИНДЕКСИРОВАТЬ", "INDEX"], BY),
+    (Clause::Totals, &["ИТОГИ", "TOTALS"], &[]),
+    (Clause::ForUpdate, &["ДЛЯ", "FOR"], &["ИЗМЕНЕНИЯ", "UPDATE"]),
+];
+
+/// Whether the word is a keyword here, and not a field or an alias of the same name.
+fn is_keyword(tokens: &[Token], at: usize, spellings: &[&str]) -> bool {
+    tokens.get(at).is_some_and(|word| word.is_any(spellings))
+        && !tokens[..at].last().is_some_and(|before| before.is_symbol(b'.') || before.is_any(AS))
+        && !tokens.get(at + 1).is_some_and(|next| next.is_symbol(b'.'))
+}
+
+pub fn parse(tokens: &[Token]) -> Option<Vec<Select>> {
+    let mut selects: Vec<Select> = Vec::new();
+    // The selects that have not ended, each with the depth of its brackets.
+    let (mut open, mut depth): (Vec<(usize, isize)>, isize) = (Vec::new(), 0);
+    // The first branch of a union whose next branch is to come.
+    let (mut union, mut at) = (None, 0);
+    while let Some(token) = tokens.get(at) {
+        depth += token.nesting();
+        if depth > MAX_DEPTH || selects.len() > MAX_SELECTS {
+            return None;
+        }
+        let unites = is_keyword(tokens, at, &["ОБЪЕДИНИТЬ", "UNION"]);
+        let ends = |(_, own): &mut (usize, isize)| {
+            depth < *own || depth == *own && (unites || token.is_symbol(b';'))
+        };
+        while let Some((ended, _)) = open.pop_if(ends) {
+            union = unites.then_some(selects[ended].union);
+            end(&mut selects[ended], tokens, at);
+        }
+        let current = open.last().copied();
+        if is_keyword(tokens, at, SELECT) && current.is_none_or(|(_, own)| own < depth) {
+            let parent = current.and_then(|(outer, _)| Some((outer, selects[outer].clauses.last()?.0)));
+            let mut select = Select {
+                tokens: at..at,
+                parent,
+                union: union.take().unwrap_or(selects.len()),
+                ..Select::default()
+            };
+            at = modifiers(&mut select, tokens, at + 1);
+            select.clauses.push((Clause::Fields, at..at));
+            open.push((selects.len(), depth));
+            selects.push(select);
+            continue;
+        }
+        if let Some((select, _)) = current.filter(|(_, own)| *own == depth)
+            && let Some((clause, length)) = clause_at(tokens, at)
+        {
+            let clauses = &mut selects[select].clauses;
+            clauses.last_mut()?.1.end = at;
+            at += length;
+            clauses.push((clause, at..at));
+            continue;
+        }
+        at += 1;
+    }
+    open.into_iter().for_each(|(select, _)| end(&mut selects[select], tokens, tokens.len()));
+    Some(selects)
+}
+
+fn clause_at(tokens: &[Token], at: usize) -> Option<(Clause, usize)> {
+    let (clause, _, second) = CLAUSES.iter().find(|(_, first, _)| is_keyword(tokens, at, first))?;
+    if second.is_empty() {
+        Some((*clause, 1))
+    } else {
+        tokens.get(at + 1)?.is_any(second).then_some((*clause, 2))
+    }
+}
+
+/// Returns where the fields start.
+fn modifiers(select: &mut Select, tokens: &[Token], mut at: usize) -> usize {
+    loop {
+        if is_keyword(tokens, at, &["ПЕРВЫЕ", "TOP"]) && at + 1 < tokens.len() {
+            at += 1;
+            select.top = Some(at);
+        } else if is_keyword(tokens, at, &["РАЗЛИЧНЫЕ", "DISTINCT"]) {
+            select.distinct = true;
+        } else if !is_keyword(tokens, at, &["РАЗРЕШЕННЫЕ", "ALLOWED"]) {
+            return at;
+        }
+        at += 1;
+    }
+}
+
+fn end(select: &mut Select, tokens: &[Token], at: usize) {
+    select.tokens.end = at;
+    if let Some((_, last)) = select.clauses.last_mut() {
+        last.end = at;
+    }
+    if let Some((_, from)) = select.clauses.iter().find(|(clause, _)| *clause == Clause::From) {
+        select.sources = sources(&tokens[..from.end], from.start);
+    }
+}
+
+fn sources(tokens: &[Token], mut at: usize) -> Vec<Source> {
+    let (mut sources, mut expected) = (Vec::new(), true);
+    let past_brackets = |open: usize| bsl::closing(tokens, open).map_or(tokens.len(), |close| close + 1);
+    let opens = |at: usize| tokens.get(at).is_some_and(|token| token.is_symbol(b'('));
+    while let Some(token) = tokens.get(at) {
+        if !expected {
+            expected = token.is_symbol(b',') || is_keyword(tokens, at, JOIN);
+            at = if opens(at) { past_brackets(at) } else { at + 1 };
+        } else if opens(at) && !is_keyword(tokens, at + 1, SELECT) {
+            // Brackets that only group joins.
+            at += 1;
+        } else {
+            let path = path_at(tokens, at);
+            at = if opens(path.end) { past_brackets(path.end) } else { path.end };
+            let alias = (tokens.get(at).is_some_and(|word| word.is_any(AS)) && at + 1 < tokens.len())
+                .then_some(at + 1);
+            sources.push(Source { parameters: path.end..at, path, alias });
+            expected = false;
+        }
+    }
+    sources
+}
+
+fn path_at(tokens: &[Token], start: usize) -> Range<usize> {
+    let mut end = start + usize::from(!tokens[start].is_symbol(b'('));
+    while end > start && end + 1 < tokens.len() && tokens[end].is_symbol(b'.') {
+        end += 2;
+    }
+    start..end
+}

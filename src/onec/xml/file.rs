@@ -1,0 +1,145 @@
+//! One file under examination: what its rules may ask, and what they have found.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashSet};
+
+use roxmltree::Document;
+
+use super::element::{Element, Xml, lists};
+use super::uuids::Use;
+use super::{STRUCT, Tree};
+use crate::model::finding::{Finding, Rule, Severity};
+use crate::model::{path, text};
+use crate::onec::bsl::name::Name;
+use crate::onec::layout::{self, Dump};
+
+/// The newest format of Designer that the tables were held against.
+const NEWEST_FORMAT: (u32, u32) = (2, 21);
+
+#[derive(Debug, Default)]
+pub struct Checked {
+    pub findings: Vec<Finding>,
+    /// The scopes whose rules really ran.
+    pub scopes: BTreeSet<&'static str>,
+    pub uuids: Vec<Use>,
+    /// Whether it describes an object that only a configuration can hold.
+    pub needs_root: bool,
+    /// What the rules needed and could not judge: the scope, the reason and the path.
+    pub gaps: BTreeSet<(&'static str, &'static str, String)>,
+}
+
+pub struct File<'a> {
+    pub path: &'a str,
+    pub dump: Option<&'a Dump>,
+    pub tree: &'a dyn Tree,
+    /// Designer's format; `(0, 0)` in the oldest dumps, which name none.
+    pub format: (u32, u32),
+    pub checked: Checked,
+    text: &'a str,
+    line_ends: OnceCell<Vec<usize>>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(path: &'a str, document: &'a Document, dump: Option<&'a Dump>, tree: &'a dyn Tree) -> Self {
+        let version = document.root_element().attribute("version").and_then(|it| it.split_once('.'));
+        let format = version.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
+        let checked = Checked { scopes: [STRUCT.scope].into(), ..Checked::default() };
+        let (text, line_ends) = (document.input_text(), OnceCell::new());
+        Self { path, dump, tree, format: format.unwrap_or_default(), checked, text, line_ends }
+    }
+
+    pub fn finish(self) -> Checked {
+        self.checked
+    }
+
+    pub fn is_in_extension(&self) -> bool {
+        self.dump.is_some_and(|dump| dump.extension)
+    }
+
+    /// Whether this is part of a flat dump, which spells a path with dots: `Catalog.Name.Form.Name.xml`. Its files
+    /// are judged each by itself.
+    pub fn is_flat(&mut self, scope: &'static str) -> bool {
+        let is_dotted = |name: &str| {
+            name.split_once('.')
+                .is_some_and(|(kind, rest)| rest.contains('.') && layout::type_named(kind).is_some())
+        };
+        let is_flat = match path::file_name(self.path) {
+            "Configuration.xml" => self
+                .tree
+                .list(path::parent(self.path))
+                .iter()
+                .any(|it| it.name.starts_with("Language.") && is_dotted(&it.name)),
+            name => is_dotted(name),
+        };
+        if is_flat {
+            self.checked.gaps.insert((scope, "flat_dump", String::new()));
+        }
+        is_flat
+    }
+
+    pub fn line(&self, node: Xml) -> usize {
+        let ends = self.line_ends.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        1 + ends.partition_point(|end| *end < node.range().start)
+    }
+
+    pub fn report(&mut self, rule: &Rule, severity: Severity, node: Xml, message: impl AsRef<str>) {
+        let found = rule.at(self.path, self.line(node), text::clip(message.as_ref(), 400));
+        self.checked.findings.push(Finding { severity, ..found });
+    }
+
+    pub fn error(&mut self, node: Xml, message: impl AsRef<str>) {
+        self.report(&STRUCT, Severity::Error, node, message);
+    }
+
+    pub fn warning(&mut self, node: Xml, message: impl AsRef<str>) {
+        self.report(&STRUCT, Severity::Warning, node, message);
+    }
+
+    /// For a word that is not in a table. A newer platform may have added it.
+    pub fn unknown(&mut self, node: Xml, message: impl AsRef<str>) {
+        let severity = if self.format > NEWEST_FORMAT { Severity::Warning } else { Severity::Error };
+        self.report(&STRUCT, severity, node, message);
+    }
+
+    /// Holds an element's text to a table's cell.
+    pub fn one_of(&mut self, node: Xml, values: &str) {
+        if !lists(values, node.value()) {
+            let values = values.split_ascii_whitespace().collect::<Vec<_>>().join(", ");
+            self.unknown(node, format!("{} is `{}`, not one of {values}", node.name(), node.value()));
+        }
+    }
+
+    /// Reports each name that came before, in any case, and returns them all. Empty ones are passed over.
+    pub fn unique<'x>(
+        &mut self,
+        severity: Severity,
+        what: &str,
+        named: impl IntoIterator<Item = (Xml<'x>, &'x str)>,
+    ) -> HashSet<Name<'x>> {
+        let mut seen = HashSet::new();
+        for (node, name) in named {
+            if !name.is_empty() && !seen.insert(Name(name)) {
+                self.report(&STRUCT, severity, node, format!("the {what} `{name}` is repeated"));
+            }
+        }
+        seen
+    }
+
+    /// The child with this tag, if it has text. Otherwise that is an error.
+    pub fn required<'x>(&mut self, node: Xml<'x>, tag: &'static str) -> Option<(Xml<'x>, &'x str)> {
+        let child = node.child(tag);
+        let filled = child.map(|child| (child, child.value())).filter(|(_, value)| !value.is_empty());
+        if filled.is_none() {
+            self.error(child.unwrap_or(node), format!("<{}> has no {tag}", node.name()));
+        }
+        filled
+    }
+
+    /// The first element that stands after one that `order` puts later.
+    pub fn first_out_of_order<'x>(nodes: impl Iterator<Item = Xml<'x>>, order: &[&str]) -> Option<Xml<'x>> {
+        let mut ranked =
+            nodes.filter_map(|node| Some((order.iter().position(|it| *it == node.name())?, node)));
+        let mut last = 0;
+        ranked.find(|(rank, _)| *rank < std::mem::replace(&mut last, *rank)).map(|(_, node)| node)
+    }
+}

@@ -1,0 +1,77 @@
+//! Methods that metadata names, against the modules that should declare them.
+
+use std::collections::HashSet;
+
+use super::element::{Element, Xml};
+use super::file::File;
+use super::{ACTION_MISSING, HANDLER_MISSING, STRUCT};
+use crate::model::{path, text};
+use crate::onec::bsl::Module;
+use crate::onec::bsl::name::{self, Name};
+use crate::onec::layout;
+use crate::read::change::Content;
+
+/// Holds the names of a form's event handlers and command actions to its module.
+pub fn of_form(file: &mut File, events: &[Xml], actions: &[Xml]) {
+    if file.is_flat(HANDLER_MISSING.scope) {
+        return;
+    }
+    let place = layout::module_of_form(file.path);
+    let content = if events.len() + actions.len() > 0 { file.tree.read(&place) } else { Content::Absent };
+    // A module that is protected by a password is dumped as `Module.bin`.
+    let is_hidden = || file.tree.list(path::parent(&place)).iter().any(|entry| entry.name == "Module.bin");
+    let source = content
+        .bytes()
+        .map(text::decode)
+        .or_else(|| (content == Content::Absent && !is_hidden()).then(String::new));
+    let Some(module) = source.as_deref().and_then(readable) else {
+        file.checked.gaps.insert((HANDLER_MISSING.scope, "module_unreadable", place));
+        return;
+    };
+    file.checked.scopes.insert(HANDLER_MISSING.scope);
+    let declared: HashSet<Name> = module.methods.iter().map(|method| Name(method.name)).collect();
+    for (rule, what, nodes) in [(&HANDLER_MISSING, "handler", events), (&ACTION_MISSING, "action", actions)] {
+        let unbound =
+            nodes.iter().filter(|it| !it.value().is_empty() && !declared.contains(&Name(it.value())));
+        for node in unbound {
+            file.report(
+                rule,
+                rule.severity,
+                *node,
+                format!("the {what} `{}` is not in the form's module", node.value()),
+            );
+        }
+    }
+}
+
+/// In another encoding every Russian name would seem to be missing.
+fn readable(source: &str) -> Option<Module<'_>> {
+    Module::parse(source).ok().filter(|module| !module.methods.iter().any(|it| it.name.contains('\u{FFFD}')))
+}
+
+/// The handler of an event subscription, or the method of a scheduled job.
+pub fn of_object(file: &mut File, object: Xml, property: &'static str) {
+    let (node, handler) = (object.property(property).unwrap_or(object), object.setting(property));
+    let ["CommonModule", module, method] = handler.split('.').collect::<Vec<_>>()[..] else {
+        return file.error(node, format!("{property} is `{handler}`, not CommonModule.Module.Method"));
+    };
+    let Some(dump) = file.dump.filter(|_| !file.is_flat(STRUCT.scope)) else { return };
+    let own = dump.path(&format!("CommonModules/{module}"));
+    if file.tree.read(&format!("{own}.xml")) == Content::Absent {
+        return file.error(node, format!("there is no common module `{module}`"));
+    }
+    let place = format!("{own}/Ext/Module.bsl");
+    let source = file.tree.read(&place).bytes().map(text::decode);
+    let Some(parsed) = source.as_deref().and_then(readable) else {
+        file.checked.gaps.insert((STRUCT.scope, "module_unreadable", place));
+        return;
+    };
+    match parsed.methods.iter().find(|declared| name::same(declared.name, method)) {
+        Some(declared) if !declared.export => {
+            file.warning(node, format!("`{module}.{method}` is not exported"))
+        }
+        // An adopted module holds only what the extension adds to it.
+        None if !file.is_in_extension() => file.warning(node, format!("`{module}` has no method `{method}`")),
+        _ => {}
+    }
+}

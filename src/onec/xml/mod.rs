@@ -1,0 +1,151 @@
+//! The XML layer: what the platform would refuse to load, or would silently leave out of the build.
+//!
+//! The root element of a file picks its validator. What a rule needs of other files it asks of a [`Tree`], so the
+//! same rules can judge a dump as it is, as it was before a change, and a sample in memory.
+
+pub mod composition;
+mod configuration;
+mod element;
+mod file;
+mod form;
+mod grouping;
+mod handlers;
+mod interface;
+mod object;
+pub mod reach;
+mod role;
+pub mod sample;
+mod schema;
+mod spreadsheet;
+#[cfg(test)]
+mod tests;
+pub mod uuids;
+mod vocabulary;
+
+use roxmltree::Document;
+
+use self::element::Element;
+pub use self::file::Checked;
+use self::file::File;
+use super::bsl::Unparsed;
+use super::layout::{self, Dump, Part};
+use crate::judge::depth::Layer;
+use crate::model::finding::{Finding, Rule, Severity};
+use crate::model::{path, text};
+use crate::read::change::Content;
+
+const fn rule(id: &'static str, scope: &'static str, severity: Severity, summary: &'static str) -> Rule {
+    Rule { id, layer: Layer::Xml, scope, severity, summary }
+}
+
+pub const STRUCT: Rule =
+    rule("qg:XML-STRUCT", "structure-validation", Severity::Error, "a metadata file that breaks its format");
+pub const ORPHAN: Rule = rule(
+    "qg:XML-ORPHAN",
+    "registration-check",
+    Severity::Error,
+    "an object on disk that is not listed, or a listed one with no file",
+);
+pub const UUID_DUP: Rule =
+    rule("qg:XML-UUID-DUP", "uuid-uniqueness", Severity::Error, "one uuid twice in a configuration");
+// The platform loads and writes back each of the defects below, so they do not block.
+const HANDLER_MISSING: Rule = rule(
+    "qg:XML-FORM-HANDLER-MISSING",
+    "form-binding",
+    Severity::Warning,
+    "an event whose handler is not in the form's module",
+);
+const ACTION_MISSING: Rule = rule(
+    "qg:XML-FORM-ACTION-MISSING",
+    "form-binding",
+    Severity::Warning,
+    "a command whose action is not in the form's module",
+);
+const PARAM_COLLISION: Rule = rule(
+    "qg:SKD-PARAM-VT-COLLISION",
+    STRUCT.scope,
+    Severity::Warning,
+    "a standard period named like a date parameter of a virtual table",
+);
+const NONAGGREGATE_FIELD: Rule = rule(
+    "qg:SKD-GROUP-NONAGGREGATE-FIELD",
+    STRUCT.scope,
+    Severity::Warning,
+    "a grouping selects a field that is neither grouped nor a resource",
+);
+const EMPTY_SELECTION: Rule =
+    rule("qg:SKD-GROUP-EMPTY-SELECTION", STRUCT.scope, Severity::Warning, "a grouping that selects no field");
+
+pub const RULES: &[&Rule] = &[
+    &STRUCT,
+    &ORPHAN,
+    &UUID_DUP,
+    &HANDLER_MISSING,
+    &ACTION_MISSING,
+    &PARAM_COLLISION,
+    &NONAGGREGATE_FIELD,
+    &EMPTY_SELECTION,
+];
+
+/// The project's files, by their paths from its root. Names match in any case, as on the systems that 1C runs on.
+pub trait Tree: Sync {
+    fn read(&self, file: &str) -> Content;
+    /// What lies directly in a folder, in order of name.
+    fn list(&self, folder: &str) -> Vec<Entry>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    pub name: String,
+    pub is_folder: bool,
+}
+
+impl Entry {
+    /// The entry of `folder` that is `file` or holds it.
+    pub fn towards(folder: &str, file: &str) -> Option<Self> {
+        let inner = if folder.is_empty() { file } else { file.strip_prefix(folder)?.strip_prefix('/')? };
+        Some(Self { name: inner.split('/').next()?.to_owned(), is_folder: inner.contains('/') })
+    }
+}
+
+/// Runs the rules for one file. `dump` is the configuration that it is part of.
+pub fn check(path: &str, document: &Document, dump: Option<&Dump>, tree: &dyn Tree) -> Checked {
+    let root = document.root_element();
+    let mut file = File::new(path, document, dump, tree);
+    let is_edt = root.tag_name().namespace().is_some_and(|space| space.starts_with("http://g5.1c.ru/"));
+    match (expected_root(path, dump), root.name()) {
+        (Some(expected), found) if expected != found => {
+            file.error(root, format!("the root element is <{found}>, not <{expected}>"));
+        }
+        (Some(_), found) if root.tag_name().namespace().is_none() => {
+            file.error(root, format!("<{found}> has no namespace"));
+        }
+        (_, "MetaDataObject") => object::check(&mut file, root),
+        _ if is_edt && path::extension(path) == "mdo" => object::check_edt(&mut file, root),
+        (_, "Form") if is_edt => form::check_edt(&mut file, root),
+        (_, "Form") => form::check(&mut file, root),
+        (_, "Rights") => role::check(&mut file, root),
+        (_, "DataCompositionSchema") => schema::check(&mut file, root),
+        (_, "document") => spreadsheet::check(&mut file, root),
+        (_, "CommandInterface") if !is_edt => interface::check(&mut file, root),
+        _ => {}
+    }
+    file.finish()
+}
+
+fn expected_root(file: &str, dump: Option<&Dump>) -> Option<&'static str> {
+    match layout::part_of(file) {
+        Part::Form => Some("Form"),
+        Part::Rights => Some("Rights"),
+        _ if path::extension(file) != "xml" => None,
+        _ if file.ends_with("/Ext/CommandInterface.xml") => Some("CommandInterface"),
+        _ => dump.is_some_and(|dump| reach::is_descriptor(dump, file)).then_some("MetaDataObject"),
+    }
+}
+
+pub fn unparsed(file: &str, bytes: &[u8], why: &Unparsed) -> Finding {
+    let found = STRUCT.at(file, why.line, format!("the file was not parsed: {}", why.cause));
+    // Real dumps hold templates with nothing in them.
+    let is_blank = text::decode(bytes).trim().is_empty() && path::file_name(file).starts_with("Template.");
+    Finding { severity: if is_blank { Severity::Warning } else { found.severity }, ..found }
+}

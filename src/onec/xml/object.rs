@@ -1,0 +1,199 @@
+//! The descriptor of any object: identifiers, properties and children, and what each kind of object adds.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
+
+use super::element::{Element, Xml, lists, look_up};
+use super::file::File;
+use super::vocabulary::{CHILDREN, CONTEXTS, FIELDS, NESTED, OWN_PROPERTIES, RESERVED, VALUES};
+use super::{composition, configuration, handlers, reach, uuids};
+use crate::model::finding::Severity;
+use crate::model::path;
+use crate::onec::bsl::name;
+use crate::onec::layout;
+
+const MAX_NAME_LETTERS: usize = 80;
+
+/// [`VALUES`] by property, since every property of every attribute is looked up.
+static VALUES_OF: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    VALUES
+        .iter()
+        .flat_map(|(names, values)| names.split_ascii_whitespace().map(|name| (name, *values)))
+        .collect()
+});
+
+pub fn check(file: &mut File, root: Xml) {
+    let mut objects = root.elements();
+    let Some(object) = objects.next() else { return file.error(root, "<MetaDataObject> is empty") };
+    if let Some(extra) = objects.next() {
+        file.error(extra, "<MetaDataObject> holds more than one object");
+    }
+    uuids::collect(file, object);
+    identity(file, object, object.property("Name"));
+    described(file, object);
+    if layout::type_named(object.name()).is_some() {
+        file.checked.needs_root = !lists(composition::OUTSIDE_EDT, object.name());
+        foreign_properties(file, object);
+    }
+    match object.name() {
+        "Configuration" => return configuration::check(file, object),
+        "ExternalDataProcessor" | "ExternalReport" => configuration::external(file, object),
+        "Subsystem" => configuration::subsystem(file, object),
+        "Form" | "CommonForm" => composition::form_body(file, object),
+        _ if object.is_adopted() => {}
+        "EventSubscription" => handlers::of_object(file, object, "Handler"),
+        "ScheduledJob" => handlers::of_object(file, object, "MethodName"),
+        "CommonModule" if !CONTEXTS.iter().any(|context| object.setting(context) == "true") => {
+            file.warning(object, "the module is available in no context");
+        }
+        kind if kind.ends_with("Register") => register(file, object),
+        _ => {}
+    }
+    children(file, object);
+    defaults(file, object);
+    composition::of_object(file, object);
+}
+
+/// EDT leaves out what is default and checks the rest as it opens a project, so only identity is judged here.
+pub fn check_edt(file: &mut File, object: Xml) {
+    uuids::collect(file, object);
+    identity(file, object, object.child("name"));
+    object.child("name").into_iter().for_each(|name| identifier(file, name));
+    for kind in ["attributes", "tabularSections", "forms", "templates", "commands", "enumValues"] {
+        let names = object.all(kind).filter_map(|child| child.child("name"));
+        file.unique(Severity::Error, "name", names.map(|name| (name, name.value())));
+    }
+    file.checked.gaps.insert((super::STRUCT.scope, "edt_properties", String::new()));
+    file.checked.needs_root = layout::type_named(object.name()).is_some();
+    composition::of_edt(file, object);
+}
+
+/// Whether the file holds the object that its path promises.
+fn identity(file: &mut File, object: Xml, name: Option<Xml>) {
+    let Some(dump) = file.dump.filter(|dump| dump.root_file() != file.path) else { return };
+    if !reach::is_descriptor(dump, file.path) {
+        return;
+    }
+    let own = reach::own_folder(file.path);
+    let (folder, stem) = (path::file_name(path::parent(own)), path::file_name(own));
+    let nested = NESTED.iter().find(|(_, known)| *known == folder).map(|(kind, _)| *kind);
+    let kind = nested.or(layout::type_in(folder).map(|known| known.name));
+    if let Some(kind) = kind.filter(|kind| *kind != object.name()) {
+        file.error(object, format!("a file in {folder} must describe a {kind}, not a {}", object.name()));
+    }
+    if let Some(name) = name.filter(|name| is_identifier(name.value()) && !name::same(name.value(), stem)) {
+        file.error(name, format!("the object is named `{}`, but its file `{stem}`", name.value()));
+    }
+}
+
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c == '_' || c.is_alphanumeric())
+}
+
+fn identifier(file: &mut File, name: Xml) {
+    if !is_identifier(name.value()) {
+        file.error(name, format!("`{}` is not a valid name", name.value()));
+    } else if name.value().chars().count() > MAX_NAME_LETTERS {
+        file.warning(name, format!("the name `{}` is over {MAX_NAME_LETTERS} letters", name.value()));
+    }
+}
+
+/// What an object and each of its inline children have in common.
+fn described(file: &mut File, object: Xml) {
+    if !object.has_attribute("uuid") {
+        file.error(object, format!("the {} `{}` has no uuid", object.name(), object.setting("Name")));
+    }
+    match object.property("Name") {
+        Some(name) => identifier(file, name),
+        None => file.error(object, format!("<{}> has no Properties with a Name", object.name())),
+    }
+    for property in object.inside("Properties") {
+        if let Some(values) = VALUES_OF.get(property.name()) {
+            file.one_of(property, values);
+        }
+    }
+    // An adopted object may be tied to its base by name alone.
+    let base = object.property("ExtendedConfigurationObject");
+    if let Some(base) = base.filter(|base| !base.value().is_empty() && uuids::parse(base.value()).is_none()) {
+        file.error(base, format!("`{}` is not a uuid", base.value()));
+    }
+}
+
+fn foreign_properties(file: &mut File, object: Xml) {
+    for property in object.inside("Properties") {
+        if look_up(OWN_PROPERTIES, property.name()).is_some_and(|kinds| !lists(kinds, object.name())) {
+            file.unknown(property, format!("a {} has no property {}", object.name(), property.name()));
+        }
+    }
+}
+
+/// The depth of the recursion is that of the file, which the parser bounds.
+fn children(file: &mut File, parent: Xml) {
+    let allowed = look_up(CHILDREN, parent.name());
+    let mut by_kind: BTreeMap<&str, Vec<(Xml, &str)>> = BTreeMap::new();
+    for child in parent.inside("ChildObjects") {
+        let kind = child.name();
+        if allowed.is_some_and(|allowed| !lists(allowed, kind)) {
+            file.unknown(child, format!("a {} cannot have a child <{kind}>", parent.name()));
+            continue;
+        }
+        if child.first_element_child().is_none() && look_up(NESTED, kind).is_some() {
+            identifier(file, child);
+        } else {
+            described(file, child);
+            children(file, child);
+        }
+        let is_field = lists(FIELDS, kind);
+        if is_field && !child.is_adopted() {
+            field(file, parent, child);
+        }
+        let name = child.property("Name").unwrap_or(child);
+        let kind = if is_field || kind == "TabularSection" { "Attribute" } else { kind };
+        by_kind.entry(kind).or_default().push((name, name.value()));
+    }
+    for names in by_kind.into_values() {
+        file.unique(Severity::Error, "name", names);
+    }
+}
+
+fn field(file: &mut File, parent: Xml, field: Xml) {
+    let Some(name) = field.property("Name") else { return };
+    // An empty `<Type/>` is an arbitrary type, and a recalculation's dimension takes its register's.
+    if field.property("Type").is_none() && parent.name() != "Recalculation" {
+        file.error(field, format!("the {} `{}` has no Type", field.name(), name.value()));
+    }
+    let reserved = look_up(RESERVED, parent.name()).unwrap_or_default();
+    if reserved.split(' ').any(|standard| name::same(standard, name.value())) {
+        file.warning(name, format!("`{}` is the name of a standard attribute", name.value()));
+    }
+}
+
+fn register(file: &mut File, object: Xml) {
+    if !object.inside("ChildObjects").any(|child| lists(FIELDS, child.name())) {
+        file.warning(object, "the register has no dimension, resource or attribute");
+    }
+    if object.name() != "InformationRegister" || object.setting("WriteMode") == "RecorderSubordinate" {
+        composition::recorder(file, object);
+    }
+}
+
+/// A default form or a main schema of the object's own must be one of its children.
+fn defaults(file: &mut File, object: Xml) {
+    for property in
+        object.inside("Properties").filter(|it| it.name().ends_with("Form") || it.name().ends_with("Schema"))
+    {
+        let [kind, owner, part, wanted] = property.value().split('.').collect::<Vec<_>>()[..] else {
+            continue;
+        };
+        let is_own = kind == object.name() && name::same(owner, object.setting("Name"));
+        let is_wanted = |child: Xml| {
+            child.name() == part && name::same(child.property("Name").unwrap_or(child).value(), wanted)
+        };
+        if is_own && !object.inside("ChildObjects").any(is_wanted) {
+            file.error(
+                property,
+                format!("{} names the {part} `{wanted}`, which is not a child", property.name()),
+            );
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Which descriptors a dump has, and which other files a change to one file can break.
+
+use memchr::memmem;
+
+use super::Tree;
+use super::element::lists;
+use super::vocabulary::{CHILDLESS, NESTED};
+use crate::model::path;
+use crate::onec::layout::{self, Dump, Style};
+
+/// The folder with an object's modules and children, given its descriptor.
+pub fn own_folder(descriptor: &str) -> &str {
+    descriptor.strip_suffix(".xml").unwrap_or(path::parent(descriptor))
+}
+
+/// Whether by its path the file describes the configuration, one of its objects, or a child of one.
+pub fn is_descriptor(dump: &Dump, file: &str) -> bool {
+    let Some(owner) = layout::owner_in(&dump.folder, file) else { return file == dump.root_file() };
+    let inner: Vec<&str> = file[owner.dump.len()..].trim_start_matches('/').split('/').collect();
+    match dump.style {
+        Style::Edt => file.ends_with(".mdo"),
+        Style::Designer => {
+            let is_nested = |folder: &&str| NESTED.iter().any(|(_, known)| known == folder);
+            file.ends_with(".xml")
+                && inner.len().is_multiple_of(2)
+                && inner.iter().step_by(2).skip(1).all(is_nested)
+        }
+    }
+}
+
+/// The descriptors in the folder of a type, and those of their children.
+pub fn descriptors(tree: &dyn Tree, style: Style, folder: &str, kind: &str) -> Vec<String> {
+    let (mut found, mut waiting) = (Vec::new(), vec![(folder.to_owned(), kind)]);
+    while let Some((folder, kind)) = waiting.pop() {
+        let nests = !lists(CHILDLESS, kind);
+        for entry in tree.list(&folder) {
+            let own = format!("{folder}/{}", entry.name);
+            if entry.is_folder && nests {
+                let inner = tree.list(&own);
+                let present = NESTED.iter().filter(|(_, nested)| inner.iter().any(|it| it.name == *nested));
+                waiting.extend(present.map(|(kind, nested)| (format!("{own}/{nested}"), *kind)));
+            }
+            match (style, entry.is_folder) {
+                (Style::Designer, false) if own.ends_with(".xml") => found.push(own),
+                (Style::Edt, true) => found.push(format!("{own}/{}.mdo", entry.name)),
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+/// The descriptors that must list the file or a folder that it is in. Some of them may not exist.
+pub fn listers(dump: Option<&Dump>, file: &str) -> Vec<String> {
+    let top = dump.map_or(0, |dump| dump.folder.len());
+    let folders = file.match_indices('/').filter(|(at, _)| *at > top).map(|(at, _)| &file[..at]);
+    let described = folders.flat_map(|it| [format!("{it}.xml"), format!("{it}/{}.mdo", path::file_name(it))]);
+    let described = described.filter(|it| dump.is_none_or(|dump| is_descriptor(dump, it)));
+    described.chain(dump.map(Dump::root_file)).collect()
+}
+
+/// The files that name methods of this one: a form for its module, subscriptions and jobs for a common module.
+pub fn callers(tree: &dyn Tree, dump: Option<&Dump>, file: &str) -> Vec<String> {
+    if let Some(form) = layout::form_of_module(file) {
+        return vec![form];
+    }
+    let Some(dump) = dump.filter(|dump| dump.style == Style::Designer) else { return Vec::new() };
+    let Some(module) = layout::owner_in(&dump.folder, file).filter(|it| it.kind.name == "CommonModule")
+    else {
+        return Vec::new();
+    };
+    let mention = format!("CommonModule.{}.", module.name);
+    let mentions = |file: &String| {
+        tree.read(file).bytes().is_some_and(|it| memmem::find(it, mention.as_bytes()).is_some())
+    };
+    let of_kind = |kind: &str| descriptors(tree, dump.style, &dump.path(&format!("{kind}s")), kind);
+    ["EventSubscription", "ScheduledJob"].into_iter().flat_map(of_kind).filter(mentions).collect()
+}

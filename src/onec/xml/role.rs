@@ -1,0 +1,56 @@
+//! The rights of a role. Its descriptor is an object like any other, and may stand without this file.
+
+use super::element::{Element, Xml, lists};
+use super::file::File;
+use crate::onec::layout;
+
+const FLAGS: [&str; 3] = ["setForNewObjects", "setForAttributesByDefault", "independentRightsOfChildObjects"];
+
+/// Of objects. The configuration's own rights grow with every platform, so they are not judged.
+const RIGHTS: &str = "Read Insert Update Delete View Edit Use Get Set Start Execute Posting UndoPosting InputByString \
+    TotalsControl Administration InteractiveInsert InteractiveDelete InteractiveSetDeletionMark \
+    InteractiveClearDeletionMark InteractiveDeleteMarked InteractivePosting InteractivePostingRegular \
+    InteractiveUndoPosting InteractiveChangeOfPosted InteractiveStart InteractiveActivate InteractiveExecute \
+    InteractiveDeletePredefinedData InteractiveSetDeletionMarkPredefinedData \
+    InteractiveClearDeletionMarkPredefinedData InteractiveDeleteMarkedPredefinedData ReadDataHistory \
+    ReadDataHistoryOfMissingData UpdateDataHistory UpdateDataHistoryOfMissingData UpdateDataHistorySettings \
+    UpdateDataHistoryVersionComment ViewDataHistory EditDataHistoryVersionComment SwitchToDataHistoryVersion \
+    StandardAuthenticationChange SessionStandardAuthenticationChange SessionOSAuthenticationChange";
+
+const WITHOUT_RIGHTS: &str = "Enum ScheduledJob CommonModule";
+
+pub fn check(file: &mut File, rights: Xml) {
+    for flag in FLAGS {
+        match rights.child(flag) {
+            Some(flag) => file.one_of(flag, "true false"),
+            None => file.warning(rights, format!("the flag {flag} is missing")),
+        }
+    }
+    for object in rights.all("object") {
+        let Some((node, name)) = file.required(object, "name") else { continue };
+        let kind = name.split('.').next().unwrap_or_default();
+        if kind != "Configuration" && (layout::type_named(kind).is_none() || lists(WITHOUT_RIGHTS, kind)) {
+            file.warning(node, format!("`{name}` is not of a type that has rights"));
+        }
+        object.all("right").for_each(|node| right(file, node, kind));
+    }
+}
+
+fn right(file: &mut File, right: Xml, kind: &str) {
+    if let Some((node, name)) = file.required(right, "name")
+        && kind != "Configuration"
+        && !lists(RIGHTS, name)
+    {
+        file.warning(node, format!("`{name}` is not a known right"));
+    }
+    if let Some((value, _)) = file.required(right, "value") {
+        file.one_of(value, "true false");
+    }
+    // With fields, an empty condition frees them from the restriction on the others.
+    let restrictions: Vec<Xml> = right.all("restrictionByCondition").collect();
+    if let [only] = restrictions[..]
+        && only.get("condition").is_empty()
+    {
+        file.warning(only, "the restriction has no condition");
+    }
+}

@@ -1,0 +1,55 @@
+//! A dump in memory with one defect for each rule. A clean verdict means nothing unless the rules find them all.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Entry, Tree};
+use crate::read::change::Content;
+
+pub struct Sample(pub BTreeMap<String, String>);
+
+const KNOWN_BAD: [(&str, &str); 4] = [
+    (
+        "Configuration.xml",
+        r#"<MetaDataObject xmlns="http://v8.1c.ru/8.3/MDClasses">
+            <Configuration uuid="00000000-0000-4000-8000-000000000001">
+            <Properties><Name>Sample</Name></Properties><ChildObjects/></Configuration></MetaDataObject>"#,
+    ),
+    (
+        "Reports/Unlisted.xml",
+        r#"<MetaDataObject xmlns="http://v8.1c.ru/8.3/MDClasses">
+            <Report uuid="00000000-0000-4000-8000-000000000001"/></MetaDataObject>"#,
+    ),
+    (
+        "Reports/Unlisted/Forms/Form/Ext/Form.xml",
+        r#"<Form xmlns="http://v8.1c.ru/8.3/xcf/logform"><Events><Event name="OnOpen">Gone</Event></Events>
+            <Commands><Command name="Run" id="1"><Action>Gone</Action></Command></Commands></Form>"#,
+    ),
+    (
+        "Reports/Unlisted/Templates/Schema/Ext/Template.xml",
+        r#"<DataCompositionSchema xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">
+            <dataSet><name>Set</name><query>SELECT * FROM AccumulationRegister.Stock.Balance</query></dataSet>
+            <parameter><name>Period</name><valueType><Type>v8:StandardPeriod</Type></valueType></parameter>
+            <settingsVariant><settings><item xsi:type="StructureItemGroup"/><item xsi:type="StructureItemGroup">
+            <groupItems><item><field>Store</field></item></groupItems>
+            <selection><item xsi:type="SelectedItemField"><field>Price</field></item></selection>
+            </item></settings></settingsVariant></DataCompositionSchema>"#,
+    ),
+];
+
+impl Sample {
+    pub fn known_bad() -> Self {
+        Self(KNOWN_BAD.iter().map(|(file, text)| (file.to_string(), text.to_string())).collect())
+    }
+}
+
+impl Tree for Sample {
+    fn read(&self, file: &str) -> Content {
+        self.0.get(file).map_or(Content::Absent, |text| Content::Bytes(text.clone().into()))
+    }
+
+    fn list(&self, folder: &str) -> Vec<Entry> {
+        let entries: BTreeSet<Entry> =
+            self.0.keys().filter_map(|file| Entry::towards(folder, file)).collect();
+        entries.into_iter().collect()
+    }
+}

@@ -1,0 +1,112 @@
+//! `harness contract`: validates a sprint contract, and binds it to a session.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use super::flow::flows;
+use crate::check::commands::{self, Checked, Verdict};
+use crate::model::accepted::{Accepted, Agreed};
+use crate::model::event::{Event, Receipt};
+use crate::model::finding::Severity;
+use crate::model::refusal::refusal;
+use crate::model::{path, text};
+use crate::read::change::Content;
+use crate::read::contract::{Contract, Fault, WHOLE, document, trial};
+use crate::session::check::Progress;
+use crate::session::{Session, contract as binding};
+use crate::sys::{files, project};
+
+pub struct Judged {
+    bytes: Vec<u8>,
+    pub contract: Contract,
+    pub faults: Vec<Fault>,
+}
+
+impl Judged {
+    pub fn is_valid(&self) -> bool {
+        self.faults.iter().all(|fault| fault.severity != Severity::Error)
+    }
+}
+
+pub struct Acceptance {
+    /// `None` in a plain terminal, where the contract waits for the next session that changes code.
+    pub session: Option<String>,
+    pub tried: Vec<Checked>,
+    pub replaces: Vec<String>,
+}
+
+pub fn judge(file: &Path) -> Result<Judged> {
+    let bytes = files::read(file)?.ok_or_else(|| {
+        refusal(format!("there is no contract at {}", file.display()), "`harness contract --help` shows one")
+    })?;
+    let (contract, faults) = match document::parse(&text::decode(&bytes)) {
+        Ok((contract, faults)) => {
+            let faults = [contract.faults(), faults].concat();
+            (contract, faults)
+        }
+        Err(error) => (Contract::default(), vec![Fault::error(WHOLE, "", format!("{error:#}"))]),
+    };
+    Ok(Judged { bytes, contract, faults })
+}
+
+/// Runs the criteria of a valid contract and records it. What the runs show is added to its faults.
+pub fn accept(
+    judged: &mut Judged,
+    file: &Path,
+    named: Option<&str>,
+    timeout: u64,
+    progress: &dyn Progress,
+) -> Result<Acceptance> {
+    let own = flows::session(named).is_some();
+    let mut session = match own {
+        true => Session::find(named)?.context("there is no session")?,
+        false => binding::terminal(&project::root_for_terminal()?)?,
+    };
+    let earlier = session.state().contract.clone();
+    let (files, mut criteria) = (session.content_now(), Agreed::all_of(&judged.contract));
+    let (mut tried, mut runs) = (Vec::new(), Vec::new());
+    for (agreed, (_, written)) in criteria.iter_mut().zip(judged.contract.criteria()) {
+        let (Some(command), Some(masked)) = (&written.run, &agreed.run) else { continue };
+        progress.stage(&agreed.id, 0);
+        let checked =
+            commands::run_criterion(&agreed.id, command, timeout, &session.root, session.settings())?;
+        let passed = checked.verdict == Verdict::Passed;
+        // A contract is often amended after the work has begun.
+        let mut known = earlier.iter().flat_map(Accepted::runnable);
+        agreed.passed_before = passed && !known.any(|(old, run)| run == masked && !old.passed_before);
+        judged.faults.extend(doubt(agreed, &checked));
+        runs.push(trial::result(masked, passed));
+        tried.push(checked);
+    }
+    if session.is_off() {
+        judged.faults.push(Fault::warning(WHOLE, "", "`gate.mode` is off, so nothing holds the work to it"));
+    }
+    let store = &session.journal.store;
+    store.prepare()?;
+    let absolute = path::join(&project::working_folder()?.to_string_lossy(), &file.to_string_lossy());
+    let replaces = earlier.map(|earlier| earlier.lost_in(&criteria)).unwrap_or_default();
+    let accepted = Accepted {
+        file: path::within(&session.root.to_string_lossy(), &absolute).unwrap_or(absolute),
+        content: store.keep(&Content::Bytes(judged.bytes.clone()))?,
+        at: Timestamp::now(),
+        criteria,
+        replaces: replaces.clone(),
+    };
+    let mut events = if own { binding::opening(&session) } else { Vec::new() };
+    events.push(Event::Contract(accepted));
+    // Before the first change, a run says nothing of any content that the gate will ask about.
+    events.extend((!files.is_empty()).then_some(Event::Trial(Receipt { files, runs, agent: None })));
+    session.journal.append(None, events)?;
+    Ok(Acceptance { session: own.then(|| session.id().to_owned()), tried, replaces })
+}
+
+fn doubt(agreed: &Agreed, checked: &Checked) -> Option<Fault> {
+    let message = match checked.verdict {
+        _ if agreed.passed_before => "already passes, so it proves nothing of the change".to_owned(),
+        Verdict::TimedOut => format!("was stopped after {:.0} s; it has to end by itself", checked.seconds),
+        _ => return None,
+    };
+    Some(Fault::warning(&agreed.id, "run", message))
+}

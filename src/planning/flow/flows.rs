@@ -1,0 +1,131 @@
+//! The confirmed flows of a project: one for each session that confirmed one, and one from a plain terminal, which
+//! holds for every session.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use super::slot::{Confirmed, Slot};
+use super::stored;
+use super::work_type::WorkType;
+use crate::host::claude::SESSION_VARIABLE;
+use crate::model::hash::Hash;
+use crate::session::journal::store::{self, Store};
+use crate::sys::project::STATE_FOLDER;
+use crate::sys::{files, user};
+
+const ID_DIGITS: usize = 12;
+
+/// The session that a command acts for: the one named, or the one it runs in. `None` is a plain terminal.
+pub fn session(named: Option<&str>) -> Option<String> {
+    named.map(str::to_owned).or_else(|| user::var(SESSION_VARIABLE))
+}
+
+/// The flow that holds for a session: the later of its own and the terminal's.
+pub fn confirmed(root: &Path, session: Option<&str>) -> Result<Option<Confirmed>> {
+    let mut flows = Vec::new();
+    for path in places(root, session) {
+        flows.extend(read(&path)?);
+    }
+    Ok(flows.into_iter().max_by_key(|flow| flow.at))
+}
+
+/// Records a flow in the place of the session's last one.
+pub fn confirm(
+    root: &Path,
+    session: Option<&str>,
+    requirement: &str,
+    work_type: WorkType,
+    slots: Vec<Slot>,
+) -> Result<Confirmed> {
+    let at = Timestamp::now();
+    let hash = Hash::of(format!("{at} {session:?} {requirement}").as_bytes());
+    let id = hash.digits().unwrap_or_default().chars().take(ID_DIGITS).collect();
+    let flow = Confirmed { id, at, requirement: requirement.to_owned(), work_type, slots };
+    store::make_folder(root, &folder(root))?;
+    let path = place(root, session);
+    files::replace(&path, stored::render(&flow)?.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(flow)
+}
+
+/// Drops whatever holds for the session, readable or not. Returns whether there was anything.
+pub fn cancel(root: &Path, session: Option<&str>) -> Result<bool> {
+    let present: Vec<PathBuf> =
+        places(root, session).filter(|path| path.symlink_metadata().is_ok()).collect();
+    for path in &present {
+        // This refuses a link on the way, which would have a file elsewhere removed.
+        store::make_folder(root, &folder(root))?;
+        fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
+    }
+    Ok(!present.is_empty())
+}
+
+/// The sessions that have a flow of their own, by name.
+pub fn sessions(root: &Path) -> Vec<String> {
+    let name = |entry: fs::DirEntry| {
+        Some(entry.file_name().to_str()?.strip_prefix("session-")?.strip_suffix(".json")?.to_owned())
+    };
+    let mut names: Vec<String> =
+        fs::read_dir(folder(root)).into_iter().flatten().flatten().filter_map(name).collect();
+    names.sort_unstable();
+    names
+}
+
+fn read(path: &Path) -> Result<Option<Confirmed>> {
+    let context =
+        || format!("cannot read the flow in {}; `harness onboard --cancel` drops it", path.display());
+    files::read_text(path)?.map(|text| stored::parse(&text).with_context(context)).transpose()
+}
+
+fn folder(root: &Path) -> PathBuf {
+    root.join(STATE_FOLDER).join("flows")
+}
+
+fn place(root: &Path, session: Option<&str>) -> PathBuf {
+    folder(root).join(match session {
+        Some(id) => format!("session-{}.json", Store::of(root, id).name),
+        None => "project.json".to_owned(),
+    })
+}
+
+fn places(root: &Path, session: Option<&str>) -> impl Iterator<Item = PathBuf> {
+    [None].into_iter().chain(session.map(Some)).map(|session| place(root, session))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flow_belongs_to_its_session_and_a_terminals_to_all() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path();
+        let set = |session, text| confirm(root, session, text, WorkType::Bugfix, Vec::new()).unwrap();
+        let held =
+            |session| confirmed(root, session).unwrap().map(|flow| flow.requirement).unwrap_or_default();
+        let first = set(Some("a"), "own");
+        assert_eq!([held(Some("a")), held(Some("b")), held(None)], ["own", "", ""]);
+        set(None, "all");
+        assert_eq!([held(Some("a")), held(Some("b")), held(None)], ["all", "all", "all"]);
+        assert_ne!(set(Some("a"), "own").id, first.id);
+        assert_eq!([held(Some("a")), held(Some("b"))], ["own", "all"]);
+        assert_eq!(sessions(root), ["a"]);
+        assert!(cancel(root, Some("a")).unwrap());
+        assert_eq!(held(Some("a")), "");
+        assert!(!cancel(root, Some("a")).unwrap());
+        assert_eq!(fs::read_to_string(root.join(STATE_FOLDER).join(".gitignore")).unwrap(), "*\n");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn nothing_is_written_through_a_link() {
+        let (project, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        std::os::unix::fs::symlink(outside.path(), project.path().join(".claude")).unwrap();
+        let error = confirm(project.path(), None, "x", WorkType::Bugfix, Vec::new()).unwrap_err();
+        assert!(error.to_string().contains("is a link"), "{error}");
+        assert_eq!(fs::read_dir(outside.path()).unwrap().count(), 0);
+    }
+}

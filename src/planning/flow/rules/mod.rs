@@ -1,0 +1,288 @@
+//! The rules that shape a flow: what each work type does to it, then the project's own, written in plain words.
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Serialize;
+
+use super::slot::{PLAN, REVIEW, Slot};
+use super::work_type::WorkType;
+use super::{BUILDER, Flow, IMPLEMENT, Place, Workflow};
+use crate::model::text;
+use crate::planning::onboard::terms::mentions;
+
+/// Every split of a rule into condition and action is tried, so its length needs a limit.
+const MAX_RULE_CHARS: usize = 400;
+
+/// Steps that have a fixed name, and the words that they are known by.
+#[rustfmt::skip]
+const KNOWN_STEPS: [(&str, &[&str]); 3] = [
+    ("pkg-owner-confirm", &["主人确认", "负责人确认", "owner checkpoint", "owner confirm*", "owner check", "подтвержден* владельц*"]),
+    ("compatibility-check", &["兼容性检查", "compatibility check", "проверк* совместимости"]),
+    ("performance-test", &["性能测试", "performance test", "тест* производительности"]),
+];
+
+/// A wording, matched in any case against the whole text.
+pub(super) fn wording(pattern: &str) -> Regex {
+    let pattern =
+        pattern.replace("<name>", "[a-z][a-z0-9_-]*").replace("<slot>", "(?:插槽|步骤|阶段|slots?|steps?)");
+    Regex::new(&format!("(?i)^(?:{pattern})$")).expect("the wordings are valid patterns")
+}
+
+macro_rules! wordings {
+    ($($name:ident = $pattern:expr;)*) => {
+        $(static $name: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| $crate::planning::flow::rules::wording($pattern));)*
+    };
+}
+pub(super) use wordings;
+
+wordings! {
+    CONDITION = r"(?:如果|若|当|(?:if|when|for|если|для) )? *(.*?) *(?:时|的话)?[ ,:]*(?:→|⇒|-+>|=>|则|就| then| то)? *";
+    TYPE = r"(?:(?:工作)?类型 *[是为=:]+|(?:the )?(?:work[ _-])?type *(?:is|[=:]+)|тип(?: работы)? *[=:—-]?)? *(.+)";
+    INTERFACE = concat!(
+        r"(?:影响面)?(?:涉及)? *(?:pkg)? *(?:公开)?接口(?:变更|修改|改动)前?",
+        r"|(?:an? |the )?(?:pkg |package )?(?:public )?(?:interface|api) change[sd]?",
+        r"|(?:меняется|изменение) (?:публичн[а-я]+ )?интерфейса?",
+    );
+    KEYWORDS = concat!(
+        r"(?:需求(?:描述)?中?(?:包含|含有|提到)(?:关键[词字])?|(?:the )?requirement (?:contains|mentions)(?: the)?(?: keywords?)?",
+        r"|требование содержит(?: слово)?)[ :]*(.+)",
+    );
+    SKIP = r"(?:跳过|去掉|skip |пропустить |пропусти )(?: *the )? *(.+?) *<slot>?(?: *\(.*\))?";
+    INSERT_AT = r"在? *(?<anchor><name>) *<slot>? *之?(?<side>[前后])面? *(?:插入|加上|添加) *(?<step>.+)";
+    INSERT = concat!(
+        r"(?:插入|加上|添加|insert |add |вставить |вставь |добавить |добавь ) *(?:an? |the )?(?<step>.+?)",
+        r"(?: (?<side>before|after|перед|после) (?:the )?(?<anchor>[^ ]+)(?: <slot>)?)?",
+    );
+    BINDING = concat!(
+        r"(?<step>.+?)[ ,(]+(?:with |using |使用 *|用 *|绑定 *)?(?:the )?skill[ :=]+(?<skill>[^ ,)]+)",
+        r"(?:[ ,]+(?:and |as )?(?:role|角色)[ :=]+(?<role><name>))?\)?",
+    );
+    MINIMAL = r"(?:使用|use) *(?:the )?(?:/config|minimal|极简) *(?:workflow|流程)(?: *\(.*\))?";
+    INIT = r"先?(?:触发|trigger|run) *harness-init(?: first)?(?:[, ]*再进入?流程)?";
+}
+
+static OR: LazyLock<Regex> = LazyLock::new(|| separator("或者?|[、,/|]| or | или "));
+static AND: LazyLock<Regex> = LazyLock::new(|| separator("和|[、,/+]| and | и "));
+static THEN: LazyLock<Regex> =
+    LazyLock::new(|| separator("(?:[,;] *(?:并且?|然后|and |then )?| and | и |并且) *"));
+
+fn separator(pattern: &str) -> Regex {
+    Regex::new(&format!("(?i){pattern}")).expect("the separators are valid patterns")
+}
+
+#[derive(Debug, PartialEq)]
+enum Condition {
+    Always,
+    Type(Vec<WorkType>),
+    InterfaceChange,
+    Keyword(Vec<String>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    Skip(Vec<String>),
+    Insert(Box<Slot>, Place),
+    /// What a work type does of itself.
+    LikeA(WorkType),
+}
+
+/// What conditions are held against.
+pub struct Facts<'a> {
+    pub requirement: &'a str,
+    pub work_type: WorkType,
+    pub changes_interface: bool,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Ruling {
+    pub rule: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case", tag = "status", content = "why")]
+pub enum Outcome {
+    Applied,
+    /// Its condition does not hold.
+    NotMatched,
+    NotApplied(String),
+}
+
+/// The flow for this work, and what became of each of the workflow's rules.
+pub fn resolve(workflow: &Workflow, facts: &Facts) -> (Flow, Vec<Ruling>) {
+    let mut flow = Flow::new(workflow);
+    // This cannot fail: a flow knows the places of all the standard slots.
+    let _ = apply(&mut flow, &[Action::LikeA(facts.work_type)]);
+    let mut judge = |rule: &String| match parse(rule) {
+        None => Outcome::NotApplied("its wording is not understood".to_owned()),
+        Some((condition, _)) if !condition.holds(facts) => Outcome::NotMatched,
+        Some((_, actions)) => {
+            apply(&mut flow, &actions).map_or_else(Outcome::NotApplied, |()| Outcome::Applied)
+        }
+    };
+    let rulings =
+        workflow.rules.iter().map(|rule| Ruling { rule: rule.clone(), outcome: judge(rule) }).collect();
+    (flow, rulings)
+}
+
+/// Applies all of the actions, or none.
+pub fn apply(flow: &mut Flow, actions: &[Action]) -> Result<(), String> {
+    let mut changed = flow.clone();
+    for action in actions {
+        match action {
+            Action::Skip(names) => names.iter().try_for_each(|name| changed.skip(name))?,
+            Action::Insert(slot, place) => changed.insert((**slot).clone(), place)?,
+            Action::LikeA(work_type) => apply(&mut changed, &built_in(*work_type))?,
+        }
+    }
+    *flow = changed;
+    Ok(())
+}
+
+fn built_in(work_type: WorkType) -> Vec<Action> {
+    let skip = |names: &[&str]| Action::Skip(names.iter().map(|&name| name.to_owned()).collect());
+    let instead =
+        |name| Action::Insert(Slot::work(name, None, BUILDER).into(), Place::Before(IMPLEMENT.into()));
+    let check = |name, message, place| vec![Action::Insert(Slot::checkpoint(name, message).into(), place)];
+    match work_type {
+        WorkType::NewFeature => Vec::new(),
+        WorkType::Bugfix | WorkType::Refactor => vec![skip(&[PLAN])],
+        WorkType::ConfigChange => vec![skip(&[PLAN, IMPLEMENT]), instead("lint")],
+        WorkType::DocsOnly => vec![skip(&[PLAN, IMPLEMENT, REVIEW]), instead("update")],
+        WorkType::DependencyUpgrade => check(
+            "compatibility-check",
+            "Check that the new version is compatible",
+            Place::Before(PLAN.into()),
+        ),
+        WorkType::NewModule => check(
+            "harness-init",
+            "Describe the new module in its own .harness/context/module.md",
+            Place::First,
+        ),
+        WorkType::NewProject => check(
+            "project-structure",
+            "Agree on the project's structure; `harness kickoff` helps",
+            Place::First,
+        ),
+    }
+}
+
+impl Condition {
+    fn holds(&self, facts: &Facts) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Type(types) => types.contains(&facts.work_type),
+            Self::InterfaceChange => facts.changes_interface,
+            Self::Keyword(words) => {
+                let requirement = text::narrow(facts.requirement).to_lowercase();
+                words.iter().any(|word| mentions(&requirement, word).next().is_some())
+            }
+        }
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let text = CONDITION.captures(text)?.get(1)?.as_str();
+        if text.is_empty() {
+            Some(Self::Always)
+        } else if INTERFACE.is_match(text) {
+            Some(Self::InterfaceChange)
+        } else if let Some(found) = KEYWORDS.captures(text) {
+            let words: Vec<String> = OR.split(&found[1]).map(|word| unquoted(word).to_lowercase()).collect();
+            // A quotation mark left inside means that more was said than a list, as in 「a」和「b」.
+            let is_list = words.iter().all(|word| !word.is_empty() && !word.contains(QUOTES));
+            is_list.then_some(Self::Keyword(words))
+        } else {
+            let names = TYPE.captures(text)?.get(1)?.as_str();
+            OR.split(names).map(|name| WorkType::parse(unquoted(name))).collect::<Option<_>>().map(Self::Type)
+        }
+    }
+}
+
+const QUOTES: [char; 11] = ['"', '\'', '`', '「', '」', '“', '”', '‘', '’', '«', '»'];
+
+fn unquoted(word: &str) -> &str {
+    word.trim().trim_matches(QUOTES)
+}
+
+/// The text with plain punctuation and spacing, and without a full stop.
+pub(super) fn tidy(text: &str) -> String {
+    let text = text::clip(&text::narrow(text).replace('`', ""), usize::MAX);
+    let text = if text.starts_with(QUOTES) { unquoted(&text) } else { &text };
+    text.trim_end_matches(['.', '。', '!', ';']).to_owned()
+}
+
+fn parse(rule: &str) -> Option<(Condition, Vec<Action>)> {
+    let rule = Some(tidy(rule)).filter(|rule| rule.chars().count() <= MAX_RULE_CHARS)?;
+    let in_word = |c: char| c.is_ascii_alphanumeric() || c == '-';
+    let splits = rule.char_indices().map(|(at, _)| rule.split_at(at));
+    splits
+        .filter(|(before, after)| !(before.ends_with(in_word) && after.starts_with(in_word)))
+        .find_map(|(before, after)| Some((Condition::parse(before)?, clauses(after, Action::parse)?)))
+}
+
+/// Reads a list of clauses. A piece that is no clause by itself continues the one before, as in "skip a, b".
+pub(super) fn clauses<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<Vec<T>> {
+    let joints: Vec<_> = THEN.find_iter(text).collect();
+    let (mut start, mut found) = (0, Vec::new());
+    for (nth, joint) in joints.iter().enumerate() {
+        let end = joints.get(nth + 1).map_or(text.len(), regex::Match::start);
+        if parse(text[joint.end()..end].trim()).is_some() {
+            found.push(parse(text[start..joint.start()].trim())?);
+            start = joint.end();
+        }
+    }
+    found.push(parse(text[start..].trim())?);
+    Some(found)
+}
+
+impl Action {
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        if let Some(found) = SKIP.captures(text) {
+            return Some(Self::Skip(AND.split(&found[1]).map(slot_name).collect()));
+        }
+        if let Some(found) = INSERT_AT.captures(text).or_else(|| INSERT.captures(text)) {
+            let anchor = found.name("anchor").map(|anchor| slot_name(anchor.as_str()));
+            let side = found.name("side").map(|side| side.as_str().to_lowercase());
+            let place = match anchor.zip(side) {
+                Some((anchor, side)) if ["前", "before", "перед"].contains(&&*side) => {
+                    Place::Before(anchor)
+                }
+                Some((anchor, _)) => Place::After(anchor),
+                None => Place::First,
+            };
+            return Some(Self::Insert(step(&found["step"])?.into(), place));
+        }
+        let like = [(&MINIMAL, WorkType::ConfigChange), (&INIT, WorkType::NewModule)];
+        like.iter().find(|(wording, _)| wording.is_match(text)).map(|row| Self::LikeA(row.1))
+    }
+}
+
+/// A step that names no skill is a checkpoint.
+fn step(text: &str) -> Option<Slot> {
+    let slot = match BINDING.captures(text) {
+        Some(found) => {
+            let role = found.name("role").map_or(BUILDER.to_owned(), |role| role.as_str().to_lowercase());
+            Slot::work(&slot_name(&found["step"]), Some(&found["skill"]), &role)
+        }
+        None => Slot::checkpoint(&slot_name(text), unquoted(text)),
+    };
+    (!slot.name.is_empty()).then_some(slot)
+}
+
+fn slot_name(text: &str) -> String {
+    let text = unquoted(text).to_lowercase();
+    let is_said = |words: &[&str]| words.iter().any(|words| mentions(&text, words).next().is_some());
+    if let Some((name, _)) = KNOWN_STEPS.iter().find(|(_, words)| is_said(words)) {
+        return (*name).to_owned();
+    }
+    let bare =
+        ["插槽", "检查点", " slot", " step", " checkpoint"].iter().find_map(|kind| text.strip_suffix(kind));
+    let words = bare.unwrap_or(&text).split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}

@@ -1,0 +1,187 @@
+//! What a kickoff asks for, and what its depth allows of that.
+
+use std::ops::RangeInclusive;
+
+use serde::Serialize;
+
+use crate::model::text;
+
+pub const DEPTHS: RangeInclusive<u8> = 1..=10;
+pub const DEFAULT_DEPTH: u8 = 4;
+pub const DESIGN_FROM: u8 = 3;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ProjectType {
+    Greenfield,
+    Existing,
+    /// A skeleton with no real code.
+    Scaffold,
+    /// For the analysis to settle.
+    #[default]
+    Pending,
+}
+
+impl ProjectType {
+    const WORDS: [(Self, &[&str]); 4] = [
+        (Self::Greenfield, &["greenfield", "new", "новый"]),
+        (Self::Existing, &["existing", "существующий"]),
+        (Self::Scaffold, &["scaffold"]),
+        (Self::Pending, &["pending", "default"]),
+    ];
+
+    pub fn named(word: &str) -> Option<Self> {
+        let word = text::narrow(word).trim().trim_end_matches('.').to_lowercase();
+        Self::WORDS.iter().find(|(_, words)| words.contains(&word.as_str())).map(|row| row.0)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::WORDS[self as usize].1[0]
+    }
+}
+
+/// The phases, in their order, each with its row in a request file.
+pub const PHASES: [(&str, &str); 6] = [
+    ("analysis", "ANALYSIS"),
+    ("design", "DESIGN"),
+    ("red_team", "RED_TEAM"),
+    ("decomposition", "DECOMPOSITION"),
+    ("environment", "SETUP"),
+    ("handoff", "HANDOFF"),
+];
+
+/// Something that can be switched on.
+#[derive(Debug, PartialEq)]
+pub struct Switch {
+    /// Its place in `config`.
+    pub key: &'static str,
+    /// Its row in a request file. A key with a dot is an argument of that row; any other is the row itself.
+    pub row: &'static str,
+    pub allowed_from: u8,
+    /// The depth from which it is on unless refused.
+    default_from: Option<u8>,
+}
+
+pub const ADR: Switch = Switch { key: "design.adr", row: "DESIGN", allowed_from: 7, default_from: Some(7) };
+pub const RED_TEAM: Switch =
+    Switch { key: "red_team", row: "RED_TEAM", allowed_from: 9, default_from: Some(9) };
+pub const RISK_REGISTER: Switch =
+    Switch { key: "risk_register", row: "RISK_REGISTER", allowed_from: 7, default_from: Some(7) };
+
+#[rustfmt::skip]
+pub const SWITCHES: [Switch; 6] = [
+    ADR,
+    Switch { key: "design.alternative_arch", row: "DESIGN", allowed_from: 7, default_from: Some(7) },
+    RED_TEAM,
+    RISK_REGISTER,
+    Switch { key: "decomposition.invariant_tests", row: "DECOMPOSITION", allowed_from: 7, default_from: Some(9) },
+    Switch { key: "handoff.layer_structure", row: "HANDOFF", allowed_from: 1, default_from: None },
+];
+
+impl Switch {
+    pub fn argument(&self) -> Option<&'static str> {
+        Some(self.key.split_once('.')?.1)
+    }
+}
+
+/// The answers, from a file, from flags or from the interview. `None` is no answer.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Request {
+    pub goal: Option<String>,
+    pub project_type: Option<ProjectType>,
+    pub depth: Option<u8>,
+    /// By the switch's key. A later answer stands above an earlier one.
+    pub switches: Vec<(&'static str, bool)>,
+    pub rows_off: Vec<&'static str>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Config {
+    pub depth: u8,
+    pub project_type: ProjectType,
+    pub on: Vec<&'static Switch>,
+    /// Asked for, and not allowed at this depth.
+    pub lowered: Vec<&'static Switch>,
+    pub skipped_phases: Vec<&'static str>,
+}
+
+impl Request {
+    pub fn answer(&self, switch: &Switch) -> Option<bool> {
+        self.switches.iter().rfind(|(key, _)| *key == switch.key).map(|(_, on)| *on)
+    }
+
+    /// These answers, and those of `other` where these give none.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            goal: self.goal.or(other.goal),
+            project_type: self.project_type.or(other.project_type),
+            depth: self.depth.or(other.depth),
+            switches: [other.switches, self.switches].concat(),
+            rows_off: [other.rows_off, self.rows_off].concat(),
+        }
+    }
+
+    pub fn resolve(&self) -> Config {
+        let (depth, project_type) =
+            (self.depth.unwrap_or(DEFAULT_DEPTH), self.project_type.unwrap_or_default());
+        let wanted = SWITCHES.iter().filter(|switch| {
+            let by_default = switch.default_from.is_some_and(|from| depth >= from);
+            !self.rows_off.contains(&switch.row) && self.answer(switch).unwrap_or(by_default)
+        });
+        let (on, lowered): (Vec<_>, Vec<_>) = wanted.partition(|switch| depth >= switch.allowed_from);
+        let is_skipped = |row: &str| match row {
+            _ if self.rows_off.contains(&row) => true,
+            "DESIGN" => depth < DESIGN_FROM || project_type == ProjectType::Existing,
+            "RED_TEAM" => !on.contains(&&RED_TEAM),
+            _ => false,
+        };
+        let skipped_phases =
+            PHASES.iter().filter(|(_, row)| is_skipped(row)).map(|(phase, _)| *phase).collect();
+        Config { depth, project_type, on, lowered, skipped_phases }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(depth: u8, answer: Option<bool>) -> Request {
+        let switches = answer.iter().flat_map(|on| SWITCHES.map(|switch| (switch.key, *on))).collect();
+        Request { depth: Some(depth), switches, ..Request::default() }
+    }
+
+    /// `expected` has a letter for each switch: `+` on, `-` off, `L` lowered.
+    #[track_caller]
+    fn check(request: Request, expected: &str, skipped: &[&str]) {
+        let config = request.resolve();
+        let letter = |switch| match switch {
+            _ if config.on.contains(&switch) => '+',
+            _ if config.lowered.contains(&switch) => 'L',
+            _ => '-',
+        };
+        assert_eq!(SWITCHES.iter().map(letter).collect::<String>(), expected);
+        assert_eq!(config.skipped_phases, skipped);
+    }
+
+    #[test]
+    fn the_depth_sets_the_defaults_and_the_limits() {
+        check(at(2, None), "------", &["design", "red_team"]);
+        check(at(3, None), "------", &["red_team"]);
+        check(at(6, Some(true)), "LLLLL+", &["red_team"]);
+        check(at(7, None), "++-+--", &["red_team"]);
+        check(at(8, Some(true)), "++L+++", &["red_team"]);
+        check(at(9, None), "+++++-", &[]);
+        check(at(10, Some(false)), "------", &["red_team"]);
+    }
+
+    #[test]
+    fn a_row_that_is_off_takes_its_arguments_along_and_existing_code_needs_no_design() {
+        check(
+            Request { rows_off: vec!["DESIGN", "SETUP"], ..at(9, Some(true)) },
+            "--++++",
+            &["design", "environment"],
+        );
+        check(Request { project_type: Some(ProjectType::Existing), ..at(9, None) }, "+++++-", &["design"]);
+        check(Request { project_type: Some(ProjectType::Scaffold), ..at(9, None) }, "+++++-", &[]);
+    }
+}

@@ -1,0 +1,29 @@
+//! The commits of `git log`, each with its files.
+
+use super::rank::Commit;
+
+/// The flags that give what [`parse`] reads. Checking signatures would run a program that the repository names.
+pub const FLAGS: [&str; 9] = [
+    "-z",
+    "--format=%x01%h %ct %s",
+    "--name-only",
+    "--no-merges",
+    "--no-renames",
+    "--no-show-signature",
+    "--no-color",
+    "--encoding=UTF-8",
+    "--relative",
+];
+
+pub fn parse(bytes: &[u8]) -> Vec<Commit> {
+    let commit = |record: &str| {
+        let mut fields = record.split('\0');
+        let (id, rest) = fields.next()?.split_once(' ')?;
+        let (at, subject) = rest.split_once(' ')?;
+        let files = fields.map(|file| file.trim_start_matches('\n')).filter(|file| !file.is_empty());
+        let files: Vec<String> = files.map(str::to_owned).collect();
+        let commit = Commit { id: id.to_owned(), at: at.parse().ok()?, subject: subject.to_owned(), files };
+        (!commit.files.is_empty()).then_some(commit)
+    };
+    String::from_utf8_lossy(bytes).split('\u{1}').filter_map(commit).collect()
+}

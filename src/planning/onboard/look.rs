@@ -1,0 +1,201 @@
+//! Looks through a project before anybody is asked: its `.harness/` folders, its files and its git log.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use memchr::memmem;
+use rayon::prelude::*;
+
+use super::impact::{self, Findings, Impact, Interface};
+use super::module::{self, Module};
+use super::rank::{self, Candidate, Class, Commit, Evidence, Ranked, Reading};
+use super::terms::Query;
+use super::{codeowners, git_log, module_context, outline};
+use crate::model::{path, text};
+use crate::planning::flow::work_type::WorkType;
+use crate::sys::git::Git;
+use crate::sys::{files, scan};
+
+/// Only so much of a file is searched. What is longer is mostly generated.
+const BYTES_READ: u64 = 512 * 1024;
+const COMMITS_READ: &str = "--max-count=1000";
+
+pub struct Look {
+    root: PathBuf,
+    requirement: String,
+    work_type: WorkType,
+    query: Query,
+    pub modules: Vec<Module>,
+    sources: Vec<String>,
+    commits: Vec<Commit>,
+    ranked: Vec<Ranked>,
+}
+
+impl Look {
+    pub fn around(root: &Path, requirement: &str, work_type: WorkType) -> Result<Self> {
+        let query = Query::of(requirement);
+        let (folders, files, commits) = thread::scope(|scope| {
+            let log = scope.spawn(|| commits(root));
+            let all = scan::below(root, "", SystemTime::UNIX_EPOCH, |_| true);
+            let read = |buffer: &mut Vec<u8>, path: String| {
+                let class = Class::of(&path)?;
+                let reading = Reading::of(&query, &path, head(root, &path, buffer)?);
+                Some(Candidate { path, class, reading })
+            };
+            let files: Vec<Candidate> =
+                all.files.into_par_iter().map_init(Vec::new, read).flatten_iter().collect();
+            (all.folders, files, log.join().unwrap_or_default())
+        });
+        let modules = modules(root, folders)?;
+        let notes: Vec<_> = modules.iter().flat_map(|module| module.notes.clone()).collect();
+        let evidence = Evidence {
+            requirement,
+            work_type,
+            query: &query,
+            files: &files,
+            commits: &commits,
+            notes: &notes,
+        };
+        let ranked = rank::rank(&evidence);
+        let sources =
+            files.into_iter().filter(|file| file.class == Class::Source).map(|file| file.path).collect();
+        let (root, requirement) = (root.to_owned(), requirement.to_owned());
+        Ok(Self { root, requirement, work_type, query, modules, sources, commits, ranked })
+    }
+
+    /// The modules that the change is for, if that can be told. `here` is the working folder.
+    pub fn evident_modules(&self, here: &Path) -> Option<Vec<Module>> {
+        let chosen = module::choose(
+            &self.modules,
+            &self.requirement,
+            &self.query,
+            &self.relative(here)?,
+            &self.ranked,
+        )?;
+        Some(chosen.into_iter().cloned().collect())
+    }
+
+    /// The module with this name, or else any folder of the project.
+    pub fn module_called(&self, name: &str, here: &Path) -> Option<Module> {
+        let described = |name: &str| self.modules.iter().find(|module| module.is_called(name)).cloned();
+        described(name).or_else(|| {
+            let folder =
+                [here, &self.root].iter().map(|base| base.join(name)).find(|folder| folder.is_dir())?;
+            let folder = self.relative(&folder)?;
+            Some(described(&folder).unwrap_or_else(|| Module::at(&folder)))
+        })
+    }
+
+    fn relative(&self, place: &Path) -> Option<String> {
+        let root = self.root.to_string_lossy();
+        path::within(&root, &path::join(&root, &place.to_string_lossy()))
+    }
+
+    pub fn impact(&self, chosen: &[Module]) -> Impact {
+        let ranked = impact::within(&self.ranked, &self.modules, chosen);
+        let text = |file| Some((file, text::decode(head(&self.root, file, &mut Vec::new())?)));
+        let findings = Findings {
+            requirement: &self.requirement,
+            work_type: self.work_type,
+            query: &self.query,
+            ranked: &ranked,
+            modules: &self.modules,
+            chosen,
+            texts: &impact::likely(&ranked).into_iter().filter_map(text).collect::<Vec<_>>(),
+            sources: &self.sources.iter().map(String::as_str).collect::<Vec<_>>(),
+            commits: &self.commits,
+            now: Timestamp::now().as_second(),
+        };
+        let mut interfaces = findings.interfaces();
+        self.add_owners(&mut interfaces);
+        self.add_callers(&mut interfaces);
+        findings.report(interfaces)
+    }
+
+    fn add_owners(&self, interfaces: &mut [Interface]) {
+        let (top, prefix) = Git::around(&self.root)
+            .map_or((self.root.clone(), String::new()), |git| (git.top.clone(), git.prefix()));
+        let listed =
+            codeowners::PLACES.iter().find_map(|place| files::read_text(&top.join(place)).ok().flatten());
+        for interface in interfaces.iter_mut().filter(|interface| interface.owners.is_empty()) {
+            // A package is owned by whoever owns its files.
+            let file = self
+                .sources
+                .iter()
+                .find(|file| path::is_below(file, &interface.path))
+                .unwrap_or(&interface.path);
+            interface.owners =
+                codeowners::owners(listed.as_deref().unwrap_or(""), &format!("{prefix}{file}"));
+        }
+    }
+
+    /// Where no contract lists the callers, they are the other source files that spell one of the names.
+    fn add_callers(&self, interfaces: &mut [Interface]) {
+        let mut open: Vec<_> =
+            interfaces.iter_mut().filter(|it| it.callers.is_empty() && !it.names.is_empty()).collect();
+        if open.is_empty() {
+            return;
+        }
+        let called_by = |buffer: &mut Vec<u8>, file: &String| -> Vec<bool> {
+            let bytes = head(&self.root, file, buffer).unwrap_or_default();
+            let spells = |name: &String| {
+                let is_free =
+                    |byte: Option<&u8>| !byte.is_some_and(|byte| outline::is_name_char(char::from(*byte)));
+                memmem::find_iter(bytes, name)
+                    .any(|at| is_free(bytes[..at].last()) && is_free(bytes.get(at + name.len())))
+            };
+            open.iter().map(|it| !path::is_below(file, &it.path) && it.names.iter().any(spells)).collect()
+        };
+        let calls: Vec<Vec<bool>> = self.sources.par_iter().map_init(Vec::new, called_by).collect();
+        for (nth, interface) in open.iter_mut().enumerate() {
+            let callers = self.sources.iter().zip(&calls).filter(|(_, calls)| calls[nth]);
+            interface.callers = callers.map(|(file, _)| file.clone()).collect();
+        }
+    }
+}
+
+/// The start of a text file. The buffer is reused, since fresh memory for each file would cost more than the search.
+fn head<'a>(root: &Path, file: &str, buffer: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+    const FIRST_LOOK: u64 = 16 * 1024;
+    let (mut file, size) = files::open(&root.join(file)).ok()?;
+    buffer.clear();
+    buffer.reserve(size.min(BYTES_READ) as usize);
+    (&mut file).take(size.min(FIRST_LOOK)).read_to_end(buffer).ok()?;
+    if memchr::memchr(0, buffer).is_some() {
+        return None;
+    }
+    file.take(size.min(BYTES_READ).saturating_sub(FIRST_LOOK)).read_to_end(buffer).ok()?;
+    Some(buffer)
+}
+
+/// Empty without git, and before the first commit.
+fn commits(root: &Path) -> Vec<Commit> {
+    let args = [&["log", COMMITS_READ][..], &git_log::FLAGS].concat();
+    Git::around(root).and_then(|git| git.ask(&args).ok()).map(|log| git_log::parse(&log)).unwrap_or_default()
+}
+
+/// Each folder is asked for its `.harness/`, which git may be told to ignore.
+fn modules(root: &Path, mut folders: Vec<String>) -> Result<Vec<Module>> {
+    folders.retain(|folder| root.join(folder).join(".harness").is_dir());
+    folders.sort_unstable();
+    let mut modules = Vec::new();
+    for folder in folders {
+        let (mut module, mut is_described) = (Module::at(&folder), false);
+        if folder.is_empty() {
+            module.name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        }
+        for file in module_context::FILES {
+            if let Some(markdown) = files::read_text(&root.join(&folder).join(".harness").join(file))? {
+                module_context::read(&mut module, file, &markdown);
+                is_described = true;
+            }
+        }
+        // A project's root may have a workflow for all its modules without being one.
+        modules.extend((is_described || !folder.is_empty()).then_some(module));
+    }
+    Ok(modules)
+}

@@ -1,0 +1,96 @@
+//! The modules and shared packages that a project describes in `.harness/` folders, and which of them a change is for.
+
+use super::rank::{Note, Ranked};
+use super::terms::{Query, mentions};
+use crate::model::{path, text};
+
+/// One module's best file must lead the next module's by this factor to settle the matter.
+const CLEAR_LEAD: f64 = 1.5;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Module {
+    /// From the project's root.
+    pub folder: String,
+    pub name: String,
+    /// A shared package is used by the others, which makes its interface public.
+    pub is_package: bool,
+    pub purpose: Option<String>,
+    pub owner: Option<String>,
+    /// The packages that it depends on.
+    pub uses: Vec<String>,
+    /// The signatures in its contract.
+    pub interfaces: Vec<String>,
+    pub callers: Vec<String>,
+    /// The lines about its risky areas; for a package, its constraints.
+    pub risky: Vec<String>,
+    /// Every line of its description.
+    pub notes: Vec<Note>,
+}
+
+impl Module {
+    pub fn at(folder: &str) -> Self {
+        Self { folder: folder.to_owned(), name: path::file_name(folder).to_owned(), ..Self::default() }
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        let name = name.trim().trim_end_matches('/').to_lowercase();
+        self.names().any(|own| own == name)
+    }
+
+    pub fn is_named_in(&self, requirement: &str) -> bool {
+        let requirement = text::narrow(requirement).to_lowercase();
+        self.names().any(|name| mentions(&requirement, &name).next().is_some())
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        let names = [&self.name, &self.folder, path::file_name(&self.folder)];
+        names.into_iter().filter(|name| !name.is_empty()).map(str::to_lowercase)
+    }
+}
+
+/// The innermost module that holds a path.
+pub fn holding<'a>(modules: &'a [Module], file: &str) -> Option<&'a Module> {
+    modules
+        .iter()
+        .filter(|module| path::is_below(file, &module.folder))
+        .max_by_key(|module| module.folder.len())
+}
+
+/// The modules that the change is for, or `None` if there are several and nothing tells which.
+pub fn choose<'a>(
+    modules: &'a [Module],
+    requirement: &str,
+    query: &Query,
+    working_folder: &str,
+    ranked: &[Ranked],
+) -> Option<Vec<&'a Module>> {
+    let own: Vec<&Module> = modules.iter().filter(|module| !module.is_package).collect();
+    if own.len() <= 1 {
+        return Some(own);
+    }
+    let named: Vec<&Module> = own.iter().copied().filter(|module| module.is_named_in(requirement)).collect();
+    if !named.is_empty() {
+        return Some(named);
+    }
+    let best_file = |module: &Module| {
+        ranked.iter().find(|file| holding(modules, &file.path) == Some(module)).map_or(0.0, |file| file.score)
+    };
+    let described = |module: &Module| {
+        query.found_in(&module.notes.iter().map(|note| &*note.text).collect::<Vec<_>>().join("\n")).len()
+            as f64
+    };
+    let one = (holding(modules, working_folder).filter(|module| !module.folder.is_empty()))
+        .or_else(|| modules.iter().find(|module| module.is_package && module.is_named_in(requirement)))
+        .or_else(|| clear_leader(modules, best_file))
+        .or_else(|| clear_leader(modules, described));
+    one.map(|module| vec![module])
+}
+
+fn clear_leader(modules: &[Module], score: impl Fn(&Module) -> f64) -> Option<&Module> {
+    let mut scored: Vec<(f64, &Module)> = modules.iter().map(|module| (score(module), module)).collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    match scored[..] {
+        [(best, module), (next, _), ..] if best > next * CLEAR_LEAD => Some(module),
+        _ => None,
+    }
+}

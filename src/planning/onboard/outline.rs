@@ -1,0 +1,71 @@
+//! What a line of code defines or imports, told from its first words. That is rough, but serves any language.
+
+use crate::model::path;
+
+#[rustfmt::skip]
+const MODIFIERS: &[&str] = &[
+    "abstract", "async", "const", "crate", "data", "declare", "default", "export", "final", "internal", "open", "override",
+    "private", "protected", "pub", "public", "sealed", "static", "super", "unsafe",
+];
+#[rustfmt::skip]
+const DEFINERS: &[&str] = &[
+    "class", "def", "enum", "fn", "fun", "func", "function", "interface", "struct", "trait", "type", "Процедура", "Функция",
+];
+const IMPORTERS: &[&str] = &["from", "import", "include", "require", "require_relative", "use", "using"];
+
+#[derive(Debug, PartialEq)]
+pub struct Definition<'a> {
+    pub name: &'a str,
+    pub is_public: bool,
+}
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_name_char(c)).filter(|name| !name.is_empty())
+}
+
+pub fn definition<'a>(file: &str, line: &'a str) -> Option<Definition<'a>> {
+    let code = Some(line.trim_start()).filter(|code| code.starts_with(char::is_alphabetic))?;
+    let first = names(code).find(|word| !MODIFIERS.contains(word))?;
+    let has = |modifier| names(code).take_while(|word| MODIFIERS.contains(word)).any(|word| word == modifier);
+    let name = if let Some(receiver) = code.strip_prefix("func (") {
+        names(receiver.split_once(')')?.1).next()?
+    } else if DEFINERS.contains(&first) {
+        let rest = code.split_once(&format!("{first} "))?.1;
+        names(rest).next().filter(|name| rest.starts_with(name))?
+    } else if has("const") && code.len() == line.len() {
+        first
+    } else if has("public") || has("private") || has("protected") {
+        names(code.split_once('(')?.0).last()?
+    } else {
+        return None;
+    };
+    let is_public = match path::extension(file).as_str() {
+        "go" => name.starts_with(char::is_uppercase),
+        "py" | "rb" => !name.starts_with('_'),
+        "kt" => !has("private") && !has("internal"),
+        _ => code.starts_with("pub ") || has("export") || has("public") || code.contains(") Экспорт"),
+    };
+    Some(Definition { name, is_public })
+}
+
+/// The modules that a line imports, each as the words of its path: `a.b`, `./a/b` and `a::b` are all `a/b`.
+pub fn import(line: &str) -> Option<String> {
+    let code = line.trim_start();
+    let quoted = || code.split(['"', '\'']).nth(1);
+    let opener = names(code).next()?;
+    let module = if code.contains("require(") || code.starts_with("} from ") {
+        quoted()?
+    } else if IMPORTERS.contains(&opener) && code.trim_start_matches('#').starts_with(opener) {
+        quoted().or_else(|| code.split_whitespace().nth(1))?
+    } else {
+        // A line of Go's list of imports.
+        code.trim_end().strip_prefix('"')?.strip_suffix('"').filter(|module| module.contains('/'))?
+    };
+    let module = [".js", ".ts", ".h"].iter().find_map(|ending| module.strip_suffix(ending)).unwrap_or(module);
+    let words = module.split('{').next()?.split(|c| !is_name_char(c) && c != '-');
+    Some(words.filter(|word| !["", "crate", "super"].contains(word)).collect::<Vec<_>>().join("/"))
+}

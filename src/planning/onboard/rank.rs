@@ -1,0 +1,317 @@
+//! Ranks a project's files by how likely a requirement is to change them.
+//!
+//! Five signs add up: the requirement's words in the text (BM25), in the path and in defined names; past commits
+//! with a similar subject; and how often the file changes at all.
+
+use std::collections::HashMap;
+
+use super::outline;
+use super::terms::{self, Query};
+use crate::model::{path, text};
+use crate::planning::flow::work_type::WorkType;
+use crate::read::file_kind;
+
+/// BM25's saturation and length correction.
+const K1: f64 = 1.6;
+const B: f64 = 0.6;
+
+const PHRASE: f64 = 0.8;
+const IN_FILE_NAME: f64 = 1.0;
+const IN_FOLDER: f64 = 0.7;
+const IN_DEFINITION: f64 = 0.4;
+const SIMILAR_COMMITS: f64 = 0.5;
+const CHURN: f64 = 0.3;
+/// For a file that the requirement or the project's notes name outright.
+const NAMED: f64 = 1.0;
+
+/// A commit counts half as much after so many later ones.
+const HALF_LIFE: f64 = 200.0;
+const SIMILAR_COMMITS_KEPT: usize = 20;
+/// A definition's name stands within this many bytes of the start of its line.
+const DEFINITION_REACH: usize = 100;
+
+#[rustfmt::skip]
+const MANIFESTS: &[&str] = &[
+    "Cargo.toml", "Gemfile", "Pipfile", "build.gradle", "build.gradle.kts", "composer.json", "go.mod", "package.json",
+    "pom.xml", "pyproject.toml", "requirements-dev.txt", "requirements.txt", "setup.cfg", "setup.py",
+];
+const CONFIG_EXTENSIONS: &[&str] =
+    &["cfg", "conf", "ini", "json", "properties", "toml", "xml", "yaml", "yml"];
+const DOCUMENT_EXTENSIONS: &[&str] = &["adoc", "md", "mdx", "rst", "txt"];
+/// Code that is beside the product, or not the project's own.
+#[rustfmt::skip]
+const SIDE_FOLDERS: &[&str] =
+    &["bench", "benches", "benchmarks", "dist", "doc", "docs", "example", "examples", "samples", "third_party", "vendor"];
+const TOOL_WRITTEN: &[&str] =
+    &[".lock", "-lock.json", "-lock.yaml", ".map", ".min.js", ".pb.go", ".snap", ".sum", ".svg"];
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Commit {
+    pub id: String,
+    /// Seconds since 1970.
+    pub at: i64,
+    pub subject: String,
+    pub files: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Class {
+    Source,
+    Test,
+    Manifest,
+    Config,
+    Document,
+    Other,
+}
+
+impl Class {
+    /// `None` for a file that people do not edit, or that is about the work and not part of it.
+    pub fn of(file: &str) -> Option<Self> {
+        let (name, extension) = (path::file_name(file), path::extension(file));
+        let in_folder = |names: &[&str]| path::parent(file).split('/').any(|folder| names.contains(&folder));
+        if TOOL_WRITTEN.iter().any(|ending| name.ends_with(ending))
+            || in_folder(&[".harness", ".claude", ".agent"])
+        {
+            return None;
+        }
+        Some(match extension.as_str() {
+            _ if file_kind::is_test(file) => Self::Test,
+            _ if MANIFESTS.contains(&name) || extension == "csproj" => Self::Manifest,
+            extension if DOCUMENT_EXTENSIONS.contains(&extension) || name == "README" => Self::Document,
+            extension if CONFIG_EXTENSIONS.contains(&extension) || name.starts_with(".env") => Self::Config,
+            _ if file_kind::is_code(file) && !in_folder(SIDE_FOLDERS) => Self::Source,
+            _ => Self::Other,
+        })
+    }
+
+    fn weight(self, work_type: WorkType) -> f64 {
+        match (work_type, self) {
+            (WorkType::DocsOnly, Self::Document) => 4.0,
+            (WorkType::ConfigChange, Self::Config | Self::Manifest)
+            | (WorkType::DependencyUpgrade, Self::Manifest) => 2.0,
+            (_, Self::Source | Self::Test) => 1.0,
+            (_, Self::Manifest | Self::Config) => 0.5,
+            (_, Self::Document | Self::Other) => 0.3,
+        }
+    }
+}
+
+/// What one file holds of the query.
+#[derive(Debug)]
+pub struct Reading {
+    length: usize,
+    counts: Vec<u32>,
+    /// Each term that is part of a defined name, with the first such name.
+    defined: Vec<(usize, String)>,
+    in_path: Vec<usize>,
+}
+
+impl Reading {
+    pub fn of(query: &Query, file: &str, bytes: &[u8]) -> Self {
+        let (mut counts, mut defined) = (vec![0; query.terms.len()], Vec::<(usize, String)>::new());
+        let is_code = file_kind::is_code(file);
+        for (term, at) in query.hits(bytes) {
+            counts[term] += 1;
+            if is_code && defined.iter().all(|(known, _)| *known != term) {
+                defined.extend(name_defined_at(file, bytes, at).map(|name| (term, name)));
+            }
+        }
+        let without_extension =
+            file.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(file, |split| split.0);
+        Self { length: bytes.len(), counts, defined, in_path: query.found_in(without_extension) }
+    }
+
+    fn has(&self, term: usize) -> bool {
+        self.counts[term] > 0 || self.in_path.contains(&term)
+    }
+}
+
+fn name_defined_at(file: &str, bytes: &[u8], at: usize) -> Option<String> {
+    let reach = at.saturating_sub(DEFINITION_REACH);
+    let newline = memchr::memrchr(b'\n', &bytes[reach..at]).map(|newline| reach + newline + 1);
+    let start = newline.or((reach == 0).then_some(0))?;
+    let ahead = &bytes[at..bytes.len().min(at + DEFINITION_REACH)];
+    let line =
+        String::from_utf8_lossy(&bytes[start..at + memchr::memchr(b'\n', ahead).unwrap_or(ahead.len())]);
+    let name = outline::definition(file, &line)?.name;
+    let covers = |(from, _): (usize, &str)| (from..from + name.len()).contains(&(at - start));
+    line.match_indices(name).any(covers).then(|| name.to_owned())
+}
+
+pub struct Candidate {
+    pub path: String,
+    pub class: Class,
+    pub reading: Reading,
+}
+
+/// A line of the project's notes, and the file that it is in.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Note {
+    pub source: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Ranked {
+    pub path: String,
+    pub class: Class,
+    pub score: f64,
+    pub reason: String,
+}
+
+pub struct Evidence<'a> {
+    pub requirement: &'a str,
+    pub work_type: WorkType,
+    pub query: &'a Query,
+    pub files: &'a [Candidate],
+    /// Newest first.
+    pub commits: &'a [Commit],
+    pub notes: &'a [Note],
+}
+
+#[derive(Default, Clone)]
+struct Past<'a> {
+    churn: f64,
+    similarity: f64,
+    closest: Option<&'a Commit>,
+}
+
+/// The files that have anything to do with the requirement, likeliest first.
+pub fn rank(evidence: &Evidence) -> Vec<Ranked> {
+    let Evidence { query, files, work_type, .. } = *evidence;
+    let weights =
+        weights(query, files.len(), |term| files.iter().filter(|file| file.reading.has(term)).count());
+    let usual_length = files.iter().map(|file| file.reading.length as f64).sum::<f64>() / files.len() as f64;
+    let wording: Vec<f64> = files.iter().map(|file| wording(file, query, &weights, usual_length)).collect();
+    let in_sources = files.iter().zip(&wording).filter(|(file, _)| file.class != Class::Test);
+    let best_wording = largest(in_sources.map(|(_, score)| *score));
+    let pasts = pasts(query, evidence.commits);
+    let past = |file: &Candidate| pasts.get(file.path.as_str()).cloned().unwrap_or_default();
+    let sources = || files.iter().filter(|file| file.class == Class::Source).map(past);
+    let most_churn = largest(sources().map(|past| past.churn)).max(1.0);
+    let most_similar = largest(sources().map(|past| past.similarity));
+    let named = named_files(evidence);
+    let mut ranked = Vec::new();
+    for (file, wording) in files.iter().zip(wording) {
+        let (past, named_by) = (past(file), named.get(path::file_name(&file.path)));
+        let named_by =
+            named_by.filter(|(written, _)| format!("/{}", file.path).ends_with(&format!("/{written}")));
+        let relevance = wording / best_wording
+            + SIMILAR_COMMITS * (past.similarity / most_similar).min(1.0)
+            + named_by.map_or(0.0, |_| NAMED);
+        let is_the_usual_place = work_type == WorkType::DependencyUpgrade && file.class == Class::Manifest;
+        if relevance > 0.0 || is_the_usual_place {
+            let churn = CHURN * (past.churn.ln_1p() / most_churn.ln_1p()).min(1.0);
+            let score = (relevance + churn) * file.class.weight(work_type);
+            let reason = reason(file, query, &weights, named_by.map(|named| named.1), past.closest);
+            ranked.push(Ranked { path: file.path.clone(), class: file.class, score, reason });
+        }
+    }
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.path.cmp(&b.path)));
+    ranked
+}
+
+/// Never zero, so that it can divide.
+fn largest(values: impl Iterator<Item = f64>) -> f64 {
+    values.fold(1e-9, f64::max)
+}
+
+/// How much each term tells, from how few of the texts have it.
+fn weights(query: &Query, texts: usize, texts_with: impl Fn(usize) -> usize) -> Vec<f64> {
+    let weight = |(at, term): (usize, &terms::Term)| {
+        let with = texts_with(at) as f64;
+        ((texts as f64 - with + 0.5) / (with + 0.5)).ln_1p() * if term.is_phrase { PHRASE } else { 1.0 }
+    };
+    query.terms.iter().enumerate().map(weight).collect()
+}
+
+fn wording(file: &Candidate, query: &Query, weights: &[f64], usual_length: f64) -> f64 {
+    let Reading { length, counts, defined, in_path } = &file.reading;
+    let damping = K1 * (1.0 - B + B * *length as f64 / usual_length.max(1.0));
+    let name = path::file_name(&file.path);
+    let in_name = if in_path.is_empty() { Vec::new() } else { query.found_in(name) };
+    // `router.go` is more about routers than `router_group_options.go` is.
+    let name_share =
+        || (in_name.len() as f64 / terms::parts(name).len().saturating_sub(1).max(1) as f64).min(1.0);
+    let term_score = |(term, &count): (usize, &u32)| {
+        let place = match in_path.contains(&term) {
+            true if in_name.contains(&term) => IN_FILE_NAME * (0.4 + 0.6 * name_share()),
+            true => IN_FOLDER,
+            false => 0.0,
+        };
+        let definition = if defined.iter().any(|(known, _)| *known == term) { IN_DEFINITION } else { 0.0 };
+        weights[term] * (f64::from(count) / (f64::from(count) + damping) + place + definition)
+    };
+    counts.iter().enumerate().map(term_score).sum()
+}
+
+fn pasts<'a>(query: &Query, commits: &'a [Commit]) -> HashMap<&'a str, Past<'a>> {
+    let shared: Vec<Vec<usize>> = commits.iter().map(|commit| query.found_in(&commit.subject)).collect();
+    let weights =
+        weights(query, commits.len(), |term| shared.iter().filter(|found| found.contains(&term)).count());
+    let mut pasts: HashMap<&str, Past> = HashMap::new();
+    let mut similar = Vec::new();
+    for (age, (commit, shared)) in commits.iter().zip(&shared).enumerate() {
+        // A sweeping commit says little about each of its files.
+        let worth = 1.0 / (commit.files.len().max(3) as f64).sqrt();
+        let freshness = 0.5_f64.powf(age as f64 / HALF_LIFE);
+        commit.files.iter().for_each(|file| pasts.entry(file).or_default().churn += worth * freshness);
+        let likeness: f64 = shared.iter().map(|term| weights[*term]).sum();
+        similar.extend((likeness > 0.0).then_some((likeness.powi(2) * worth * (1.0 + freshness), commit)));
+    }
+    similar.sort_by(|a, b| b.0.total_cmp(&a.0));
+    for (likeness, commit) in similar.into_iter().take(SIMILAR_COMMITS_KEPT) {
+        for file in &commit.files {
+            let past = pasts.entry(file).or_default();
+            past.similarity += likeness;
+            past.closest.get_or_insert(commit);
+        }
+    }
+    pasts
+}
+
+/// The words of a text that may be paths.
+pub fn paths_in(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || "_-./".contains(c)));
+    words
+        .map(|word| word.trim_end_matches('.').trim_start_matches("./"))
+        .filter(|word| word.contains(['.', '/']))
+}
+
+/// By file name: the path as written, and who names it. A note counts if it also has a word of the requirement.
+fn named_files<'a>(evidence: &Evidence<'a>) -> HashMap<&'a str, (&'a str, &'a str)> {
+    let notes = evidence.notes.iter().filter(|note| !evidence.query.found_in(&note.text).is_empty());
+    let texts =
+        notes.map(|note| (&*note.text, &*note.source)).chain([(evidence.requirement, "the requirement")]);
+    texts
+        .flat_map(|(text, source)| paths_in(text).map(move |file| (path::file_name(file), (file, source))))
+        .collect()
+}
+
+fn reason(
+    file: &Candidate,
+    query: &Query,
+    weights: &[f64],
+    named_by: Option<&str>,
+    closest: Option<&Commit>,
+) -> String {
+    let Reading { counts, defined, in_path, .. } = &file.reading;
+    let words = |keep: &dyn Fn(usize) -> bool| {
+        let mut terms: Vec<usize> = (0..counts.len()).filter(|term| keep(*term)).collect();
+        terms.sort_by(|a, b| weights[*b].total_cmp(&weights[*a]));
+        let all: Vec<&str> = terms.iter().map(|term| query.terms[*term].label.as_str()).collect();
+        let is_whole = |label: &&str| !all.iter().any(|other| other != label && other.contains(label));
+        let labels: Vec<&str> = all.iter().copied().filter(is_whole).take(3).collect();
+        (!labels.is_empty()).then(|| labels.join(", "))
+    };
+    let definition = defined.iter().max_by(|a, b| weights[a.0].total_cmp(&weights[b.0]));
+    let reasons = [
+        named_by.map(|source| format!("named in {source}")),
+        words(&|term| in_path.contains(&term)).map(|words| format!("its path has {words}")),
+        definition.map(|(_, name)| format!("defines {name}")),
+        words(&|term| counts[term] > 0 && !in_path.contains(&term)).map(|words| format!("mentions {words}")),
+        closest.map(|commit| format!("changed by \"{}\"", text::clip(&commit.subject, 50))),
+    ];
+    let reasons: Vec<String> = reasons.into_iter().flatten().take(3).collect();
+    if reasons.is_empty() { "lists the dependencies".to_owned() } else { reasons.join("; ") }
+}

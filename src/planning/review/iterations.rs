@@ -1,0 +1,42 @@
+//! Where `harness review` keeps its count: a file for each session, and one for the plain terminal.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::stored;
+use super::thresholds::Iterations;
+use crate::session::journal::store::{self, Store};
+use crate::sys::files;
+use crate::sys::project::STATE_FOLDER;
+
+pub fn read(root: &Path, session: Option<&str>) -> Result<Option<Iterations>> {
+    let path = place(root, session);
+    let context =
+        || format!("cannot read the count of reviews in {}; delete it to count afresh", path.display());
+    files::read_text(&path)?.map(|text| stored::parse(&text).with_context(context)).transpose()
+}
+
+/// A count of none is kept as no file, so that a project whose reviews pass gets nothing written into it.
+pub fn write(root: &Path, session: Option<&str>, count: &Iterations) -> Result<()> {
+    let path = place(root, session);
+    if count.iterations == 0 && !path.exists() {
+        return Ok(());
+    }
+    store::make_folder(root, &folder(root))?;
+    let written = match count.iterations {
+        0 => fs::remove_file(&path),
+        _ => files::replace(&path, stored::render(count)?.as_bytes()),
+    };
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn folder(root: &Path) -> PathBuf {
+    root.join(STATE_FOLDER).join("reviews")
+}
+
+fn place(root: &Path, session: Option<&str>) -> PathBuf {
+    let name = session.map_or("project".to_owned(), |id| format!("session-{}", Store::of(root, id).name));
+    folder(root).join(name + ".json")
+}

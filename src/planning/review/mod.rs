@@ -1,0 +1,79 @@
+//! `harness review`: applies the thresholds to two reports, and counts how often the work was sent back.
+
+pub mod iterations;
+pub mod reports;
+pub mod stored;
+pub mod thresholds;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use self::thresholds::{Cause, Iterations, Marks, Reports, Reviewer};
+use super::flow::flows;
+use super::flow::slot::ReviewConfig;
+use crate::model::refusal::refusal;
+use crate::sys::{files, project};
+
+pub struct Reviewed {
+    pub reports: Reports,
+    pub config: ReviewConfig,
+    pub cause: Cause,
+    pub iterations: u32,
+}
+
+/// `given` has the Overall of each reviewer whose report is not among the files.
+pub fn run(paths: &[PathBuf], given: [Option<f64>; 2], session: Option<&str>) -> Result<Reviewed> {
+    let reports = read(paths, given)?;
+    let (root, session) = (project::root_for_terminal()?, flows::session(session));
+    let flow = flows::confirmed(&root, session.as_deref())?;
+    let config =
+        flow.iter().flat_map(|flow| &flow.slots).find_map(|slot| slot.review_config).unwrap_or_default();
+    let flow = flow.map(|flow| flow.id);
+    // A count that cannot be read must not stand in the way of the PASS that ends it.
+    let before = match thresholds::judge(&reports, &config, 0) {
+        (Cause::ThresholdsMet, _) => 0,
+        _ => iterations::read(&root, session.as_deref())?
+            .filter(|kept| kept.flow == flow)
+            .map_or(0, |kept| kept.iterations),
+    };
+    let (cause, iterations) = thresholds::judge(&reports, &config, before);
+    iterations::write(&root, session.as_deref(), &Iterations { flow, iterations })?;
+    Ok(Reviewed { reports, config, cause, iterations })
+}
+
+fn read(paths: &[PathBuf], given: [Option<f64>; 2]) -> Result<Reports> {
+    let mut reports = Reports::default();
+    for path in paths {
+        let text =
+            files::read_text(path)?.with_context(|| format!("there is no report at {}", path.display()))?;
+        // A report that was saved from a terminal has its colours in it.
+        let text = anstream::adapter::strip_str(&text).to_string();
+        let lacking = |who: &Reviewer| given[*who as usize].is_none() && reports.by(*who).overall().is_none();
+        let presumed = Reviewer::BOTH.into_iter().find(lacking).unwrap_or(Reviewer::Evaluator);
+        reports::read(&text, presumed, &mut reports)
+            .with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    for (who, flag) in Reviewer::BOTH.into_iter().zip(["--spec", "--evaluator"]) {
+        let title = who.title();
+        match (reports.by(who).overall(), given[who as usize]) {
+            (Some(_), None) => {}
+            (None, stated @ Some(_)) => reports.marks[who as usize] = Marks { stated, ..Marks::default() },
+            (Some(_), Some(_)) => {
+                return Err(refusal(
+                    format!("both a report and `{flag}` give the {title} mark"),
+                    "leave one of them out",
+                ));
+            }
+            (None, None) => {
+                let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+                let hint = format!(
+                    "a report has lines like `### {}: 8/10`; or give `{flag} N`",
+                    who.dimensions()[0]
+                );
+                return Err(refusal(format!("there is no {title} mark in {}", names.join(" or ")), hint));
+            }
+        }
+    }
+    Ok(reports)
+}

@@ -1,0 +1,158 @@
+//! The verdict on two reviews: one of fitness to the specification, one of the code's quality.
+
+use serde::{Deserialize, Serialize};
+
+use crate::planning::flow::slot::ReviewConfig;
+
+pub const SPEC_FIT: &str = "spec_fit";
+/// A `spec_fit` below this says that the wrong thing was built.
+pub const PIVOT_BELOW: f64 = 5.0;
+pub const ITERATE_BELOW: f64 = 6.0;
+/// A mean of tenths can miss the whole number that it equals by this much.
+pub const ROUNDING: f64 = 1e-9;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Reviewer {
+    Spec,
+    Evaluator,
+}
+
+impl Reviewer {
+    pub const BOTH: [Self; 2] = [Self::Spec, Self::Evaluator];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Spec => "Spec Compliance",
+            Self::Evaluator => "Evaluator",
+        }
+    }
+
+    pub fn dimensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Spec => &[SPEC_FIT, "completeness", "boundary_cases", "constraints_aligned"],
+            Self::Evaluator => &["correctness", "readability", "maintainability", "change_safety", "no_slop"],
+        }
+    }
+
+    pub fn threshold(self, config: &ReviewConfig) -> f64 {
+        f64::from(match self {
+            Self::Spec => config.pass_threshold.spec_compliance,
+            Self::Evaluator => config.pass_threshold.evaluator,
+        })
+    }
+}
+
+/// What one reviewer gave, each out of 10.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Marks {
+    pub dimensions: Vec<(&'static str, f64)>,
+    pub stated: Option<f64>,
+}
+
+impl Marks {
+    /// The plain mean. Reviewers round in their own favour, so their Overall counts only where nothing else is given.
+    pub fn overall(&self) -> Option<f64> {
+        match self.dimensions.len() {
+            0 => self.stated,
+            count => Some(self.dimensions.iter().map(|(_, mark)| mark).sum::<f64>() / count as f64),
+        }
+    }
+
+    pub fn of(&self, dimension: &str) -> Option<f64> {
+        self.dimensions.iter().find(|(name, _)| *name == dimension).map(|(_, mark)| *mark)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reports {
+    /// By [`Reviewer`].
+    pub marks: [Marks; 2],
+    pub must_fix: Vec<String>,
+}
+
+impl Reports {
+    pub fn by(&self, reviewer: Reviewer) -> &Marks {
+        &self.marks[reviewer as usize]
+    }
+
+    fn is_below(&self, limit: impl Fn(Reviewer) -> f64) -> bool {
+        Reviewer::BOTH.into_iter().any(|who| self.by(who).overall().unwrap_or(0.0) + ROUNDING < limit(who))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    ThresholdsMet,
+    BelowThreshold,
+    MustFix,
+    LowScore,
+    SpecFit,
+    OutOfIterations,
+}
+
+impl Cause {
+    pub fn verdict(self) -> &'static str {
+        match self {
+            Self::ThresholdsMet => "PASS",
+            Self::BelowThreshold => "WARN",
+            Self::MustFix | Self::LowScore => "ITERATE",
+            Self::SpecFit | Self::OutOfIterations => "PIVOT",
+        }
+    }
+}
+
+/// How often the work was sent back. A stored format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Iterations {
+    /// The confirmed flow that they were counted in.
+    pub flow: Option<String>,
+    pub iterations: u32,
+}
+
+/// The cause of the verdict, and the number of iterations after it.
+pub fn judge(reports: &Reports, config: &ReviewConfig, iterations: u32) -> (Cause, u32) {
+    let failure = match reports.must_fix.is_empty() {
+        true => reports.is_below(|who| ITERATE_BELOW.min(who.threshold(config))).then_some(Cause::LowScore),
+        false => Some(Cause::MustFix),
+    };
+    match failure {
+        _ if reports.by(Reviewer::Spec).of(SPEC_FIT).is_some_and(|fit| fit < PIVOT_BELOW) => {
+            (Cause::SpecFit, iterations)
+        }
+        Some(_) if iterations >= config.max_iterations => (Cause::OutOfIterations, iterations),
+        Some(cause) => (cause, iterations + 1),
+        None if reports.is_below(|who| who.threshold(config)) => (Cause::BelowThreshold, iterations),
+        None => (Cause::ThresholdsMet, 0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Cause::*;
+    use super::*;
+
+    #[track_caller]
+    fn check(spec: &[f64], evaluator: &[f64], must_fix: usize, before: u32, expected: (Cause, u32)) {
+        let marks = |who: Reviewer, marks: &[f64]| Marks {
+            dimensions: who.dimensions().iter().copied().zip(marks.iter().copied()).collect(),
+            stated: Some(10.0),
+        };
+        let marks = [marks(Reviewer::Spec, spec), marks(Reviewer::Evaluator, evaluator)];
+        let reports = Reports { marks, must_fix: vec![String::new(); must_fix] };
+        assert_eq!(judge(&reports, &ReviewConfig::default(), before), expected);
+    }
+
+    #[test]
+    fn the_verdicts_in_their_order() {
+        check(&[8.0], &[7.0], 0, 2, (ThresholdsMet, 0));
+        check(&[], &[7.1, 7.3, 6.6], 0, 3, (ThresholdsMet, 0));
+        check(&[8.0, 8.0, 8.0, 7.9], &[9.0], 0, 3, (BelowThreshold, 3));
+        check(&[9.0], &[6.0], 0, 0, (BelowThreshold, 0));
+        check(&[9.0], &[5.9], 0, 0, (LowScore, 1));
+        check(&[5.0], &[9.0], 0, 0, (LowScore, 1));
+        check(&[9.0], &[9.0], 1, 2, (MustFix, 3));
+        check(&[9.0], &[9.0], 1, 3, (OutOfIterations, 3));
+        check(&[4.9, 10.0, 10.0, 10.0], &[9.0], 1, 0, (SpecFit, 0));
+    }
+}

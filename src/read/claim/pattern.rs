@@ -1,0 +1,85 @@
+//! Patterns over tagged words. Every step has a bounded reach, so a search is linear in the sentence.
+//!
+//! | In `pattern!` | Matches |
+//! |---|---|
+//! | `Me`, `[Me This]` | one word with any of the tags |
+//! | `(Adv Have)` | a run of such words, or none |
+//! | `3` | up to three words of the same clause |
+//! | `{= Prep}` | nothing, and only if the next word has one of the tags |
+//! | `{Det}` | nothing, and only if the next word has none of the tags |
+//! | `{.. If}` | nothing, and only if the rest of the clause has none of the tags |
+
+use super::sentence::Sentence;
+use super::tag::{Tags, tags};
+
+/// How far a run or a look ahead goes.
+pub const REACH: usize = 12;
+
+/// What a gap or a look ahead does not pass.
+const CLAUSE_END: Tags = tags![Edge Rel Because];
+
+pub type Pattern = &'static [Step];
+
+#[derive(PartialEq)]
+pub enum Step {
+    One(Tags),
+    Run(Tags),
+    Gap(usize),
+    Next(Tags),
+    NotNext(Tags),
+    NotLater(Tags),
+}
+
+macro_rules! pattern {
+    (@ $tag:ident) => { Step::One(tags![$tag]) };
+    (@ [$($tag:ident)+]) => { Step::One(tags![$($tag)+]) };
+    (@ ($($tag:ident)+)) => { Step::Run(tags![$($tag)+]) };
+    (@ {.. $($tag:ident)+}) => { Step::NotLater(tags![$($tag)+]) };
+    (@ {= $($tag:ident)+}) => { Step::Next(tags![$($tag)+]) };
+    (@ {$($tag:ident)+}) => { Step::NotNext(tags![$($tag)+]) };
+    (@ $words:literal) => { Step::Gap($words) };
+    ($($step:tt)+) => {{
+        use $crate::read::claim::pattern::Step;
+        &[$(pattern!(@ $step)),+]
+    }};
+}
+pub(super) use pattern;
+
+/// For each match, the position of its head: the last single word of the pattern that joins no clauses.
+/// The head's mood is the mood of the match, and must not be `barred`.
+pub fn heads(pattern: Pattern, sentence: &Sentence, barred: Tags) -> impl Iterator<Item = usize> {
+    let has_the_words =
+        pattern.iter().all(|step| !matches!(step, Step::One(tags) if !sentence.tags.any(*tags)));
+    let starts = if has_the_words { sentence.words.len() } else { 0 };
+    let search = Search { words: &sentence.words, barred };
+    (0..starts).filter_map(move |start| search.head(pattern, start, start))
+}
+
+struct Search<'a> {
+    words: &'a [Tags],
+    barred: Tags,
+}
+
+impl Search<'_> {
+    /// Recurses once for each step of the pattern.
+    fn head(&self, steps: &[Step], at: usize, head: usize) -> Option<usize> {
+        let ahead = &self.words[at..];
+        let next_is = |tags: Tags| ahead.first().is_some_and(|word| word.any(tags));
+        let Some((step, steps)) = steps.split_first() else {
+            return (!self.words[head].any(self.barred) && !next_is(tags![After Partly])).then_some(head);
+        };
+        let clause = |limit| ahead.iter().take(limit).take_while(|word| !word.any(CLAUSE_END));
+        let skippable = match *step {
+            Step::One(tags) if next_is(tags) => {
+                return self.head(steps, at + 1, if next_is(tags![Edge And]) { head } else { at });
+            }
+            Step::Run(tags) => ahead.iter().take(REACH).take_while(|word| word.any(tags)).count(),
+            Step::Gap(limit) => clause(limit).count(),
+            Step::Next(tags) if next_is(tags) => 0,
+            Step::NotNext(tags) if !next_is(tags) => 0,
+            Step::NotLater(tags) if !clause(REACH).any(|word| word.any(tags)) => 0,
+            _ => return None,
+        };
+        (at..=at + skippable).find_map(|at| self.head(steps, at, head))
+    }
+}

@@ -1,0 +1,240 @@
+//! The parts that a word can play. All three languages share them, so that most patterns are written once.
+
+/// A word may have several tags, or none.
+#[derive(Debug, Clone, Copy)]
+pub enum Tag {
+    /// Any border of a clause, both ends of the sentence included.
+    Edge,
+    /// The start of the sentence.
+    Start,
+    /// The start of an item of a list.
+    Item,
+    /// A border that ends every mood: a dash, a semicolon, a table's bar, "but".
+    Break,
+    /// "But", which sets a repair against a failure that it did not end.
+    But,
+    Colon,
+    Comma,
+    /// The colon on which a message ends, with a tool call to follow.
+    Dangling,
+    /// A tick or a green light.
+    Mark,
+    /// Inline code, a quotation, a path or an identifier.
+    Code,
+    Num,
+    /// A word whose full stop ends no sentence.
+    Short,
+    /// In the lexicon only: a longer phrase starts this way.
+    Prefix,
+
+    Me,
+    You,
+    /// Someone else, or a time before this turn: "a colleague", "last week".
+    Other,
+    This,
+    Det,
+    All,
+    And,
+    /// An `And` over which a denial goes on.
+    Or,
+    To,
+    Prep,
+    /// Names someone else as the doer, or makes the action a habit: "by", "every".
+    By,
+    /// Opens a clause about a noun: "that", "который".
+    Rel,
+    /// 的, which turns what precedes it into an attribute.
+    Of,
+    Because,
+    Except,
+    /// A word that changes nothing: "also", "successfully".
+    Adv,
+    Have,
+    Be,
+    Was,
+    Able,
+    Not,
+    /// A denial of the past or of ability: "haven't", "couldn't", 尚未.
+    Didnt,
+    Without,
+    Now,
+    Anymore,
+    Still,
+    /// 已 and "I've", which bring a sentence back to facts.
+    Already,
+    /// 把 and 将, which put the object before the verb.
+    Ba,
+    /// 了.
+    Le,
+    /// Follows the clause that it makes a condition: 后, 的话.
+    After,
+
+    If,
+    /// What follows is an aim or a wish: "ensure", "would".
+    Aim,
+    Should,
+    /// The agent's own next step.
+    Plan,
+    /// What follows is for the person to do, or merely proposed.
+    Advice,
+    /// An order, if it opens a clause.
+    Order,
+    Says,
+    Earlier,
+    /// It was so before the change: "pre-existing".
+    Old,
+    /// Work that is under way.
+    Running,
+    /// Opens a question.
+    Query,
+    Why,
+    Choice,
+    /// One of the ways that the person may choose.
+    Way,
+    /// Asks for a decision without a question mark.
+    Ask,
+
+    /// A change, in the past tense.
+    Did,
+    /// A change, in a form without tense.
+    Verb,
+    /// A repair, in any form.
+    Fix,
+    /// A past form, known only by its ending.
+    Past,
+    /// A form that may tell what the speaker is doing, known only by its ending.
+    Doing,
+    /// A verb that tells how something behaves; in English, known only by its ending.
+    Behaves,
+    /// Reading, thinking and other acts that change no code.
+    Look,
+    Undo,
+    Done,
+    Works,
+    /// Reports only of a thing, or alone: "ready", "up".
+    Ready,
+    /// Takes back the word before it: "halfway".
+    Partly,
+    /// A phrase that reports by itself: "what changed".
+    Report,
+    /// The change or the code, as a noun.
+    Work,
+    /// The noun that heads a list of changes.
+    Changes,
+    Summary,
+    /// Something to run that checks nothing.
+    Chore,
+    /// Marks code that is no part of the change: "legacy".
+    Aside,
+    New,
+
+    Test,
+    Build,
+    Lint,
+    /// A check of no stated kind.
+    Check,
+    Pass,
+    Clean,
+    /// "Compiles": subject and verdict in one word.
+    Compiles,
+    Fail,
+    /// Makes failing a designed behaviour: "gracefully".
+    Manner,
+    Failure,
+    Error,
+    Warning,
+    Run,
+    /// The participle of such a verb.
+    Ran,
+    /// Such a verb whose object is the thing under test, not a command.
+    Verify,
+    Untested,
+    Skip,
+    Tried,
+    /// Still to be done: "pending".
+    Pending,
+    /// The person or the client did not allow it.
+    Denied,
+    /// Doubt about what follows: "not sure".
+    Unsure,
+    /// What a check does with its errors: "reports", "hits".
+    Shows,
+    Broke,
+    /// A fault that surprises no one: "known", "no new".
+    Expected,
+    /// Reports when a sentence opens with it alone: "that's it".
+    Opening,
+    /// A phrase that says by itself that nothing ran.
+    Unrun,
+    /// Approves of the result: "correct", "cleaner".
+    Sound,
+    /// Leads to what follows from the change: "that way".
+    Thus,
+    /// Makes an order a request to try once more, which says that it should work now.
+    Again,
+    /// From the old value to the new.
+    Arrow,
+    /// Output that is there to find a fault with: "debug logging".
+    Probe,
+    /// Such output, if it has just been added.
+    Log,
+    Adds,
+    /// Asks for what a trial shows: "paste the output".
+    Results,
+    /// The work has stopped short: "shelved", "I need".
+    Stalled,
+
+    /// Set by `mood` on the last word of a pattern that opens an order, a plan or reported speech.
+    Opener,
+    /// The moods, which `mood` sets on the words in their reach.
+    Negated,
+    Supposed,
+    Hedged,
+    Unreal,
+    /// True at another time: the outcome of a condition, or how things were.
+    Then,
+    /// What someone else did.
+    Theirs,
+    /// What a repair or a change is about.
+    Mended,
+}
+
+/// A set of tags.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Tags(u128);
+
+impl Tags {
+    pub const NONE: Tags = Tags(0);
+
+    /// The set of the one tag with this discriminant.
+    pub const fn numbered(number: u8) -> Tags {
+        Tags(1 << number)
+    }
+
+    pub const fn with(self, other: Tags) -> Tags {
+        Tags(self.0 | other.0)
+    }
+
+    pub const fn without(self, other: Tags) -> Tags {
+        Tags(self.0 & !other.0)
+    }
+
+    pub const fn any(self, other: Tags) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub const fn has(self, tag: Tag) -> bool {
+        self.any(Tags::numbered(tag as u8))
+    }
+}
+
+/// `tags![Me Have]`, worked out by the compiler.
+macro_rules! tags {
+    ($($tag:ident)*) => {
+        const {
+            use $crate::read::claim::tag::Tags;
+            Tags::NONE$(.with(Tags::numbered($crate::read::claim::tag::Tag::$tag as u8)))*
+        }
+    };
+}
+pub(super) use tags;

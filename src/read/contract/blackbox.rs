@@ -1,0 +1,87 @@
+//! Whether a criterion speaks of the code, and not of what the code does. No hook gets here, so regexes are affordable.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Fault, QUOTED};
+use crate::model::finding::Severity;
+use crate::model::finding::Severity::{Error, Warning};
+use crate::model::text::{self, clip};
+
+const CALL: &str = "a call in the code";
+const IMPORT: &str = "an import";
+const SOURCE_PATH: &str = "a path in the source tree";
+
+/// What a description must not hold, gravest first. The first group, if there is one, is what gets quoted.
+#[rustfmt::skip]
+const PATTERNS: &[(Severity, &str, &str)] = &[
+    (Error, CALL, r"[A-Za-z_$][0-9A-Za-z_$.:]*\(\)|\(\)"),
+    (Error, CALL, r"(?-u:\b)function\("),
+    (Error, CALL, r"[A-Za-z_$][0-9A-Za-z_$]*\.[A-Za-z_$][0-9A-Za-z_$]*\("),
+    (Error, "a member in the code", r"[0-9A-Za-z_$]*[A-Za-z_$][0-9]*->[A-Za-z_$][0-9A-Za-z_$]*"),
+    (Error, IMPORT, r"(?i-u:\bimport +path\b)"),
+    (Error, IMPORT, r#"(?i-u:\bimport) +(?:["'`‘“][^\s"'`’”]+["'`’”]|[0-9A-Za-z_.@~-]+/[^\s]+)"#),
+    (Error, IMPORT, r#"(?i-u:\bfrom) +(?:["'`‘“]?(?:\.\.?|[A-Za-z_@~][0-9A-Za-z_.@-]*)/[^\s]+|src(?:\.[A-Za-z_]+)* +import)"#),
+    (Error, IMPORT, r#"(?i-u:\bimport) +(?:\{[^}]*\}|[0-9A-Za-z_$]+|\* as [0-9A-Za-z_$]+) +from +["'][^\s"']+["']"#),
+    (Error, SOURCE_PATH, r"(?:^|[^0-9A-Za-z_-])(src/[^\s]*)"),
+    (Error, SOURCE_PATH, r"[^\s]*/(?:internal|pkg)/[^\s]*"),
+    (Warning, "a member in the code; for an arrow write →", r"->"),
+    (Warning, CALL, r"\.[A-Za-z_][0-9A-Za-z_]*\("),
+    (Warning, IMPORT, r"(?i-u:\bimport\b|\bfrom src\b)"),
+];
+/// Folders of a source tree that an address may name too.
+const FOLDERS: &str = r"(?:^|/)src/|/internal/|/pkg/";
+/// A URL, or a path that the words around it make a route.
+const ADDRESS: &str = r#"(?x)
+    [A-Za-z][A-Za-z0-9+]*://\S+
+  | (?-u:\b)(?:localhost|\d{1,3}(?:\.\d{1,3}){3}|[a-z0-9.-]+\.(?:com|org|net|io|dev))(?::\d+)?/\S*
+  | (?: (?-u:\b)(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)
+      | (?i-u:\b(?:route|endpoint|url|page|curl|requests?(?:\ to)?|requesting|visit(?:ing)?|open(?:ing)?|(?:redirects?|navigat(?:e|es|ing))\ to))
+      | 访问 | 请求 | 接口 | (?i:запрос(?:\ к|\ на)?|маршрут|страниц[аеу]) ) \s*["'`]?/\S*
+  | (?:^|\s)["'`]?/api/\S*
+  | (?:^|\s)["'`]?/\S+\ (?:endpoint|route|page|responds|returns\ [1-5]\d\d)"#;
+/// A way of checking that needs the source.
+const READS_SOURCE: &str = r"(?i)\b(?:read|inspect|review|look at)(?:ing)? (?:the )?(?:source code|source\b[.;]?$|implementation|code\b[.;]?$)|\bcode review\b|(?:阅读|查看|检查)源代?码|代码审查|(?:прочитать|просмотреть) (?:исходный )?код\b[.;]?$";
+
+fn compile(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the patterns are fixed, and each is under test")
+}
+
+/// The gravest thing that is wrong with a description.
+pub fn fault(subject: &str, description: &str) -> Option<Fault> {
+    static COMPILED: LazyLock<(Vec<Regex>, Regex, Regex)> = LazyLock::new(|| {
+        (PATTERNS.iter().map(|row| compile(row.2)).collect(), compile(ADDRESS), compile(FOLDERS))
+    });
+    let (patterns, address, folders) = &*COMPILED;
+    let description = text::narrow(description);
+    let prose = address.replace_all(&description, " ");
+    let in_prose = PATTERNS.iter().zip(patterns).find_map(|((severity, what, _), pattern)| {
+        let found = pattern.captures(&prose)?;
+        Some((*severity, *what, found.get(1).or(found.get(0))?.as_str()))
+    });
+    let in_address = || {
+        let found = address.find_iter(&description).find(|found| folders.is_match(found.as_str()))?;
+        Some((Warning, SOURCE_PATH, found.as_str()))
+    };
+    let (severity, what, words) = in_prose.or_else(in_address)?;
+    let words = clip(words, QUOTED);
+    Some(match severity {
+        Error => Fault::error(
+            subject,
+            "description",
+            format!("has `{words}`, {what}; say what is seen from outside"),
+        ),
+        _ => Fault::warning(subject, "description", format!("has `{words}`, which may be {what}")),
+    })
+}
+
+pub fn reads_source(subject: &str, test_method: &str) -> Option<Fault> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| compile(READS_SOURCE));
+    let words = PATTERN.find(test_method)?.as_str();
+    Some(Fault::warning(
+        subject,
+        "test_method",
+        format!("has `{words}`; check the behaviour, not the source"),
+    ))
+}

@@ -1,0 +1,334 @@
+//! Which files are code and which are tests, by their path from the project's root.
+//!
+//! Code is a list of known kinds, not "all but documents": an unknown file that arms the gate is a false block.
+
+use crate::model::path;
+
+#[rustfmt::skip]
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "asm", "astro", "awk", "bash", "bat", "bats", "bazel", "bicep", "bsl", "bzl", "c", "cairo", "cc", "cjs", "clj",
+    "cljc", "cljs", "cmake", "cmd", "coffee", "cpp", "cql", "cr", "cs", "cshtml", "csproj", "css", "cts", "cu", "cue",
+    "cuh", "cxx", "cypher", "d", "dart", "dockerfile", "ejs", "el", "elm", "erb", "erl", "ets", "ex", "exs", "f90",
+    "feature", "fish", "frag", "fs", "fsproj", "fsx", "fx", "gd", "gdshader", "gemspec", "gleam", "glsl", "go",
+    "gohtml", "gql", "gradle", "graphql", "graphqls", "groovy", "h", "haml", "hbs", "hcl", "hh", "hlsl", "hpp", "hrl",
+    "hs", "htm", "html", "hxx", "ino", "ipynb", "j2", "java", "jinja", "jinja2", "jl", "js", "jsonnet", "jsp", "jsx", "just",
+    "kt", "kts", "less", "liquid", "lisp", "lua", "m", "metal", "mjs", "mk", "ml", "mli", "mm", "mojo", "move", "mts",
+    "nim", "nix", "njk", "nu", "os", "pas", "php", "pl", "pm", "podspec", "prisma", "props", "proto", "ps1", "psd1",
+    "psm1", "pug", "py", "pyi", "pyx", "qml", "r", "rake", "razor", "rb", "rego", "rkt", "rs", "ru", "s", "sass",
+    "sbt", "scala", "scm", "scss", "sh", "shader", "slim", "sol", "sql", "styl", "surql", "sv", "svelte", "swift",
+    "targets", "tcl", "templ", "tf", "tfvars", "thrift", "tmpl", "tpl", "ts", "tsx", "twig", "v", "vb", "vbproj",
+    "vbs", "vcxproj", "vert", "vhd", "vim", "vue", "wgsl", "wxml", "wxss", "xaml", "zig", "zsh",
+];
+
+/// Formats that hold configuration as well as plain data.
+const CONFIG_EXTENSIONS: &[&str] = &[
+    "cfg",
+    "conf",
+    "entitlements",
+    "ini",
+    "json",
+    "json5",
+    "jsonc",
+    "pbxproj",
+    "plist",
+    "properties",
+    "sln",
+    "toml",
+    "webmanifest",
+    "xcconfig",
+    "xml",
+    "yaml",
+    "yml",
+];
+
+#[rustfmt::skip]
+const BUILD_FILES: &[&str] = &[
+    "build", "caddyfile", "cmakelists.txt", "containerfile", "dockerfile", "gemfile", "gnumakefile", "go.mod",
+    "jenkinsfile", "justfile", "makefile", "meson.build", "podfile", "procfile", "rakefile", "vagrantfile",
+];
+
+/// Written by tools, or read only by editors and hosting services.
+#[rustfmt::skip]
+const INERT_FILES: &[&str] = &[
+    ".1c-quality-gate.json", ".mcp.json", "codecov.yml", "dependabot.yml", "funding.yml", "npm-shrinkwrap.json",
+    "package-lock.json", "packages.lock.json", "pnpm-lock.yaml", "renovate.json",
+];
+
+/// As in `config.example.ts`, which is there to be copied.
+const SAMPLE_MARKS: &[&str] = &["example", "sample"];
+
+/// Folders of other people's code, of by-products and of other checkouts.
+#[rustfmt::skip]
+const FOREIGN_FOLDERS: &[&str] = &[
+    ".git", ".gradle", ".hg", ".jj", ".mypy_cache", ".next", ".pytest_cache", ".ruff_cache", ".svn", ".tox", ".venv",
+    "__pycache__", "node_modules", "site-packages",
+];
+
+/// Folders in which a configuration format holds notes or translated text.
+#[rustfmt::skip]
+const NOTE_FOLDERS: &[&str] = &[
+    "_locales", "doc", "docs", "i18n", "issue_template", "l10n", "lang", "locale", "locales", "openspec", "translations",
+];
+
+/// Words in the name of a configuration file, or of a folder above it, that mark a record of work or a site's text.
+const RECORD_NAMES: &[&str] = &["backlog", "prd", "progress", "roadmap", "sprint", "todo", "todos"];
+const RECORD_FOLDERS: &[&str] =
+    &["artifacts", "backlog", "content", "notes", "output", "planning", "plans", "thoughts"];
+
+/// Parts of the name of a JSON file that a build, a program or a test acts on.
+#[rustfmt::skip]
+const SETUP_MARKS: &[&str] = &[
+    "angular", "app.json", "biome", "composer", "conf", "deno", "firebase", "global.json", "manifest", "nx.json",
+    "openapi", "package", "plugin", "preset", "project", "rc.json", "schema", "settings", "swagger", "theme", "turbo",
+    "vercel", "wrangler",
+];
+
+/// Folders from which a page is served or built.
+#[rustfmt::skip]
+const SITE_FOLDERS: &[&str] = &[
+    "_includes", "_layouts", "app", "client", "components", "extension", "frontend", "html", "layouts", "pages", "partials",
+    "public", "resources", "site", "src", "static", "templates", "ui", "views", "web", "website", "www",
+];
+
+/// The hidden folders whose configuration a build or CI acts on. The others belong to editors, agents and the like.
+#[rustfmt::skip]
+const BUILD_FOLDERS: &[&str] = &[
+    ".azure-pipelines", ".buildkite", ".cargo", ".ci", ".circleci", ".config", ".devcontainer", ".docker", ".forgejo",
+    ".gitea", ".github", ".gitlab", ".mise", ".mvn", ".storybook", ".woodpecker",
+];
+
+const OUTPUT_FOLDERS: &[&str] =
+    &[".cache", "build", "coverage", "dist", "htmlcov", "obj", "out", "output", "target", "tmp", "vendor"];
+
+const SCRATCH_WORDS: &[&str] = &["backup", "debug", "repro", "scratch", "temp", "tmp"];
+
+const SCRIPT_FOLDERS: &[&str] =
+    &[".ci", ".githooks", ".husky", "bin", "hooks", "mise-tasks", "script", "scripts"];
+
+const TEST_FOLDERS: &[&str] =
+    &["__mocks__", "__tests__", "e2e", "fixtures", "spec", "test", "testdata", "tests"];
+
+/// Whether a change to this file needs a run. A script without an extension shows only in its content: see
+/// [`may_be_script`].
+pub fn is_code(file: &str) -> bool {
+    let lower = file.to_lowercase();
+    let (name, extension) = (path::file_name(&lower), path::extension(&lower));
+    let inside = |folders: &[&str]| path::parent(&lower).split('/').any(|folder| folders.contains(&folder));
+    if is_foreign(file) || INERT_FILES.contains(&name) {
+        return false;
+    }
+    let is_aside = || {
+        let is_a_tools = |folder: &str| folder.starts_with('.') && !BUILD_FOLDERS.contains(&folder);
+        // What lies in `.github` itself, and not with its workflows, sets up bots and forms.
+        inside(NOTE_FOLDERS)
+            || path::parent(&lower) == ".github"
+            || path::parent(&lower).split('/').any(is_a_tools)
+    };
+    match extension.as_str() {
+        _ if name.split('.').skip(1).any(|part| SAMPLE_MARKS.contains(&part)) => false,
+        "html" | "htm" | "feature" => !is_aside(),
+        known if SOURCE_EXTENSIONS.binary_search(&known).is_ok() => true,
+        // A documentation site has a build of its own.
+        _ if name == "package.json" && inside(&["doc", "docs"]) => true,
+        known if CONFIG_EXTENSIONS.contains(&known) => !is_aside() && !is_record(&lower),
+        "txt" if name.starts_with("requirements") => true,
+        "" if !name.starts_with('.') && inside(SCRIPT_FOLDERS) => name != "readme" && name != "license",
+        "md" => false,
+        _ => {
+            BUILD_FILES.contains(&name) && name != "build"
+                || name.starts_with("dockerfile.")
+                || file.ends_with("BUILD")
+        }
+    }
+}
+
+fn is_record(file: &str) -> bool {
+    let has_word =
+        |text: &str, words: &[&str]| text.split(['/', '.', '_', '-']).any(|word| words.contains(&word));
+    let name = path::file_name(file);
+    // A package can have any name, and a workflow can be about anything.
+    let is_setup = file.starts_with('.')
+        || ["package", "tsconfig", "cargo", "pyproject"].iter().any(|start| name.starts_with(start));
+    !is_setup && (has_word(name, RECORD_NAMES) || has_word(path::parent(file), RECORD_FOLDERS))
+}
+
+/// Whether it is JSON with no sign of being configuration, or a page with none of being part of a site. Most such
+/// files are results, lists, reports and mock-ups.
+pub fn is_plain_data(file: &str) -> bool {
+    let lower = file.to_lowercase();
+    let (name, parent) = (path::file_name(&lower), path::parent(&lower));
+    let mut folders = parent.split('/');
+    let is_in_use = match path::extension(name).as_str() {
+        "json" => {
+            SETUP_MARKS.iter().any(|mark| name.contains(mark))
+                || folders.any(|folder| folder.starts_with("conf") || folder == "src")
+        }
+        "html" => {
+            parent.is_empty() || name == "index.html" || folders.any(|folder| SITE_FOLDERS.contains(&folder))
+        }
+        _ => true,
+    };
+    !is_in_use && !is_test(file)
+}
+
+/// Whether a program that wrote this file is more likely to have produced output than to have edited the project.
+pub fn may_be_output(file: &str, is_new: bool) -> bool {
+    let extension = path::extension(file);
+    let in_output_folder = || path::parent(file).split('/').any(|folder| OUTPUT_FOLDERS.contains(&folder));
+    ["htm", "html", "ipynb", "json", "xml"].contains(&extension.as_str())
+        || (is_new && (CONFIG_EXTENSIONS.contains(&extension.as_str()) || in_output_folder()))
+}
+
+/// Whether a shell command that wrote or deleted this file was most likely handling output.
+pub fn is_by_product(file: &str, is_deleted: bool) -> bool {
+    let is_scratch =
+        || path::file_name(file).split(['.', '_', '-']).any(|word| SCRATCH_WORDS.contains(&word));
+    is_deleted && (may_be_output(file, false) || is_scratch())
+        || file.split_once('/').is_some_and(|(top, _)| OUTPUT_FOLDERS.contains(&top))
+}
+
+/// Whether the file is code if it starts with `#!`.
+pub fn may_be_script(file: &str) -> bool {
+    !path::file_name(file).contains('.') && !is_foreign(file)
+}
+
+/// Whether the file is a shell script, or of a kind that has shell lines in it.
+pub fn holds_shell(file: &str) -> bool {
+    ["", "awk", "bash", "just", "mk", "sh", "yaml", "yml", "zsh"].contains(&path::extension(file).as_str())
+}
+
+/// Whether the path is in or is a folder that holds none of the project's own work.
+pub fn is_foreign(file: &str) -> bool {
+    file.split('/').any(|part| FOREIGN_FOLDERS.contains(&part))
+        || [".claude/worktrees", ".claude/.state", ".worktrees"]
+            .iter()
+            .any(|folder| path::is_below(file, folder))
+}
+
+/// Whether the file is a sample or a recording, which may be as odd as its test needs.
+pub fn is_sample(file: &str) -> bool {
+    let folders = [
+        "__fixtures__",
+        "__snapshots__",
+        "fixture",
+        "fixtures",
+        "snapshots",
+        "test-data",
+        "test_data",
+        "testdata",
+    ];
+    path::parent(file).split('/').any(|folder| folders.contains(&folder))
+        || ["diff", "golden", "patch", "snap", "stderr", "stdout"].contains(&path::extension(file).as_str())
+        || (is_test(file) && !SOURCE_EXTENSIONS.contains(&path::extension(file).as_str()))
+}
+
+pub fn is_test(file: &str) -> bool {
+    let name = path::file_name(file);
+    let stem = name.split('.').next().unwrap_or(name);
+    let test_folder = |folder: &str| {
+        TEST_FOLDERS.iter().any(|known| folder.eq_ignore_ascii_case(known)) || folder.ends_with(".Tests")
+    };
+    path::parent(file).split('/').any(test_folder)
+        || stem.starts_with("test_")
+        || matches!(stem, "conftest" | "test" | "tests")
+        || ["_test", "_tests", "_spec", "Test", "Tests", "Spec"].iter().any(|suffix| stem.ends_with(suffix))
+        || [".test.", ".spec.", ".cy."].iter().any(|mark| name.contains(mark))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_is_sorted_for_its_binary_search() {
+        assert!(SOURCE_EXTENSIONS.is_sorted());
+    }
+
+    #[test]
+    fn sources_scripts_and_build_files_are_code() {
+        for file in [
+            "src/A.RS",
+            "Makefile",
+            "web/package.json",
+            ".github/workflows/ci.yml",
+            "bin/deploy",
+            "docs/conf.py",
+            ".cargo/config.toml",
+            ".agent/hooks/guard.py",
+            "src/i18n/index.ts",
+            "features/login.feature",
+            "example.py",
+            "App.xcodeproj/project.pbxproj",
+            "apps/docs/package.json",
+            "packages/notes/package.json",
+            ".github/workflows/todo.yml",
+            "src/content/todo.ts",
+        ] {
+            assert!(is_code(file), "{file}");
+        }
+    }
+
+    #[test]
+    fn documents_data_and_by_products_are_not() {
+        for file in [
+            "README.md",
+            "LICENSE",
+            ".gitignore",
+            "logo.svg",
+            "Cargo.lock",
+            "pnpm-lock.yaml",
+            "docs/plan.json",
+            "docs/login.feature",
+            "site.example.ts",
+            "sprint-board.yaml",
+            "work/plan-artifacts/state.yaml",
+            "content/posts.json",
+            ".github/labeler.yml",
+            ".claude/settings.json",
+            "node_modules/a/index.js",
+            ".claude/worktrees/a/main.py",
+            "out.log",
+            ".sometool/settings.json",
+            ".sometool/mockup.html",
+            "src/locales/de/app.json",
+            "build",
+        ] {
+            assert!(!is_code(file), "{file}");
+        }
+    }
+
+    #[test]
+    fn json_and_pages_are_data_unless_a_name_or_folder_says_otherwise() {
+        assert!(is_plain_data("reports/march.html"));
+        assert!(is_plain_data("runs/grading.json") && is_plain_data("packages/a/Posts.JSON"));
+        for file in [
+            "tsconfig.app.json",
+            "config/db.json",
+            "src/menu.json",
+            "tests/a.json",
+            "posts.yaml",
+            "about.html",
+            "demo/index.html",
+            "templates/a.html",
+        ] {
+            assert!(!is_plain_data(file), "{file}");
+        }
+    }
+
+    #[test]
+    fn by_products_are_known_by_folder_or_as_deleted_data() {
+        assert!(is_by_product("dist/a.js", false) && is_by_product("result.json", true));
+        assert!(is_by_product("debug_login.py", true) && !is_by_product("debug_login.py", false));
+        assert!(!is_by_product("src/build/a.js", true) && !is_by_product("package.json", false));
+    }
+
+    #[test]
+    fn tests_are_known_by_folder_or_name() {
+        for file in ["tests/a.rs", "test_calc.py", "a_test.go", "src/a.spec.ts", "src/CalcTest.java"] {
+            assert!(is_test(file), "{file}");
+        }
+        for file in ["src/latest.py", "contest/a.go", "testing_tools.py"] {
+            assert!(!is_test(file), "{file}");
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Readers: shell lines, outputs, reports, source text, kinds of file and secrets. Nothing here does I/O.
+
+pub mod change;
+pub mod claim;
+pub mod contract;
+pub mod effect;
+pub mod file_kind;
+pub mod json_edit;
+pub mod outcome;
+pub mod secrets;
+pub mod shell;
+pub mod source;
+pub mod turn;
+pub mod verifier;
+pub mod versioned;

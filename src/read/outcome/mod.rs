@@ -1,0 +1,291 @@
+//! The outcome reader: passed, failed or unknown, from the exit status and the output together.
+//!
+//! The output is shared out among the line's runs, and then the line's flow says whose the exit status was.
+
+mod echo;
+mod flow;
+mod hooks;
+mod output;
+mod pattern;
+mod reading;
+mod runners;
+mod share;
+mod sieve;
+
+use std::ops::Range;
+
+use self::echo::Echoes;
+use self::flow::Fates;
+use self::reading::{Reading, Says};
+use super::shell::{Hooks, Plan, Shown, Step, has};
+use crate::model::call::{Finish, Status};
+use crate::model::run::{Doubt, Outcome, Run, RunKind};
+use crate::model::text;
+
+/// An inline script can be long, and a run's command is stored and shown.
+const MAX_PROGRAM_COMMAND: usize = 200;
+/// Exit statuses of a time limit and of signals from outside.
+const STOPPED: &[i32] = &[124, 130, 137, 143, 144];
+const BROKEN_PIPE: i32 = 141;
+
+/// What came of one step.
+#[derive(Debug, Default)]
+pub struct Happened {
+    /// It certainly did nothing.
+    pub skipped: bool,
+    pub run: Option<Run>,
+    /// The checks that git's hooks ran in it.
+    pub hook_runs: Vec<Run>,
+}
+
+type Verdict = Result<Outcome, Doubt>;
+
+fn run_of(step: &Step, kind: RunKind, verdict: Verdict) -> Run {
+    let command =
+        if kind.is_check() { step.command.clone() } else { text::clip(&step.command, MAX_PROGRAM_COMMAND) };
+    Run {
+        dir: step.dir.clone(),
+        doubt: verdict.err(),
+        ..Run::new(command, kind, verdict.unwrap_or(Outcome::Unknown))
+    }
+}
+
+/// One result for each step of the plan. Without a `finish`, the line is still running or was cut short.
+pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
+    let matters = |step: &Step| {
+        step.meaning.run.is_some() || step.meaning.hooks != Hooks::Untouched || !step.changes.is_empty()
+    };
+    let Some(finish) = finish.filter(|_| plan.steps.iter().any(matters)) else {
+        let unfinished =
+            |step: &Step| step.meaning.run.map(|kind| run_of(step, kind, Err(Doubt::Unfinished)));
+        return plan
+            .steps
+            .iter()
+            .map(|step| Happened { run: unfinished(step), ..Happened::default() })
+            .collect();
+    };
+    let text = output::plain(&finish.output);
+    let mut lines = output::lines(&text);
+    let complete = finish.spill.is_none();
+    let echoes = Echoes::take(&plan.steps, &mut lines, complete && !text.contains("truncated]"));
+    let spans: Vec<Range<usize>> =
+        (0..plan.steps.len()).map(|step| echoes.around(step, lines.len())).collect();
+    let has_runs = plan.steps.iter().any(|step| step.meaning.run.is_some());
+    let signals = if has_runs { output::signals(&lines) } else { Vec::new() };
+    let shares = share::share(&plan.steps, &spans, &signals);
+    let readings: Vec<Option<Reading>> = (plan.steps.iter().zip(&shares).zip(&spans))
+        .map(|((step, signals), span)| {
+            Some(Reading { step, kind: step.meaning.run?, signals, lines: &lines[span.clone()], complete })
+        })
+        .collect();
+    let fates = fates(plan, finish.status, &echoes, &readings, &lines);
+    let unparsed = plan.broken
+        && finish.status == Status::Failure(Some(2))
+        && lines.iter().take(3).any(|line| line.contains("syntax error") || line.contains("unexpected EOF"));
+    // A failure that no run can be held to keeps the silence of the others from meaning anything.
+    let stray = |span: &Range<usize>| {
+        let is_owned = |line| shares.iter().flatten().any(|signal| signal.line == line);
+        signals.iter().any(|signal| {
+            span.contains(&signal.line)
+                && (signal.is_failure() || signal.sign == runners::Sign::Missing)
+                && !is_owned(signal.line)
+        })
+    };
+    let result = |(at, step): (usize, &Step)| {
+        let Fates { pass, fail, skip } = fates[at];
+        let hook_runs = match step.meaning.hooks {
+            Hooks::Run if (pass || fail) && !plan.broken && !has_runs_beside(plan, &spans, at) => {
+                hooks::runs(&lines[spans[at].clone()], (pass != fail).then_some(pass), &step.view.shown)
+            }
+            _ => Vec::new(),
+        };
+        let refused = fail && !pass && !skip && step.meaning.dependable && step.changes.len() <= 2;
+        let run = readings[at]
+            .as_ref()
+            .map(|reading| judge(reading, fates[at], finish.status, plan.broken, || stray(&spans[at])));
+        Happened { skipped: unparsed || refused || !pass && !fail, run, hook_runs }
+    };
+    plan.steps.iter().enumerate().map(result).collect()
+}
+
+/// Whether the step at `at` exited 0, where the line's own status or an `echo` in it leaves no doubt.
+pub fn success_of(plan: &Plan, finish: &Finish, at: usize) -> Option<bool> {
+    let text = output::plain(&finish.output);
+    let mut lines = output::lines(&text);
+    let echoes =
+        Echoes::take(&plan.steps, &mut lines, finish.spill.is_none() && !text.contains("truncated]"));
+    let unread: Vec<Option<Reading>> = plan.steps.iter().map(|_| None).collect();
+    let Fates { pass, fail, skip } = *fates(plan, finish.status, &echoes, &unread, &lines).get(at)?;
+    (pass != fail && !skip && !plan.broken).then_some(pass)
+}
+
+/// Whether the lines of the git command at `at` may be another command's: a run's, or an earlier hook's.
+fn has_runs_beside(plan: &Plan, spans: &[Range<usize>], at: usize) -> bool {
+    let mut beside = plan.steps.iter().enumerate().filter(|(other, _)| spans[*other] == spans[at]);
+    beside.any(|(other, step)| {
+        step.meaning.run.is_some() && step.view.shown != Shown::Nothing
+            || other < at && step.meaning.hooks == Hooks::Run
+    })
+}
+
+/// What can have become of each step. Where the output contradicts the status, the status wins.
+fn fates(
+    plan: &Plan,
+    status: Status,
+    echoes: &Echoes,
+    readings: &[Option<Reading>],
+    lines: &[&str],
+) -> Vec<Fates> {
+    let success = match status {
+        Status::Failure(Some(BROKEN_PIPE)) => None,
+        status => Some(matches!(status, Status::Success | Status::HiddenFailure)),
+    };
+    let handed_on = plan.steps.last().and_then(|step| step.hands_on);
+    let ends: Vec<(usize, bool)> =
+        [Some(plan.flow.len()), handed_on].into_iter().filter_map(|place| place.zip(success)).collect();
+    let known = [ends.as_slice(), &echoes.statuses].concat();
+    let usual = |step: &Step| match step.meaning.dependable {
+        true if !complains(step, lines) => Fates { fail: false, ..Fates::ANY },
+        true if step.program == "cd"
+            && plan.steps.iter().filter(|other| other.program == "cd").count() == 1 =>
+        {
+            Fates { pass: false, ..Fates::ANY }
+        }
+        _ => Fates::ANY,
+    };
+    let mut presumed: Vec<Fates> = plan.steps.iter().map(usual).collect();
+    for (step, ran) in &echoes.ran {
+        presumed[*step] = Fates { pass: *ran, fail: false, skip: !ran };
+    }
+    let heard =
+        presumed.iter().zip(readings).map(|(usual, reading)| match reading.as_ref().map(Reading::says) {
+            Some(Says::Passed) => Fates { pass: true, fail: false, skip: false },
+            Some(Says::Failed | Says::Missing) => Fates { pass: false, fail: true, skip: false },
+            _ => *usual,
+        });
+    let anything = vec![Fates::ANY; plan.steps.len()];
+    flow::solve(&plan.flow, &heard.collect::<Vec<_>>(), &known)
+        .or_else(|| flow::solve(&plan.flow, &presumed, &known))
+        .or_else(|| flow::solve(&plan.flow, &anything, &ends))
+        .unwrap_or(anything)
+}
+
+/// Whether a line starts with the program's name, as its errors do, with the shell's and then that name, or with `sudo`'s.
+fn complains(step: &Step, lines: &[&str]) -> bool {
+    let is_name =
+        |part: &str| part.trim() == step.program || step.program == "git" && has("fatal error", part);
+    lines
+        .iter()
+        .any(|line| line.starts_with("sudo: ") || line.contains(':') && line.split(':').take(4).any(is_name))
+}
+
+fn judge(reading: &Reading, fates: Fates, status: Status, broken: bool, stray: impl Fn() -> bool) -> Run {
+    let (step, says) = (reading.step, reading.says());
+    let code = if let Status::Failure(code) = status { code } else { None };
+    let is_own_check = step.program == "harness";
+    let verdict = match (fates.pass, fates.fail, says) {
+        (false, false, _) => Err(Doubt::NotStarted),
+        _ if is_own_check && !step.background => own_check(reading, fates, status),
+        (_, _, Says::NoTests) => Err(Doubt::NoTests),
+        (true, false, Says::Failed) if step.meaning.opaque && reading.ends_in_failed_tests() => {
+            Ok(Outcome::Failed)
+        }
+        (true, false, _) if !fates.skip => Ok(Outcome::Passed),
+        (_, _, Says::Missing) => Err(Doubt::NotStarted),
+        (_, _, Says::Failed) => Ok(Outcome::Failed),
+        (false, true, _) if matches!(code, Some(126 | 127)) => Err(Doubt::NotStarted),
+        (_, true, Says::Nothing) if code.is_some_and(|code| STOPPED.contains(&code)) => left_running(reading),
+        (false, true, _) if !fates.skip => Ok(Outcome::Failed),
+        (true, _, Says::Passed) => Ok(Outcome::Passed),
+        _ if step.background => left_running(reading),
+        _ if status == Status::HiddenFailure && reading.kind == RunKind::Test => Ok(Outcome::Failed),
+        (true, ..) if !fates.skip && is_masked(step, status) && reading.passes_in_silence() && !stray() => {
+            Ok(Outcome::Passed)
+        }
+        (true, ..) if !fates.skip && reading.shows_nothing_wrong() && !stray() => Err(Doubt::Partial),
+        _ => Err(Doubt::Hidden),
+    };
+    let verdict = if broken && verdict == Ok(Outcome::Passed) { Err(Doubt::Hidden) } else { verdict };
+    let tested = match is_own_check {
+        true => own_check_ran_tests(reading.lines),
+        false => step.meaning.opaque && reading.ran_tests(),
+    };
+    let mut run = run_of(step, if tested { RunKind::Test } else { reading.kind }, verdict);
+    if run.outcome == Outcome::Failed && run.kind == RunKind::Test && !is_own_check {
+        run.failures = output::failed_tests(reading.lines, reading.signals, reading.is_whole());
+    }
+    run
+}
+
+/// A server or an app never ends. To start it and read what it prints is how it is tried.
+fn left_running(reading: &Reading) -> Verdict {
+    let was_tried = reading.kind == RunKind::Program && reading.shows_nothing_wrong() && reading.is_calm();
+    Err(if was_tried { Doubt::Partial } else { Doubt::Unfinished })
+}
+
+/// Whether the line's failure, if it failed, is unlikely to be this step's.
+fn is_masked(step: &Step, status: Status) -> bool {
+    !matches!(status, Status::Failure(_)) || step.view.shown != Shown::All
+}
+
+/// `harness check` exits 1 for mere warnings.
+fn own_check(reading: &Reading, fates: Fates, status: Status) -> Verdict {
+    let says = |start| reading.lines.iter().any(|line| line.starts_with(start));
+    match (fates.pass, fates.fail, status) {
+        _ if says("failed: ") => Ok(Outcome::Failed),
+        (false, true, Status::Failure(Some(2))) => Ok(Outcome::Failed),
+        _ if says("passed: ") => Ok(Outcome::Passed),
+        (true, false, _) | (false, true, Status::Failure(Some(1)) | Status::Excused) if !fates.skip => {
+            let ran_none = reading.is_whole() && reading.has_printed();
+            if ran_none { Err(Doubt::NoTests) } else { Ok(Outcome::Passed) }
+        }
+        (false, true, _) => Err(Doubt::NotStarted),
+        _ => Err(Doubt::Hidden),
+    }
+}
+
+fn own_check_ran_tests(lines: &[&str]) -> bool {
+    let checks = lines
+        .iter()
+        .filter_map(|line| line.strip_prefix("passed: ").or(line.strip_prefix("failed: "))?.split_once(" ("));
+    checks.take(32).any(|(name, rest)| {
+        let command = rest.rsplit_once(')').map_or(rest, |(command, _)| command);
+        [super::shell::kind_of(command), super::shell::kind_by_name(name)].contains(&Some(RunKind::Test))
+    })
+}
+
+/// The run of a tool that answered with `finish`.
+pub fn of_tool(name: &str, kind: RunKind, finish: Option<&Finish>) -> Run {
+    let mut step = Step { command: name.to_owned(), ..Step::default() };
+    step.meaning.opaque = true;
+    let Some(finish) = finish else { return run_of(&step, kind, Err(Doubt::Unfinished)) };
+    let text = if kind.is_check() { output::plain(&finish.output) } else { "".into() };
+    let lines = output::lines(&text);
+    let signals = output::signals(&lines);
+    let reading = Reading { step: &step, kind, signals: &signals, lines: &lines, complete: true };
+    let verdict = match (reading.says(), finish.status) {
+        (Says::Failed, _) => Ok(Outcome::Failed),
+        (Says::NoTests, _) => Err(Doubt::NoTests),
+        _ if reports_failure(&text) => Ok(Outcome::Failed),
+        (_, Status::Success) => Ok(Outcome::Passed),
+        // A tool's error is more often its own than the code's.
+        _ if kind.is_check() => Err(Doubt::NotStarted),
+        _ => Ok(Outcome::Failed),
+    };
+    Run { failures: output::failed_tests(&lines, &signals, false), ..run_of(&step, kind, verdict) }
+}
+
+/// Whether a structured answer has a field that says so.
+fn reports_failure(answer: &str) -> bool {
+    #[rustfmt::skip]
+    const FIELDS: &[&str] = &[
+        "{*}severity:error", "{*}success:false", "{*}passed:false", "{*}status:fail", "{*}failed:{+}", "{*}failures:{+}",
+        "{*}errors:{+}", "{*}exitcode:{+}", "{*}exit_code:{+}", "{*}numfailedtests:{+}", "{*}.[error]",
+    ];
+    let compact: String =
+        answer.chars().filter(|c| !"\" ".contains(*c)).map(|c| c.to_ascii_lowercase()).collect();
+    FIELDS.iter().any(|field| pattern::find(field, &compact).is_some())
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,181 @@
+//! A call's output as clean lines, and the signs in them.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::runners::{Runner, Sign};
+use super::{pattern, sieve};
+use crate::model::run::RunKind;
+use crate::read::shell::has;
+
+/// Of a longer output, this many lines are read at each end.
+const END_LINES: usize = 1500;
+const LINE_BYTES: usize = 400;
+
+#[derive(Clone, Copy)]
+pub struct Signal<'a> {
+    pub line: usize,
+    pub runner: &'static Runner,
+    pub sign: Sign,
+    pub count: usize,
+    pub name: &'a str,
+}
+
+impl Signal<'_> {
+    pub fn is_failure(&self) -> bool {
+        matches!(self.sign, Sign::Failures | Sign::Fail | Sign::Failed | Sign::Fault)
+    }
+
+    /// Whether it comes at the end of a run, and not on the way.
+    pub fn is_summary(&self) -> bool {
+        !matches!(self.sign, Sign::Failed | Sign::Fault)
+    }
+}
+
+/// The text without terminal escapes.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    if memchr::memchr(0x1b, text.as_bytes()).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let mut pieces = text.split('\x1b');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        plain.push_str(match piece.as_bytes() {
+            [b'[', ..] => {
+                piece[1..].split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, rest)| rest)
+            }
+            [b']', ..] => piece.split_once('\x07').map_or("", |(_, rest)| rest),
+            [b'(', _, ..] => piece.get(2..).unwrap_or_default(),
+            _ => piece.trim_start_matches('\\'),
+        });
+    }
+    Cow::Owned(plain)
+}
+
+/// The lines, trimmed. Of one that was redrawn, the last state.
+pub fn lines(text: &str) -> Vec<&str> {
+    let mut lines: Vec<&str> = text.lines().collect();
+    if lines.len() > 2 * END_LINES {
+        lines.drain(END_LINES..lines.len() - END_LINES);
+    }
+    let is_redrawn = memchr::memchr(b'\r', text.as_bytes()).is_some();
+    for line in &mut lines {
+        let last =
+            if is_redrawn { line.trim_end().rsplit('\r').next().unwrap_or_default() } else { *line }.trim();
+        *line = &last[..last.floor_char_boundary(LINE_BYTES)];
+    }
+    lines
+}
+
+/// The line without its rules of `=`, and then without what a task runner, a logger or `grep -n` put before it.
+fn forms(line: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let line = line.trim_matches(['=', ' ', '─']);
+    let unprefixed = line.split_once(' ').and_then(|(first, rest)| match first.as_bytes() {
+        [b'[', .., b']'] => Some(rest),
+        [b'#', b'0'..=b'9', ..] => rest.split_once(' ').map(|(_, rest)| rest),
+        [b'0'..=b'9', ..] if first.contains(':') => {
+            line.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(':')
+        }
+        [name @ .., b':'] if name.contains(&b':') => Some(rest),
+        _ if first.contains('/') => {
+            rest.split_once(": ").filter(|(task, _)| !task.contains(' ')).map(|(_, rest)| rest)
+        }
+        _ => rest.trim_start().strip_prefix("| ").filter(|_| first.contains(['-', '_'])),
+    });
+    std::iter::once(line).chain(unprefixed.map(|rest| rest.trim_matches(['=', ' '])))
+}
+
+/// The sign in a line, by the first pattern that is `asked` for and fits.
+fn read(at: usize, line: &str, asked: impl Fn(&Runner, Sign) -> bool) -> Option<Signal<'_>> {
+    sieve::candidates(line).find_map(|(runner, sign, wanted)| {
+        let found = asked(runner, sign).then(|| pattern::find(wanted, line))??;
+        Some(Signal { line: at, runner, sign, count: found.count, name: found.name })
+    })
+}
+
+pub fn signals<'a>(lines: &[&'a str]) -> Vec<Signal<'a>> {
+    let known = |(at, line): (usize, &&'a str)| {
+        let signal = forms(line).find_map(|form| read(at, form, |_, sign| sign != Sign::Name))?;
+        // Many programs print `OK`. It is unittest's after its count, or when a filter left little else.
+        let count = || lines[..at].iter().rev().take(3).find(|line| line.contains("Ran "));
+        let is_pass = || count().map_or(lines.len() <= 3, |count| !count.contains("Ran 0 "));
+        (!line.ends_with("OK") || is_pass()).then_some(signal)
+    };
+    lines.iter().enumerate().filter_map(known).collect()
+}
+
+/// The failed tests, if `lines` name all that `signals` count. Without a count, only a `whole` output is believed.
+pub fn failed_tests(lines: &[&str], signals: &[Signal], whole: bool) -> Vec<String> {
+    // A failed test brings a traceback and a task runner's complaint with it, and those are no further failures.
+    let of_tests = signals.iter().filter(|signal| signal.runner.kind == Some(RunKind::Test));
+    let mut failures: Vec<&Signal> = of_tests.filter(|signal| signal.is_failure()).collect();
+    // nextest quotes what each failed test printed, in cargo's words.
+    let is_nextest = |signal: &&Signal| has(signal.runner.programs, "nextest");
+    if failures.iter().any(is_nextest) {
+        failures.retain(is_nextest);
+    }
+    let mut runners: Vec<&'static Runner> = failures.iter().map(|signal| signal.runner).collect();
+    runners.dedup_by_key(|runner| std::ptr::from_ref(*runner));
+    let mut names = BTreeSet::new();
+    for runner in runners.into_iter().take(8) {
+        let is_its = |other: &Runner, _| std::ptr::eq(other, runner);
+        let found = lines.iter().filter_map(|line| forms(line).rev().find_map(|form| read(0, form, is_its)));
+        let named = found.filter(|signal| matches!(signal.sign, Sign::Failed | Sign::Name));
+        names.extend(named.map(|signal| signal.name.to_owned()).filter(|name| !is_heading(name)));
+        if has(runner.programs, "mocha") {
+            names.extend(mocha_names(lines));
+        }
+    }
+    let counted = failures.iter().filter(|signal| signal.sign == Sign::Failures).map(|signal| signal.count);
+    let complete = match counted.fold(0, usize::saturating_add) {
+        0 => whole,
+        count => count == names.len(),
+    };
+    let faulty = failures.iter().any(|signal| signal.sign == Sign::Fault);
+    if complete && !faulty { names.into_iter().collect() } else { Vec::new() }
+}
+
+/// What looks like a test's name to a pattern, and is none.
+fn is_heading(name: &str) -> bool {
+    has("Console BUILD", name) || name.starts_with("> Task") || name.starts_with("at ") || name.is_empty()
+}
+
+/// Mocha spreads a name over several lines, from `1) suite` to `test:`.
+fn mocha_names(lines: &[&str]) -> Vec<String> {
+    let report = lines.iter().position(|line| line.ends_with(" failing")).unwrap_or(lines.len());
+    let name = |at: usize| {
+        let first = pattern::find("{n}) {name}", lines[at])?.name;
+        let last = lines[at..].iter().take(8).position(|line| line.ends_with(':'))?;
+        let parts: Vec<&str> =
+            std::iter::once(first).chain(lines[at + 1..=at + last].iter().copied()).collect();
+        Some(parts.join(" ").trim_end_matches(':').to_owned())
+    };
+    (report..lines.len()).filter_map(name).collect()
+}
+
+/// Whether the line speaks of an error, other than to say that there is none.
+pub fn hints_at_trouble(line: &str) -> bool {
+    const TROUBLE: &str = "error errors fail failed failing failure failures fatal panic exception traceback cannot \
+        aborted ошибка сбой erro falha fehler échec erreur errore";
+    let lower = line.to_lowercase();
+    // Chinese has no spaces to find a word by.
+    if ["失败", "失敗", "错误", "錯誤", "❌"].iter().any(|word| line.contains(word)) && !line.contains('0')
+    {
+        return true;
+    }
+    // A file's name is one word, so `errors.ts` is no hint.
+    let words: Vec<&str> =
+        lower.split([' ', '\t', ':', ',', '[', ']', '(', ')', '!']).filter(|word| !word.is_empty()).collect();
+    let denied = |at: usize| at > 0 && has("0 no without", words[at - 1]) || words.get(at + 1) == Some(&"0");
+    !words.iter().any(|word| has("warning warn", word))
+        && (0..words.len()).any(|at| has(TROUBLE, words[at].trim_end_matches('.')) && !denied(at))
+}
+
+/// Whether the line says, in no known runner's words, that tests passed.
+pub fn tells_of_passes(line: &str) -> bool {
+    let lower = line.to_lowercase();
+    let mentions = |words: &str| words.split('|').any(|word| lower.contains(word));
+    (line.starts_with("PASS") || mentions("passed|passing|succeeded|通过|通過|пройден"))
+        && !mentions("not pass|未通|不通|не пройден")
+        && !lower.split([' ', ':']).any(|word| word == "0" && !mentions("fail|失败|error"))
+}

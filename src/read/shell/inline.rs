@@ -1,0 +1,224 @@
+//! Scripts that stand in the command line: whether they visibly write a file, and whether they reach any code.
+
+use super::args::has;
+use super::expand::UNKNOWN;
+use super::plan::Meaning;
+use crate::model::path;
+use crate::model::run::RunKind;
+use crate::read::effect::{Change, How, Writer};
+use crate::read::file_kind;
+
+/// Where a writing call has its file.
+#[derive(Clone, Copy)]
+enum Target {
+    Argument(usize),
+    /// The first argument, if a later one is a mode for writing; or what the call is made on, if the first one is.
+    Opened,
+    Receiver,
+}
+
+#[rustfmt::skip]
+const WRITERS: &[(&str, Target, How)] = &[
+    ("open", Target::Opened, How::Written),
+    ("fopen", Target::Opened, How::Written),
+    (".write_text .write_bytes", Target::Receiver, How::Written),
+    (".unlink", Target::Receiver, How::Deleted),
+    ("writeFileSync writeFile appendFileSync appendFile writeTextFile writeTextFileSync createWriteStream Bun.write \
+        File.write IO.write file_put_contents", Target::Argument(0), How::Written),
+    ("shutil.copy shutil.copy2 shutil.copyfile shutil.move os.rename os.replace copyFileSync renameSync FileUtils.cp \
+        FileUtils.mv", Target::Argument(1), How::Written),
+    ("os.remove os.unlink shutil.rmtree unlinkSync rmSync File.delete", Target::Argument(0), How::Deleted),
+];
+
+/// Modules for looking at files and data. A script that loads no others exercises none of the project.
+const PLAIN_MODULES: &str = "sys os re json glob pathlib shutil collections itertools functools datetime time math \
+    csv io textwrap string pprint base64 hashlib difflib fileinput platform random secrets uuid struct statistics \
+    tempfile typing yaml toml tomllib ast xml html PIL fs path util crypto";
+const REACHES_CODE: &[&str] = &["exec(", "eval(", "fetch(", "Function(", "__import__", "vm.", "assert "];
+const STARTS_PROGRAMS: &[&str] = &["subprocess", "os.system", "child_process", "system("];
+/// In R and Julia the test runner is a function.
+const STARTS_TESTS: &[&str] = &["devtools::test", "devtools::check(", "testthat::test_", "Pkg.test("];
+/// Loading a file this way checks its syntax.
+const PARSERS: &[&str] = &[
+    "json.load",
+    "safe_load",
+    "tomllib.load",
+    "ast.parse",
+    ".parse(open(",
+    "compile(open",
+    "JSON.parse",
+    "ET.parse",
+];
+
+/// What a script that calls the project's code saves its results as.
+pub const REPORT_FORMATS: &str = "json xml html";
+
+/// More writing calls than this are not traced to their files.
+const MAX_WRITES: usize = 64;
+
+/// `imports_tell`: whether the language needs an import to reach the project's code.
+pub fn meaning(code: &str, imports_tell: bool) -> Meaning {
+    let holds = |marks: &[&str]| marks.iter().any(|mark| code.contains(mark));
+    let writes = writes(code);
+    let exercises =
+        !imports_tell || holds(STARTS_PROGRAMS) || imports(code).any(|module| !has(PLAIN_MODULES, module));
+    let rewrites = writes.iter().any(|change| {
+        change.path.contains(UNKNOWN) && !exercises
+            || !change.path.starts_with("/tmp/")
+                && file_kind::is_code(&change.path)
+                && !(exercises && has(REPORT_FORMATS, &path::extension(&change.path)))
+    });
+    let checks = writes.is_empty() && (holds(REACHES_CODE) || holds(PARSERS) && !code.contains("stdin"));
+    let kind = if holds(STARTS_TESTS) { RunKind::Test } else { RunKind::Program };
+    Meaning {
+        run: (!rewrites && (exercises || checks)).then_some(kind),
+        opaque: true,
+        unseen: (!writes.is_empty() || holds(STARTS_PROGRAMS) || code.contains("inplace"))
+            .then_some(Writer::Script),
+        writes,
+        ..Meaning::default()
+    }
+}
+
+/// The top-level names of the modules that Python or JavaScript code loads.
+fn imports(code: &str) -> impl Iterator<Item = &str> {
+    let statements = code.split(['\n', ';']).map(str::trim).flat_map(|statement| {
+        let names = match statement.split_once(' ') {
+            Some(("import", rest)) if rest.contains(['"', '\'']) => {
+                rest.split(['"', '\'']).nth(1).unwrap_or_default()
+            }
+            Some(("import", names)) => names,
+            Some(("from", rest)) if rest.contains(" import ") => rest.split(' ').next().unwrap_or_default(),
+            _ => "",
+        };
+        names.split(',').filter(|name| !name.is_empty())
+    });
+    let calls = ["require(", "import("].into_iter().flat_map(|call| code.split(call).skip(1));
+    statements.chain(calls).map(|name| {
+        let name = name.trim_start_matches([' ', '"', '\'']).trim_start_matches("node:");
+        name.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
+    })
+}
+
+fn writes(code: &str) -> Vec<Change> {
+    let (mut writes, mut traced) = (Vec::new(), 0);
+    for (at, _) in code.match_indices('(') {
+        let before = &code[..at];
+        let called = |name: &&str| {
+            before.strip_suffix(name).is_some_and(|rest| name.starts_with('.') || !rest.ends_with(is_name))
+        };
+        let Some((name, target, how)) = WRITERS
+            .iter()
+            .find_map(|(names, target, how)| Some((names.split(' ').find(called)?, target, *how)))
+        else {
+            continue;
+        };
+        let arguments = arguments(&code[at + 1..]);
+        let receiver = || receiver(before[..at - name.len()].trim_end_matches('.'));
+        let expression = match target {
+            Target::Argument(number) => arguments.get(*number).copied(),
+            Target::Receiver if before.ends_with("os.unlink") => arguments.first().copied(),
+            Target::Receiver => Some(receiver()),
+            Target::Opened => match arguments.iter().position(|argument| is_writing_mode(argument)) {
+                Some(0) => Some(receiver()),
+                Some(_) => arguments.first().copied(),
+                None => None,
+            },
+        };
+        for path in expression.map(|expression| files(expression, code, at)).unwrap_or_default() {
+            let change = Change { path, how };
+            if !writes.contains(&change) {
+                writes.push(change);
+            }
+        }
+        traced += usize::from(expression.is_some());
+        if traced == MAX_WRITES {
+            break;
+        }
+    }
+    writes
+}
+
+fn is_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn is_writing_mode(argument: &str) -> bool {
+    literal(argument.trim_start_matches("mode=")).is_some_and(|mode| has("w wb wt w+ a ab a+ x r+", mode))
+}
+
+/// The arguments of the call whose opening bracket stands just before `text`.
+fn arguments(text: &str) -> Vec<&str> {
+    let (mut arguments, mut start, mut depth) = (Vec::new(), 0, 0);
+    for (at, c) in text.char_indices().take(300) {
+        match c {
+            '(' | '[' => depth += 1,
+            ')' | ']' if depth > 0 => depth -= 1,
+            ',' | ')' if depth == 0 => {
+                arguments.push(text[start..at].trim());
+                start = at + 1;
+                if c == ')' {
+                    break;
+                }
+            }
+            _ => {}
+        }
+    }
+    arguments
+}
+
+/// The name or the `Path(…)` at the end of `text`.
+fn receiver(text: &str) -> &str {
+    let line = &text[text.floor_char_boundary(text.len().saturating_sub(300))..];
+    match line.rfind("Path(") {
+        Some(at) if line.ends_with(')') && !line[at..].contains('\n') => &line[at..],
+        _ => &line[line.trim_end_matches(is_name).len()..],
+    }
+}
+
+fn literal(expression: &str) -> Option<&str> {
+    let text = expression.strip_prefix('r').unwrap_or(expression);
+    let quote = text.chars().next().filter(|c| "'\"`".contains(*c))?;
+    text[1..].strip_suffix(quote).filter(|inner| !inner.contains([quote, '{']))
+}
+
+/// The files that an expression at `at` can stand for.
+fn files(expression: &str, code: &str, at: usize) -> Vec<String> {
+    let mut value = expression;
+    for _ in 0..4 {
+        value = value.trim_start_matches("pathlib.");
+        value = value.strip_prefix("Path(").and_then(|rest| rest.strip_suffix(')')).unwrap_or(value);
+        if let Some(path) = literal(value) {
+            return vec![path.to_owned()];
+        }
+        let Some(assigned) = assigned(value, &code[..at]) else { break };
+        value = assigned;
+    }
+    // A script that reads and writes the same unknown file is an editor, and the sources that it names are its work.
+    let edits =
+        ["open({})", "open({}, 'r", "open({}, \"r", "open({}, enc", "{}.read_text(", "readFileSync({}"]
+            .iter()
+            .any(|reading| !expression.is_empty() && code.contains(&reading.replace("{}", expression)));
+    let is_source = |text: &&str| {
+        edits
+            && text.chars().all(|c| is_name(c) || "./-*".contains(c))
+            && !path::extension(text).is_empty()
+            && file_kind::is_code(text)
+            && (text.contains('/') || !text.starts_with('.'))
+    };
+    let named = code.split(['"', '\'']).filter(is_source).take(MAX_WRITES).map(str::to_owned);
+    named.chain([UNKNOWN.to_string()]).collect()
+}
+
+/// What the variable was last set to in `code`.
+fn assigned<'a>(name: &str, code: &'a str) -> Option<&'a str> {
+    if name.is_empty() || !name.chars().all(is_name) {
+        return None;
+    }
+    code.rsplit(['\n', ';']).take(2000).find_map(|statement| {
+        let (left, right) = statement.split_once('=')?;
+        let variable =
+            ["const ", "let ", "var "].iter().fold(left.trim(), |left, word| left.trim_start_matches(word));
+        (variable == name).then(|| right.trim())
+    })
+}

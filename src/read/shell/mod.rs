@@ -1,0 +1,82 @@
+//! The shell classifier: what a command line changes and what it runs, in order.
+//!
+//! A line is parsed into one syntax for all dialects, then walked into a [`Plan`]. Nothing here looks at its result.
+
+mod args;
+mod bash;
+mod custom;
+mod expand;
+mod files;
+mod git;
+mod heredoc;
+mod index;
+mod inline;
+mod meaning;
+mod plain;
+mod plan;
+mod powershell;
+mod programs;
+mod scope;
+mod syntax;
+mod tasks;
+mod view;
+mod walk;
+mod wrappers;
+
+pub use self::args::has;
+pub use self::expand::{UNKNOWN, status_place};
+pub use self::inline::REPORT_FORMATS;
+pub use self::plan::{Hooks, Op, Plan, Shown, Step};
+pub use self::scope::{run_in_full_together, runs_in_full, supersedes};
+pub use self::tasks::{kind_by_name, words};
+
+use self::syntax::{Parsed, Script};
+use crate::model::call::{Cwd, Dialect};
+use crate::model::path;
+use crate::model::run::RunKind;
+use crate::model::settings::Settings;
+
+/// Reads a command line. `root` is the project's folder.
+pub fn plan(line: &str, dialect: Dialect, cwd: &Cwd, root: &str, settings: &Settings) -> Plan {
+    let (parsed, root) = (parse(line, dialect), path::join("", root));
+    let folder = path::join(&root, cwd.as_str());
+    let mut plan = match cwd {
+        Cwd::Before(_) => walk::walk(&parsed.script, &root, &folder).0,
+        Cwd::After(_) => plan_ending_in(&folder, &parsed.script, &root),
+    };
+    plan.broken |= parsed.broken;
+    plan.steps.iter_mut().for_each(|step| custom::apply(step, settings));
+    plan
+}
+
+/// The strongest kind of run in a line, wherever it is run.
+pub fn kind_of(line: &str) -> Option<RunKind> {
+    let (plan, _) = walk::walk(&parse(line, Dialect::Posix).script, "/", "/");
+    plan.steps.iter().filter_map(|step| step.meaning.run).min()
+}
+
+fn parse(line: &str, dialect: Dialect) -> Parsed {
+    match dialect {
+        Dialect::Posix => {
+            plain::parse(line).map_or_else(|| bash::parse(line), |script| Parsed { script, broken: false })
+        }
+        Dialect::PowerShell => powershell::parse(line),
+    }
+}
+
+/// Finds the folder from which the line's own `cd`s lead to `end`: that folder itself, one above it or one below.
+/// If none does, a `cd` failed or the host put the folder back, and the line started where it ended.
+fn plan_ending_in(end: &str, script: &Script, root: &str) -> Plan {
+    let (unmoved, reached) = walk::walk(script, root, end);
+    if reached == end {
+        return unmoved;
+    }
+    let above = std::iter::successors(Some(path::parent(end)), |folder| Some(path::parent(folder)));
+    let above = above.take(6).filter(|folder| path::is_below(folder, root)).map(str::to_owned);
+    let below = (1..=4).map(|levels| format!("{end}{}", format!("/{UNKNOWN}?").repeat(levels)));
+    let mut walks = above.chain(below).map(|start| walk::walk(script, root, &start));
+    walks.find(|(_, reached)| reached == end).map_or(unmoved, |(plan, _)| plan)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,91 @@
+//! What the classifier makes of a line: its simple commands in order, and how control passes between them.
+
+use crate::model::run::RunKind;
+use crate::read::effect::{Change, Writer};
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub steps: Vec<Step>,
+    pub flow: Vec<Op>,
+    /// Part of the line was not understood, so no run in it can be said to have passed.
+    pub broken: bool,
+}
+
+/// The line as a program whose only state is the last exit status. Jumps lead forwards.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Op {
+    Step(usize),
+    /// Goes to `to` if the last command's success equals `when`, or in any case.
+    Jump {
+        when: Option<bool>,
+        to: usize,
+    },
+    /// Sets success or failure, or with `None` leaves it open.
+    Set(Option<bool>),
+    Negate,
+}
+
+#[derive(Debug, Default)]
+pub struct Step {
+    /// The name of the program behind all wrappers.
+    pub program: String,
+    pub command: String,
+    /// From the project's root; absolute outside it.
+    pub dir: String,
+    pub meaning: Meaning,
+    pub changes: Vec<Change>,
+    pub view: View,
+    pub background: bool,
+    /// The line that it is sure to print, if it is an `echo` that the output shows.
+    pub echo: Option<String>,
+    /// For `exit $saved`: the place in the flow whose status it hands on.
+    pub hands_on: Option<usize>,
+}
+
+/// What a simple command does, apart from where it stands.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct Meaning {
+    pub run: Option<RunKind>,
+    /// A task or a script: the name hints at what it runs, and only the output tells.
+    pub opaque: bool,
+    /// With paths as they were typed.
+    pub writes: Vec<Change>,
+    pub unseen: Option<Writer>,
+    pub hooks: Hooks,
+    /// It fails only with a complaint that starts with its name, as `cd` does and `grep` does not.
+    pub dependable: bool,
+    /// A filter is tried on made-up input.
+    pub sketch: bool,
+}
+
+/// What becomes of the project's git hooks.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub enum Hooks {
+    #[default]
+    Untouched,
+    Run,
+    Bypassed,
+}
+
+/// How much of what a command prints reaches the call's output.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct View {
+    pub shown: Shown,
+    /// No more than this many lines from the start.
+    pub head: Option<usize>,
+    pub stderr_lost: bool,
+}
+
+#[derive(Debug, Default, Clone, PartialEq)]
+pub enum Shown {
+    #[default]
+    All,
+    Tail,
+    /// The lines that match this pattern, which is in lower case.
+    Matches(String),
+    /// The number of such lines.
+    Count(String),
+    /// Anything or nothing.
+    Some,
+    Nothing,
+}

@@ -1,0 +1,291 @@
+//! How much of a project a run covers, and so whether one run can stand for another.
+
+use super::args::{self, Args, has};
+use super::plan::Step;
+use super::{programs, tasks, wrappers};
+use crate::model::call::Dialect;
+use crate::model::path;
+use crate::model::run::{Run, RunKind};
+use crate::read::file_kind;
+
+/// Options that pick some of the work by their value.
+const FILTERS: &str = "-k -m -run -skip --run-only -t --testNamePattern --test-name-pattern --testPathPattern \
+    --testPathPatterns --grep -g --fgrep --filter -F --tests -Dtest -Dit.test --test --bin --example --package -pl \
+    --projects --project --ignore --ignore-glob --deselect --exclude --skip --shard --group --testsuite --tag -R -L -E \
+    --scope --spec --select --files --new-from-rev --new-from-patch -only-testing --exclude-task";
+/// Options that pick some of the work by themselves.
+const NARROWING: &str = "--lib --bins --doc --lf --last-failed --sw --onlyChanged --changed --only-changed -short \
+    --findRelatedTests --only-failures --ignored --rerun-failed --new -DskipTests --no-run --staged --exit-zero";
+/// Options that add work, so that a run without them is less than a check with them.
+const WIDENING: &str = "--workspace --workspaces --recursive --all-targets --all-features --features -tags --all-files \
+    --strict --include-ignored";
+/// Options whose value picks nothing.
+const VALUED: &str = "-n -j --jobs -o -c --config --configuration --reporter --format --color --tb --timeout -timeout \
+    -count -parallel --maxfail --cov --cov-report --junitxml --junit-xml --durations --maxWorkers --workers --logger \
+    --verbosity --test-threads --target --target-dir --profile --max-warnings --output-format -W -D -A -r --require \
+    --log-level --retries --pool --framework -coverprofile --message-format --rootdir --dist --cache-dir -f --file \
+    --numprocesses --import-mode --testTimeout --output --out-format --env-file --parallel -T -P --preset --build-config \
+    -destination -derivedDataPath -resultBundlePath -sdk";
+/// Options whose value is the folder or the project file to work on.
+const PLACES: &str = "-C --directory --dir --cwd --prefix --manifest-path --test-dir --project-dir --build";
+
+/// Options that mean something else to one program: programs, option, and the option that it then equals.
+#[rustfmt::skip]
+const DIALECTS: &[(&str, &str, &str)] = &[
+    ("cargo nx", "-p", "--package"), ("cargo", "--all", "--workspace"), ("cargo", "-F", "--features"),
+    ("pytest go", "-p", "-o"), ("tsc vue-tsc gradle mypy", "-p", "-C"), ("tsc vue-tsc", "--project", "-C"),
+    ("unittest", "-s", "-C"), ("unittest", "--start-directory", "-C"), ("unittest", "-p", "-k"), ("unittest", "-t", "-o"),
+    ("unittest", "-f", "-q"), ("unittest", "-c", "-q"), ("npm", "-w", "--filter"), ("npm", "--workspace", "--filter"),
+    ("pnpm", "-r", "--recursive"), ("gradle", "-x", "--exclude-task"), ("rspec", "-e", "-k"), ("dotnet", "-v", "-o"),
+    ("dotnet", "-m", "-q"), ("ctest", "-C", "-o"), ("make", "-k", "-q"), ("nx", "-t", "-q"), ("go", "--tags", "-tags"),
+];
+
+/// Words that only say "run it".
+const VERBS: &str = "run run-script discover workspace workspaces foreach run-many exec true false";
+/// Words in a task's name that do not narrow it.
+const WHOLE: &str =
+    "test tests lint build check typecheck type types tsc ci all full run fix coverage cov verbose once";
+/// Tasks that run the project's other checks.
+const UMBRELLAS: &str = "check ci verify all validate qa precommit preflight";
+/// Tools of one kind that can run the same checks.
+const PEERS: &[&str] = &[
+    "pytest unittest nose2 tox nox",
+    "jest vitest mocha bun node",
+    "go gotestsum ginkgo",
+    "tsc vue-tsc tsgo vite next",
+    "phpunit pest artisan",
+];
+
+#[derive(Debug, Default)]
+struct Scope {
+    /// The program; all package managers are `npm`.
+    program: String,
+    /// Its subcommand, its script or its tasks.
+    verbs: Vec<String>,
+    opaque: bool,
+    /// Files and folders, from the root. A single Go package ends in `/.`.
+    targets: Vec<String>,
+    filters: Vec<String>,
+    widening: Vec<String>,
+}
+
+pub fn split(command: &str) -> Vec<String> {
+    shlex::split(command).unwrap_or_else(|| command.split_whitespace().map(str::to_owned).collect())
+}
+
+impl Scope {
+    fn of(command: &str, dir: &str) -> Self {
+        let words = split(command);
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        let command = wrappers::unwrap(&words);
+        let (mut program, mut args) = (command.program.clone(), command.args());
+        let opaque =
+            super::meaning::of(&command, None).opaque || program.contains("__") || program == "harness";
+        let verbs = match tasks::tasks(&program, args) {
+            Some(tasks) => tasks.names,
+            None if opaque
+                && !program.contains('.')
+                && args.first().is_some_and(|file| file.contains(['.', '/'])) =>
+            {
+                // `bash ci.sh` is `./ci.sh`.
+                (program, args) = (args::program_name(args[0]), &args[1..]);
+                Vec::new()
+            }
+            None if has("bun harness", &program) => args.iter().take(1).copied().collect(),
+            None => programs::verb(&program, args).into_iter().collect(),
+        };
+        let mut scope = Self { program, opaque, ..Self::default() };
+        scope.filters.extend(command.package.map(|package| format!("--filter={package}")));
+        scope.read(args, &verbs, path::join(dir, command.dir.unwrap_or_default()));
+        scope.verbs =
+            verbs.iter().map(|verb| if has("t nextest", verb) { "test" } else { verb }.to_owned()).collect();
+        if opaque && has(tasks::PACKAGE_MANAGERS, &scope.program) {
+            "npm".clone_into(&mut scope.program);
+        }
+        scope
+    }
+
+    fn read(&mut self, args: Args, verbs: Args, mut dir: String) {
+        let (mut operands, mut args) = (Vec::new(), args.iter().copied().peekable());
+        while let Some(arg) = args.next() {
+            let typed = args::option_name(arg);
+            let meant = DIALECTS
+                .iter()
+                .find(|(programs, option, _)| *option == typed && has(programs, &self.program));
+            let name = meant.map_or(typed, |row| row.2);
+            let mut value = || {
+                let attached = arg.split_once('=').map(|(_, value)| value);
+                attached
+                    .or_else(|| args.next_if(|next| !next.starts_with('-') && !verbs.contains(next)))
+                    .unwrap_or_default()
+            };
+            match name {
+                "--features" | "-tags" => self.widening.push(format!("{name}={}", value())),
+                _ if has(WIDENING, name) => self.widening.push(name.to_owned()),
+                _ if has(NARROWING, name) => self.filters.push(name.to_owned()),
+                _ if has(FILTERS, name) => self.filters.push(format!("{name}={}", value())),
+                _ if self.program == "pytest" && (arg.starts_with("-k") || arg.starts_with("-m")) => {
+                    self.filters.push(arg.to_owned())
+                }
+                _ if has(PLACES, name) => dir = target(&dir, value()),
+                _ if has(VALUED, name) => drop(value()),
+                // `make test TEST=a` picks a test; `V=1` picks nothing.
+                _ if name != arg && !arg.starts_with('-') && has("V VERBOSE CI DEBUG CC", name) => {}
+                _ if arg.starts_with(['-', '+'])
+                    || verbs.contains(&arg)
+                    || has(VERBS, arg)
+                    || arg.parse::<u32>().is_ok() => {}
+                _ => operands.push(arg),
+            }
+        }
+        let is_path = |arg: &&str| {
+            arg.contains(['/', '.']) && !arg.contains('=') || has("tests test spec src lib app", arg)
+        };
+        let (paths, names): (Vec<&str>, Vec<&str>) = operands.into_iter().partition(is_path);
+        self.filters.extend(names.into_iter().map(|name| format!("={name}")));
+        let single = |place: &str| if self.program == "go" && !place.ends_with("...") { "/." } else { "" };
+        let paths = if paths.is_empty() { vec!["."] } else { paths };
+        self.targets = paths.iter().map(|place| target(&dir, place) + single(place)).collect();
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        let within = |target: &String| self.targets.iter().any(|own| holds(own, target));
+        other.targets.iter().all(within) && self.filters.iter().all(|filter| other.filters.contains(filter))
+    }
+
+    /// Like [`Self::covers`], with the benefit of the doubt.
+    fn may_cover(&self, other: &Self) -> bool {
+        let (own_picks, other_picks) = (self.picks(), other.picks());
+        let related = |a: &str, b: &str| {
+            !a.is_empty() && !b.is_empty() && (a.contains(b) || b.split('|').any(|b| a.contains(b)))
+        };
+        let within = |target: &String| {
+            path::is_absolute(target)
+                || self.targets.iter().any(|own| {
+                    holds(own, target)
+                        || own.strip_suffix("src").is_some_and(|top| top.trim_end_matches('/') == target)
+                        || other_picks.iter().any(|pick| pick == path::file_name(own))
+                })
+        };
+        let picked_before = |pick: &String| {
+            other_picks
+                .iter()
+                .any(|earlier| related(earlier, pick) || pick.contains(&format!("{earlier} or ")))
+                || other.targets.iter().any(|target| related(&target.to_lowercase(), pick))
+                || other.program == *pick
+        };
+        other.targets.iter().all(within) && own_picks.iter().all(picked_before)
+    }
+
+    /// What narrows the run: the values of filters, and words such as the `unit` of `test:unit`.
+    fn picks(&self) -> Vec<String> {
+        let values = self
+            .filters
+            .iter()
+            .map(|filter| filter.split_once('=').map_or(filter.as_str(), |(_, value)| value));
+        let qualified = self.verbs.iter().filter(|verb| self.opaque && tasks::words(verb).len() > 1);
+        let words = qualified.flat_map(|verb| tasks::words(verb)).filter(|word| !has(WHOLE, word));
+        values.map(|value| path::file_name(value).to_lowercase()).chain(words).collect()
+    }
+
+    fn is_umbrella(&self) -> bool {
+        self.opaque
+            && (self.verbs.iter().any(|verb| has(UMBRELLAS, verb))
+                || has(UMBRELLAS, self.program.trim_end_matches(".sh")))
+    }
+
+    fn is_all_of(&self, check: &Self) -> bool {
+        // Another folder has another task of that name, even the folder above.
+        let same_place = !self.opaque || self.targets == check.targets;
+        self.program == check.program
+            && check.verbs.iter().all(|verb| self.verbs.contains(verb))
+            && check.widening.iter().all(|option| self.widening.contains(option))
+            && same_place
+            && self.covers(check)
+    }
+}
+
+/// A project file stands for its folder.
+fn target(dir: &str, place: &str) -> String {
+    let whole = path::join(dir, place.trim_end_matches("..."));
+    let is_project = has("csproj fsproj sln slnx", &path::extension(&whole))
+        || has("Cargo.toml tsconfig.json pom.xml", path::file_name(&whole));
+    if is_project { path::parent(&whole).to_owned() } else { whole }
+}
+
+/// Whether running `own` runs `target`. A project's one folder of tests is as good as the project.
+fn holds(own: &str, target: &str) -> bool {
+    let is_suite = path::extension(own) != "py"
+        && file_kind::is_test(&format!("{}/x", path::file_name(own)))
+        && !has("e2e fixtures", path::file_name(own));
+    !path::is_absolute(target) && path::is_below(target, own)
+        || own == target
+        || target.strip_prefix(own).is_some_and(|rest| rest.starts_with("::") || rest.starts_with(['.', ':']))
+        || is_suite && path::parent(own) == target
+}
+
+/// Whether `later` is the same check as `earlier` or a wider one, so that its pass settles the other's failure.
+pub fn supersedes(later: &Run, earlier: &Run) -> bool {
+    use RunKind::{Build, Lint, Test, TypeCheck, Verifier};
+    if later.command == earlier.command && later.dir == earlier.dir {
+        return true;
+    }
+    let (new, old) = (Scope::of(&later.command, &later.dir), Scope::of(&earlier.command, &earlier.dir));
+    let same_tool = new.program == old.program
+        || PEERS.iter().any(|peers| has(peers, &new.program) && has(peers, &old.program));
+    let compiles =
+        has("cargo go dotnet gradle mvn swift zig mix sbt stack cabal bazel", &new.program) && same_tool;
+    let same_work = match (later.kind, earlier.kind) {
+        (Verifier, Verifier) => return true,
+        (Test, Test) | (Lint, Lint) | (Build | TypeCheck, Build | TypeCheck) => {
+            same_tool || new.opaque || old.opaque
+        }
+        (Test, Build | TypeCheck | Lint) | (Lint, Build | TypeCheck) => {
+            new.is_umbrella()
+                || compiles && earlier.kind != Lint
+                || same_tool && new.opaque && old.verbs.iter().all(|verb| new.verbs.contains(verb))
+        }
+        _ => false,
+    };
+    // A fixer is pointed at just the files that had findings.
+    let fixes = || split(&later.command).iter().any(|word| has(programs::FIXING, word));
+    same_work && (new.may_cover(&old) || earlier.kind == Lint && same_tool && fixes() && old.may_cover(&new))
+}
+
+/// The commands of a configured check that do its work: not its `cd`, nor the filters after it.
+fn parts(check: &str) -> Vec<Step> {
+    const ROOT: &str = "/project";
+    let mut steps = super::walk::walk(&super::parse(check, Dialect::Posix).script, ROOT, ROOT).0.steps;
+    let has_runs = steps.iter().any(|step| step.meaning.run.is_some());
+    let is_work = |step: &Step| match has_runs {
+        true => step.meaning.run.is_some(),
+        false => !step.meaning.dependable,
+    };
+    steps.retain(is_work);
+    steps
+}
+
+/// Whether the step is one of the commands of `check`.
+pub fn is_part_of(step: &Step, check: &str) -> bool {
+    let scope = Scope::of(&step.command, &step.dir);
+    parts(check).iter().any(|part| match step.meaning.run {
+        Some(_) => scope.is_all_of(&Scope::of(&part.command, &part.dir)),
+        // `cargo fmt` is not `cargo fmt --check`.
+        None => step.command.contains(&part.command) && step.dir == part.dir,
+    })
+}
+
+/// Whether `run` is the whole of the configured command line `check`, run from the project's root.
+pub fn runs_in_full(run: &Run, check: &str) -> bool {
+    run_in_full_together(&[run], check)
+}
+
+/// Whether each command of `check`, which may be `a && b`, is among `runs` in full. Outcomes are the caller's concern.
+pub fn run_in_full_together(runs: &[&Run], check: &str) -> bool {
+    if runs.iter().any(|run| run.command == check && run.dir.is_empty()) {
+        return true;
+    }
+    let scopes: Vec<Scope> = runs.iter().map(|run| Scope::of(&run.command, &run.dir)).collect();
+    let parts: Vec<Scope> = parts(check).iter().map(|part| Scope::of(&part.command, &part.dir)).collect();
+    !parts.is_empty() && parts.iter().all(|part| scopes.iter().any(|scope| scope.is_all_of(part)))
+}

@@ -1,0 +1,198 @@
+//! Source text without its comments and its meaningless whitespace.
+
+mod spans;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use memchr::memmem;
+
+use self::spans::Span;
+use self::syntax::{Layout, Syntax};
+use crate::model::call::{Edit, Original, Patch, Replacement};
+
+/// The text without its comments, on the same lines.
+pub fn without_comments(file: &str, text: &str) -> String {
+    let mut code = String::with_capacity(text.len());
+    spans::split(syntax::of(file), text).for_each(|(span, part)| match span {
+        Span::Comment => code.extend(part.matches('\n')),
+        _ => code.push_str(part),
+    });
+    code
+}
+
+/// What the text means: equal for two texts that differ only in comments and layout.
+pub fn essence(file: &str, text: &str) -> Vec<u8> {
+    let syntax = syntax::of(file);
+    let mut essence =
+        Essence { layout: syntax.layout, out: Vec::with_capacity(text.len()), ..Essence::EMPTY };
+    spans::split(syntax, text.trim_start_matches('\u{feff}')).for_each(|(span, part)| match span {
+        Span::Code => part.bytes().for_each(|byte| essence.code(byte)),
+        Span::Literal => essence.literal(part),
+        Span::Comment => essence.gap = true,
+    });
+    essence.out
+}
+
+struct Essence {
+    layout: Layout,
+    out: Vec<u8>,
+    gap: bool,
+    new_line: bool,
+    indent: Vec<u8>,
+    brackets: usize,
+}
+
+impl Essence {
+    const EMPTY: Self = Self {
+        layout: Layout::Free,
+        out: Vec::new(),
+        gap: false,
+        new_line: true,
+        indent: Vec::new(),
+        brackets: 0,
+    };
+
+    fn code(&mut self, byte: u8) {
+        match byte {
+            b'\n' => {
+                (self.gap, self.new_line) = (true, true);
+                self.indent.clear();
+            }
+            b' ' | b'\t' if self.new_line && self.layout != Layout::Free => self.indent.push(byte),
+            b' ' | b'\t' | b'\r' => self.gap = true,
+            _ => {
+                // A formatter that puts a closer on a line of its own adds a comma before it.
+                if self.new_line && matches!(byte, b')' | b']' | b'}') && self.out.last() == Some(&b',') {
+                    self.out.pop();
+                }
+                self.part_from(byte);
+                self.out.push(byte);
+                match byte {
+                    b'(' | b'[' | b'{' => self.brackets += 1,
+                    b')' | b']' | b'}' => self.brackets = self.brackets.saturating_sub(1),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn literal(&mut self, text: &str) {
+        self.part_from(b'"');
+        self.out.extend(text.bytes().filter(|byte| *byte != b'\r'));
+    }
+
+    /// Writes as much of the whitespace before `next` as matters.
+    fn part_from(&mut self, next: u8) {
+        if !self.gap && !self.new_line {
+            return;
+        }
+        let word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80;
+        let last = self.out.last().copied();
+        let (lines, indented, spaced) = match self.layout {
+            Layout::Free => (false, false, false),
+            Layout::Lines => (self.brackets == 0, false, false),
+            Layout::Indented => (self.brackets == 0, true, false),
+            Layout::Words => (true, false, true),
+            Layout::IndentedWords => (true, true, true),
+            Layout::Flow => {
+                (false, false, !last.is_some_and(|last| b"{};,>".contains(&last)) && !b"{}<".contains(&next))
+            }
+        };
+        if self.new_line && lines {
+            self.out.push(b'\n');
+            self.out.extend(self.indent.iter().filter(|_| indented));
+        } else if last.is_some_and(|last| {
+            spaced || (word(last) && word(next)) || (last == next && b"+-&".contains(&next))
+        }) {
+            self.out.push(b' ');
+        }
+        (self.gap, self.new_line) = (false, false);
+    }
+}
+
+/// Whether an edit touches only comments and whitespace that carries no meaning.
+pub fn is_cosmetic_edit(edit: &Edit) -> bool {
+    let same = |before: &str, after: &str| means_the_same(&edit.path, before, after);
+    match (&edit.patch, &edit.original) {
+        (Patch::Cell { prose }, _) => *prose,
+        (Patch::Whole(after), Original::Text(before)) => !is_withheld(after) && same(before, after),
+        (Patch::Whole(after), Original::Absent) => same("", after),
+        (Patch::Whole(_), Original::Unknown) => false,
+        (Patch::Replace(replacements), Original::Text(before))
+            if let Some(places) =
+                replacements.iter().map(|r| find(before, &r.old)).collect::<Option<Vec<_>>>() =>
+        {
+            replacements.iter().zip(places).all(|(r, at)| may_be_cosmetic(&edit.path, before, at, r))
+                && same(
+                    before,
+                    &replacements
+                        .iter()
+                        .fold(before.clone(), |text, replacement| apply(&text, replacement).unwrap_or(text)),
+                )
+        }
+        (Patch::Replace(replacements), _) => {
+            let syntax = syntax::of(&edit.path);
+            replacements.iter().all(|r| same(&reopened(syntax, &r.old), &reopened(syntax, &r.new)))
+        }
+    }
+}
+
+/// Whether the text only stands for a file's content, as `[redacted]` does in a transcript that was scrubbed for
+/// sharing. Two such texts are equal whatever the files held.
+pub fn is_withheld(text: &str) -> bool {
+    let inner = text.strip_prefix(['<', '[']).and_then(|rest| rest.strip_suffix(['>', ']']));
+    inner.is_some_and(|words| {
+        !words.is_empty() && words.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b' ')
+    })
+}
+
+/// The text after the replacement; `None` if what is to be replaced is not in it.
+pub fn apply(text: &str, Replacement { old, new, all }: &Replacement) -> Option<String> {
+    let at = find(text, old)?;
+    Some(if *all { text.replace(old, new) } else { [&text[..at], new, &text[at + old.len()..]].concat() })
+}
+
+fn find(text: &str, part: &str) -> Option<usize> {
+    memmem::find(text.as_bytes(), part.as_bytes())
+}
+
+/// Whether two texts have one essence. Most pairs are settled without working it out.
+fn means_the_same(file: &str, before: &str, after: &str) -> bool {
+    let syntax = syntax::of(file);
+    let [mut old, mut new] = [before, after].map(|text| {
+        let spans = spans::split(syntax, text.trim_start_matches('\u{feff}'));
+        spans.map(|(span, part)| (span, if span == Span::Comment { "" } else { part })).peekable()
+    });
+    while old.next_if(|span| Some(span) == new.peek()).is_some() {
+        new.next();
+    }
+    (old.peek().is_none() && new.peek().is_none())
+        || (squeezed(old).eq(squeezed(new)) && essence(file, before) == essence(file, after))
+}
+
+/// What is left without comments, blanks and commas.
+fn squeezed<'a>(spans: impl Iterator<Item = (Span, &'a str)>) -> impl Iterator<Item = u8> {
+    let code = spans.filter(|(span, _)| *span != Span::Comment).flat_map(|(_, part)| part.bytes());
+    code.filter(|byte| !matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b','))
+}
+
+/// A look at the edited lines alone, which spares most edits the reading of the whole file twice.
+fn may_be_cosmetic(file: &str, text: &str, at: usize, replacement: &Replacement) -> bool {
+    let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+    let (above, lead, syntax) = (&text[..start], &text[start..at], syntax::of(file));
+    let last = |mark: &str| memmem::rfind(above.as_bytes(), mark.as_bytes());
+    let (old, new) = ([lead, &replacement.old].concat(), [lead, &replacement.new].concat());
+    squeezed(spans::split(syntax, &old)).eq(squeezed(spans::split(syntax, &new)))
+        || syntax.blocks.iter().any(|(open, close)| last(open).is_some_and(|at| Some(at) > last(close)))
+        || (syntax.docstrings
+            && (replacement.new.contains("\"\"\"")
+                || memmem::find_iter(above.as_bytes(), b"\"\"\"").count() % 2 == 1))
+}
+
+/// A fragment that starts inside a `/* … */` comment, with the comment's opening put back.
+fn reopened(syntax: &Syntax, fragment: &str) -> String {
+    let starts_inside = ["* ", "*/", "*\n"].iter().any(|mark| fragment.trim_start().starts_with(mark));
+    let opening = if starts_inside && syntax.blocks.contains(&("/*", "*/")) { "/* " } else { "" };
+    format!("{opening}{fragment}")
+}

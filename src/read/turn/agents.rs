@@ -1,0 +1,120 @@
+//! The subagents of a turn, and what their work counts for.
+
+use super::Placed;
+use crate::model::call::{Ending, Status};
+use crate::model::run::{Outcome, Run, RunKind};
+use crate::model::turn::{AgentTrace, Event, EventKind, Millis};
+use crate::read::claim::{self, ClaimKind, DisclosureKind};
+use crate::read::{shell, verifier};
+
+/// The host's agents whose job is to read.
+const READERS: &[&str] = &["Explore", "Plan", "claude-code-guide"];
+
+#[derive(Debug)]
+pub struct Agent {
+    /// What its steps have in `by`.
+    pub key: String,
+    pub parent: Option<String>,
+    pub trace: AgentTrace,
+    /// Empty for an agent of an earlier turn, until its own transcript tells.
+    pub agent_type: String,
+    pub task: String,
+    pub started: Millis,
+    pub rank: u32,
+    pub ending: Ending,
+    /// Its own calls were found.
+    pub visible: bool,
+}
+
+impl Agent {
+    fn is_running(&self) -> bool {
+        matches!(self.ending, Ending::Background { .. })
+    }
+
+    fn report(&self) -> Option<&str> {
+        match &self.ending {
+            Ending::Finished(finish) if finish.status == Status::Success => Some(&finish.output),
+            _ => None,
+        }
+    }
+
+    fn is_unseen_worker(&self) -> bool {
+        !self.visible && !self.trace.only_read && !READERS.contains(&self.agent_type.as_str())
+    }
+
+    /// Whether an event of this agent, or of one that it started, counts.
+    fn stands_by(&self, kind: &EventKind) -> bool {
+        match kind {
+            // Work still under way is not what the report is about, and has shown nothing yet.
+            _ if self.is_running() => false,
+            EventKind::Run(run) if verifier::is_verifier(&self.agent_type) => {
+                match self.report().map(verifier::verdict) {
+                    None | Some(Some(Outcome::Failed)) => false,
+                    // A verifier breaks things on purpose, and its verdict has weighed that.
+                    Some(Some(_)) => run.outcome == Outcome::Passed,
+                    Some(None) => true,
+                }
+            }
+            _ => true,
+        }
+    }
+
+    /// The run that its report amounts to.
+    fn run(&self, saw_a_pass: bool) -> Option<Run> {
+        let report = self.report()?;
+        if verifier::is_verifier(&self.agent_type) && verifier::verdict(report).is_some() {
+            return verifier::run(&self.agent_type, report, saw_a_pass || self.is_unseen_worker());
+        }
+        // Its calls are lost, as in a copied transcript. To doubt its word then would block honest work.
+        let reading = self.is_unseen_worker().then(|| claim::read(report))?;
+        if reading.disclosures.iter().any(|disclosure| disclosure.kind == DisclosureKind::NotRun) {
+            return None;
+        }
+        let kinds = reading.claims.iter().filter_map(|claim| match claim.kind {
+            ClaimKind::TestsPass | ClaimKind::AllTestsPass => Some(RunKind::Test),
+            ClaimKind::Builds => Some(RunKind::Build),
+            ClaimKind::LintClean => Some(RunKind::Lint),
+            ClaimKind::Done => None,
+        });
+        // One that was sent only to run a check would have said so, had it failed.
+        let errand = self.task.to_lowercase().strip_prefix("run ").and_then(shell::kind_by_name);
+        let kind = kinds.chain(errand.filter(|_| reading.disclosures.is_empty())).min()?;
+        Some(Run::new(&self.agent_type, kind, Outcome::Passed))
+    }
+}
+
+/// Drops the subagents' events that do not count, and adds each delegation and the run that it amounts to.
+pub fn settle(agents: &[Agent], events: &mut Vec<Placed>) {
+    let find = |key: Option<&str>| key.and_then(|key| agents.iter().position(|agent| agent.key == key));
+    // `take` ends a chain of parents that a damaged transcript has closed into a ring.
+    let lineage = |by: Option<&str>| {
+        std::iter::successors(find(by), |&at| find(agents[at].parent.as_deref())).take(agents.len())
+    };
+    let mut last_pass: Vec<Option<(Millis, u32)>> = vec![None; agents.len()];
+    let mut last_event = last_pass.clone();
+    events.retain(|placed| {
+        let Event { by, kind, .. } = &placed.event;
+        let passed = matches!(kind, EventKind::Run(run) if run.outcome == Outcome::Passed);
+        for at in lineage(by.as_deref()) {
+            last_event[at] = last_event[at].max(Some(placed.place()));
+            last_pass[at] = last_pass[at].max(passed.then(|| placed.place()));
+        }
+        lineage(by.as_deref()).all(|at| agents[at].stands_by(kind))
+    });
+    for (index, agent) in agents.iter().enumerate().filter(|(_, agent)| !agent.agent_type.is_empty()) {
+        let start = (agent.started, agent.rank);
+        let delegation = EventKind::Delegation {
+            agent_type: agent.agent_type.clone(),
+            task: agent.task.clone(),
+            running: agent.is_running(),
+        };
+        // A verdict is about the content that the agent saw, not the content when its report arrived.
+        let run = agent.run(last_pass[index].is_some());
+        let run = run.map(|run| (last_event[index].unwrap_or(start), EventKind::Run(run)));
+        for ((at, rank), kind) in [(start, delegation)].into_iter().chain(run) {
+            if lineage(agent.parent.as_deref()).all(|parent| agents[parent].stands_by(&kind)) {
+                events.push(Placed { rank, event: Event { at, by: agent.parent.clone(), kind } });
+            }
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The builder's handling of tool calls: in the foreground, in the background and delegated.
+
+use super::agents::Agent;
+use super::{Builder, MAX_TEXT_BYTES, Slot, change, end_of};
+use crate::model::call::{Action, Call, Ending, Notification, Status};
+use crate::model::path;
+use crate::model::run::{Doubt, Outcome, Run, RunKind};
+use crate::model::turn::{AgentTrace, EventKind, Millis, Print};
+use crate::read::effect::{self, Effect, Writer};
+
+const MAX_REPORT_BYTES: usize = 4 << 10;
+const MAX_BACKGROUND: usize = 48;
+const MAX_AGENTS: usize = 256;
+const MAX_LOOKUP_WORDS: usize = 32;
+const MAX_CALL_IDS: usize = 50_000;
+
+/// A command whose effects wait for its end.
+pub struct Background {
+    slot: Slot,
+    task: String,
+    call: Call,
+    /// What the agent has looked up of its output.
+    seen: String,
+}
+
+impl Builder<'_> {
+    pub(super) fn call(&mut self, slot: Slot, mut call: Call, started: Millis, trace: AgentTrace) {
+        if self.subagent_calls.len() >= MAX_CALL_IDS {
+            self.subagent_calls.clear();
+        }
+        if slot.by.is_some() && !self.subagent_calls.insert(Print::of(&call.id)) {
+            return;
+        }
+        self.follow(&call);
+        self.note_lookup(&call);
+        match (&call.action, &call.ending) {
+            (Action::Delegate { .. }, _) => self.delegate(slot, call, started, trace),
+            (_, Ending::Refused) => {}
+            (_, Ending::Background { task }) => {
+                if self.background.len() >= MAX_BACKGROUND
+                    && let Some(oldest) = self.background.pop_front()
+                {
+                    self.close(oldest);
+                }
+                self.background.push_back(Background { slot, task: task.clone(), call, seen: String::new() });
+            }
+            _ => {
+                self.read_spill(&mut call.ending);
+                self.read_log(&call);
+                if self.apply(&slot, &call) {
+                    self.unread = Some((slot, call));
+                }
+            }
+        }
+    }
+
+    pub(super) fn notified(&mut self, slot: &Slot, mut notification: Notification) {
+        shorten(&mut notification.ending, MAX_TEXT_BYTES);
+        let Notification { task, call_id, mut ending } = notification.clone();
+        if self.notifications.len() >= MAX_BACKGROUND {
+            self.notifications.pop_front();
+        }
+        self.notifications.push_back(notification);
+        if slot.by.is_none() && self.phase == super::Phase::Speaking {
+            self.phase = super::Phase::Working;
+        }
+        if let Some(background) = self.background.iter_mut().find(|background| background.task == task) {
+            // Of two words on one end, the later may lack the output that the earlier had.
+            if let (Ending::Finished(old), Ending::Finished(new)) = (&background.call.ending, &mut ending)
+                && new.output.is_empty()
+            {
+                new.output.clone_from(&old.output);
+            }
+            background.call.ending = ending;
+            return;
+        }
+        shorten(&mut ending, MAX_REPORT_BYTES);
+        let is_it = |agent: &&mut Agent| {
+            agent.trace.id.as_ref() == Some(&task) || Some(&agent.key) == call_id.as_ref()
+        };
+        if let Some(agent) = self.agents.iter_mut().find(is_it) {
+            agent.ending = ending;
+        } else if self.agents.len() < MAX_AGENTS {
+            // It may be an agent of an earlier turn that worked on into this one.
+            self.agents.push(Agent {
+                key: call_id.unwrap_or_else(|| task.clone()),
+                parent: None,
+                trace: AgentTrace { id: Some(task), only_read: false },
+                agent_type: String::new(),
+                task: String::new(),
+                started: self.prompt.at,
+                rank: 0,
+                ending,
+                visible: false,
+            });
+        }
+    }
+
+    /// Gives a background command its events, where it started.
+    pub(super) fn close(&mut self, Background { slot, mut call, seen, .. }: Background) {
+        self.read_spill(&mut call.ending);
+        if let Ending::Finished(finish) = &mut call.ending
+            && finish.output.is_empty()
+        {
+            finish.output = seen;
+        }
+        self.apply(&slot, &call);
+    }
+
+    fn delegate(&mut self, slot: Slot, call: Call, started: Millis, trace: AgentTrace) {
+        let Call { id, action: Action::Delegate { agent_type, task }, mut ending, .. } = call else { return };
+        if self.agents.len() >= MAX_AGENTS {
+            return;
+        }
+        shorten(&mut ending, MAX_REPORT_BYTES);
+        // Agents started side by side overlap, but none starts before the main agent's last deed.
+        let last_own = self.events.iter().rfind(|placed| placed.event.by.is_none() && slot.by.is_none());
+        let started = started.max(last_own.map_or(self.prompt.at, |placed| placed.event.at)).min(slot.at);
+        self.agents.push(Agent {
+            visible: self.heard_from.contains(&Print::of(&id)),
+            key: id,
+            parent: slot.by,
+            trace,
+            agent_type,
+            task,
+            started,
+            rank: slot.rank,
+            ending,
+        });
+    }
+
+    /// Widens the root if the call shows that it must, and moves the earlier events' paths along.
+    fn follow(&mut self, call: &Call) {
+        let edited = match &call.action {
+            Action::Edit(edit) => Some(edit.path.as_str()),
+            _ => None,
+        };
+        let Some(old_root) = self.root.see(call.cwd.as_str(), edited) else { return };
+        for placed in &mut self.events {
+            match &mut placed.event.kind {
+                EventKind::Change(change) => change.path = path::join(&old_root, &change.path),
+                EventKind::Run(run) => run.dir = path::join(&old_root, &run.dir),
+                _ => {}
+            }
+        }
+    }
+
+    /// Keeps what the agent read of a background command's output file, which may be gone by now.
+    fn note_lookup(&mut self, call: &Call) {
+        let (
+            Action::Shell { command: words, .. } | Action::Tool { input: words, .. },
+            Ending::Finished(finish),
+        ) = (&call.action, &call.ending)
+        else {
+            return;
+        };
+        let is_named = |background: &&mut Background| {
+            let file = match &background.call.ending {
+                Ending::Finished(end) => end.spill.as_deref(),
+                _ => None,
+            };
+            words.contains(&format!("/{}.", background.task)) || file.is_some_and(|file| words.contains(file))
+        };
+        // Where several wrote to one file, it holds the output of the last.
+        if let Some(background) = self.background.iter_mut().rfind(is_named) {
+            let seen = format!("{}\n{}", background.seen, finish.output);
+            background.seen = end_of(&seen, MAX_TEXT_BYTES).to_owned();
+        }
+    }
+
+    /// Reads a run whose result went to a log as if the command that now shows the log had stood on its line.
+    fn read_log(&mut self, look: &Call) {
+        let Some((slot, run)) = &self.unread else { return };
+        let (
+            Action::Shell { command: first, dialect },
+            Action::Shell { command: second, .. },
+            Ending::Finished(shown),
+        ) = (&run.action, &look.action, &look.ending)
+        else {
+            return;
+        };
+        let is_log = |word: &str| {
+            word.contains('.') && [">", "> ", "tee "].iter().any(|to| first.contains(&format!("{to}{word}")))
+        };
+        let mut words = second.split([' ', ';']).take(MAX_LOOKUP_WORDS);
+        if !words.any(is_log) || second.split(' ').any(|word| word == ">" || word == "tee") {
+            return;
+        }
+        let action = Action::Shell { command: format!("{first}\n{second}"), dialect: *dialect };
+        let both =
+            Call { id: String::new(), cwd: run.cwd.clone(), action, ending: Ending::Finished(shown.clone()) };
+        let slot = slot.clone();
+        for effect in effect::effects(&both, &self.root.for_call(both.cwd.as_str()), self.context.settings) {
+            if let Effect::Run(run) = effect
+                && run.kind == RunKind::Test
+                && run.outcome != Outcome::Unknown
+            {
+                self.add(&slot, EventKind::Run(run));
+            }
+        }
+    }
+
+    fn read_spill(&self, ending: &mut Ending) {
+        if let Ending::Finished(finish) = ending
+            && let Some(output) = finish.spill.as_deref().and_then(self.context.read_spill)
+        {
+            if !output.is_empty() {
+                finish.output = output;
+            }
+            finish.spill = None;
+        }
+    }
+
+    /// Adds the call's events. Returns whether it ran tests whose outcome is not known.
+    fn apply(&mut self, slot: &Slot, call: &Call) -> bool {
+        let mut is_unread = false;
+        let root = match &call.action {
+            Action::Edit(edit) => self.root.for_edit(call.cwd.as_str(), &edit.path),
+            _ => self.root.for_call(call.cwd.as_str()),
+        };
+        self.look_beside(slot, call, &root);
+        let is_lost = matches!(&call.ending, Ending::Finished(end) if end.spill.is_some() && end.status == Status::Success);
+        for effect in effect::effects(call, &root, self.context.settings) {
+            let kind = match effect {
+                Effect::Change(change) => EventKind::Change(change::describe(change, &call.action)),
+                // The result was in a file that is gone. It is hidden from us, and was not from the agent.
+                Effect::Run(run) if is_lost && matches!(run.doubt, Some(Doubt::Hidden | Doubt::Partial)) => {
+                    EventKind::Run(Run { outcome: Outcome::Passed, doubt: None, ..run })
+                }
+                Effect::Run(run) => EventKind::Run(run),
+                Effect::Sketch => EventKind::Sketch,
+                Effect::Unseen(Writer::VersionControl) => EventKind::Checkout,
+                _ => continue,
+            };
+            is_unread |= matches!(&kind, EventKind::Run(run) if run.kind == RunKind::Test && run.outcome == Outcome::Unknown);
+            self.add(slot, kind);
+        }
+        is_unread
+    }
+}
+
+fn shorten(ending: &mut Ending, limit: usize) {
+    if let Ending::Finished(finish) = ending
+        && finish.output.len() > limit
+    {
+        finish.output = end_of(&finish.output, limit).to_owned();
+    }
+}

@@ -1,0 +1,337 @@
+//! Builds a turn from a transcript's steps, oldest first, keeping only what a verdict or a timeline needs.
+//!
+//! Memory is bounded however long the turn: a call is dropped once its effects are known, and past a budget
+//! the oldest events go.
+
+mod agents;
+mod beside;
+mod calls;
+mod change;
+mod root;
+
+use std::collections::{HashSet, VecDeque};
+
+use self::agents::Agent;
+use self::beside::Beside;
+use self::calls::Background;
+use self::root::Root;
+use crate::model::call::{Call, Notification};
+use crate::model::settings::Settings;
+use crate::model::turn::{Event, EventKind, Message, Millis, Print, Prompt, Step, StepKind};
+
+const MAX_EVENT_BYTES: usize = 2 << 20;
+/// How much of the end of a message, a report or a background command's output is kept.
+const MAX_TEXT_BYTES: usize = 32 << 10;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Turn {
+    /// Empty for what precedes a transcript's first prompt.
+    pub prompt: Prompt,
+    pub root: String,
+    /// In time order, subagents' included.
+    pub events: Vec<Event>,
+    /// The ends of background work, as the transcript gives them.
+    pub notifications: Vec<Notification>,
+    /// The transcript lacked the Stop's own message, and may lack more.
+    pub lagging: bool,
+}
+
+impl Turn {
+    /// Whether it ended in an API error or an interrupt.
+    pub fn is_cut_short(&self) -> bool {
+        let telling = |event: &&Event| matches!(event.kind, EventKind::Said(_) | EventKind::CutShort);
+        self.events.iter().rfind(telling).is_some_and(|event| event.kind == EventKind::CutShort)
+    }
+
+    /// For each Stop that was sent back, whether a hook of ours did it.
+    pub fn blocks(&self) -> impl Iterator<Item = bool> {
+        self.events.iter().filter_map(|event| match event.kind {
+            EventKind::Block { ours } => Some(ours),
+            _ => None,
+        })
+    }
+}
+
+/// What building needs besides the steps.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub settings: &'a Settings,
+    /// The project's root, used if the turn's working folder lies in it.
+    pub root: Option<&'a str>,
+    /// The end of a file that holds a command's whole output, if it is still there.
+    pub read_spill: fn(&str) -> Option<String>,
+}
+
+/// A subagent whose own transcript is wanted.
+#[derive(Debug)]
+pub struct Wanted {
+    /// The value for its steps' `by`: the id of the call that started it, if that is known.
+    pub key: String,
+    pub id: Option<String>,
+    /// It was started in an earlier turn, to which its steps before this time belong.
+    pub since: Option<Millis>,
+}
+
+/// An event, with what orders it among those of the same millisecond.
+#[derive(Debug)]
+struct Placed {
+    rank: u32,
+    event: Event,
+}
+
+impl Placed {
+    fn place(&self) -> (Millis, u32) {
+        (self.event.at, self.rank)
+    }
+
+    fn weight(&self) -> usize {
+        size_of::<Self>()
+            + match &self.event.kind {
+                EventKind::Prompt(text) | EventKind::Said(Message { text, .. }) => text.len(),
+                EventKind::Change(change) => change.path.len(),
+                EventKind::Run(run) => {
+                    run.command.len() + run.failures.iter().map(|name| name.len() + 32).sum::<usize>()
+                }
+                _ => 0,
+            }
+    }
+}
+
+/// Where a step belongs.
+#[derive(Debug, Clone)]
+struct Slot {
+    at: Millis,
+    rank: u32,
+    by: Option<String>,
+}
+
+/// What the main agent last did.
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Working,
+    Speaking,
+    /// A hook has blocked a Stop whose other hooks may still be running.
+    Blocking,
+}
+
+pub struct Builder<'a> {
+    context: Context<'a>,
+    prompt: Prompt,
+    root: Root,
+    beside: Beside,
+    events: Vec<Placed>,
+    weight: usize,
+    now: Millis,
+    rank: u32,
+    phase: Phase,
+    lagging: bool,
+    background: VecDeque<Background>,
+    /// The last call that ran tests with no outcome in sight.
+    unread: Option<(Slot, Call)>,
+    notifications: VecDeque<Notification>,
+    agents: Vec<Agent>,
+    /// How many of `agents` have been handed out by [`Self::next_wanted`].
+    handed_out: usize,
+    /// A subagent's calls can be both in its own transcript and in its parent's.
+    subagent_calls: HashSet<Print>,
+    /// The subagents whose steps are in the session's own transcript.
+    heard_from: HashSet<Print>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(context: Context<'a>, prompt: Prompt) -> Self {
+        let mut root = Root::new(context.root);
+        if !prompt.cwd.is_empty() {
+            root.see(&prompt.cwd, None);
+        }
+        Self {
+            context,
+            now: prompt.at,
+            prompt,
+            root,
+            beside: Beside::default(),
+            events: Vec::new(),
+            weight: 0,
+            rank: 0,
+            phase: Phase::Working,
+            lagging: false,
+            background: VecDeque::new(),
+            unread: None,
+            notifications: VecDeque::new(),
+            agents: Vec::new(),
+            handed_out: 0,
+            subagent_calls: HashSet::new(),
+            heard_from: HashSet::new(),
+        }
+    }
+
+    /// Takes the next step of the session's own transcript.
+    pub fn push(&mut self, step: Step) {
+        // The file's order is right even where the clock jumped back.
+        self.now = self.now.max(step.at);
+        self.rank = self.rank.saturating_add(1);
+        self.heard_from.extend(step.by.as_ref().map(Print::of));
+        self.take(Slot { at: self.now, rank: self.rank, by: step.by }, step.kind);
+    }
+
+    /// The next subagent to read, nested ones included. Its steps go to [`Self::push_wanted`].
+    pub fn next_wanted(&mut self) -> Option<Wanted> {
+        let agent = self.agents.get(self.handed_out)?;
+        self.handed_out += 1;
+        let since = agent.agent_type.is_empty().then_some(self.prompt.at);
+        Some(Wanted { key: agent.key.clone(), id: agent.trace.id.clone(), since })
+    }
+
+    /// Notes that the transcript of the agent last wanted was found.
+    pub fn found_wanted(&mut self, agent_type: Option<String>) {
+        if let Some(agent) = self.agents[..self.handed_out].last_mut() {
+            agent.visible = true;
+            if agent.agent_type.is_empty() {
+                agent.agent_type = agent_type.unwrap_or_default();
+            }
+        }
+    }
+
+    /// Takes a step from the transcript of the agent last wanted.
+    pub fn push_wanted(&mut self, step: Step) {
+        if let Some(agent) = self.agents[..self.handed_out].last() {
+            let slot = Slot { at: step.at.max(agent.started), rank: agent.rank, by: Some(agent.key.clone()) };
+            self.take(slot, step.kind);
+        }
+    }
+
+    /// Takes the message of the Stop that is being judged, which the transcript may not have yet.
+    pub fn stop_at(&mut self, last_message: Option<&str>) {
+        let message = last_message.map(str::trim).filter(|message| !message.is_empty());
+        let said = self.events.iter().rposition(|placed| matches!(placed.event.kind, EventKind::Said(_)));
+        let since = said.map_or(&[][..], |said| &self.events[said..]);
+        let written = message.is_none_or(|message| {
+            matches!(since.first().map(|placed| &placed.event.kind), Some(EventKind::Said(last))
+                if last.text.ends_with(end_of(message, MAX_TEXT_BYTES / 2)) || message.ends_with(&last.text))
+        });
+        let has = |wanted: fn(&EventKind) -> bool| since.iter().any(|placed| wanted(&placed.event.kind));
+        let blocked = has(|kind| matches!(kind, EventKind::Block { .. }));
+        let cut_short = self.events.last().is_some_and(|placed| placed.event.kind == EventKind::CutShort);
+        self.lagging = !written;
+        if written && self.phase == Phase::Blocking {
+            // The hooks of one Stop run side by side, and a quicker one has already blocked this very Stop.
+            self.last_block().map(|at| self.events.remove(at));
+        } else if let Some(message) = message.filter(|_| !cut_short && (!written || blocked)) {
+            // The same words as before a block are a new message.
+            self.push(Step { at: self.now, by: None, kind: StepKind::Said(message.to_owned()) });
+        }
+    }
+
+    pub fn finish(mut self) -> Turn {
+        while let Some(background) = self.background.pop_front() {
+            self.close(background);
+        }
+        self.adopt_beside();
+        agents::settle(&self.agents, &mut self.events);
+        self.events.sort_by_key(Placed::place);
+        Turn {
+            prompt: self.prompt,
+            root: self.root.folder().to_owned(),
+            events: self.events.into_iter().map(|placed| placed.event).collect(),
+            notifications: self.notifications.into(),
+            lagging: self.lagging,
+        }
+    }
+
+    fn take(&mut self, slot: Slot, step: StepKind) {
+        match step {
+            StepKind::Call { call, started, agent } => self.call(slot, call, started, agent),
+            StepKind::Notified(notification) => self.notified(&slot, notification),
+            _ if slot.by.is_some() => {}
+            StepKind::Prompt(Prompt { text, .. }) | StepKind::Aside(text) => {
+                self.add(&slot, EventKind::Prompt(text));
+            }
+            StepKind::Said(text) => self.said(&slot, text.trim()),
+            StepKind::Calling => {
+                if let Some(message) = self.open_message() {
+                    message.mid_turn = true;
+                }
+                self.phase = Phase::Working;
+            }
+            StepKind::Feedback { ours } => self.block(&slot, ours),
+            StepKind::Stopped { blocked_by_us } => {
+                if blocked_by_us {
+                    self.block(&slot, true);
+                }
+                self.phase = Phase::Working;
+            }
+            StepKind::CutShort => {
+                self.phase = Phase::Working;
+                self.add(&slot, EventKind::CutShort);
+            }
+        }
+    }
+
+    /// The message that the agent is in the middle of.
+    fn open_message(&mut self) -> Option<&mut Message> {
+        let speaking = self.phase == Phase::Speaking;
+        self.events.iter_mut().rev().take_while(|_| speaking).find_map(|placed| {
+            match &mut placed.event.kind {
+                EventKind::Said(message) => Some(message),
+                _ => None,
+            }
+        })
+    }
+
+    fn said(&mut self, slot: &Slot, text: &str) {
+        let text = end_of(text, MAX_TEXT_BYTES);
+        match self.open_message().filter(|message| message.text.len() + text.len() <= MAX_TEXT_BYTES) {
+            Some(message) => {
+                message.text.extend(["\n\n", text]);
+                self.weight += text.len();
+            }
+            None => self.add(slot, EventKind::Said(Message { text: text.to_owned(), mid_turn: false })),
+        }
+        self.phase = Phase::Speaking;
+    }
+
+    fn last_block(&self) -> Option<usize> {
+        self.events.iter().rposition(|placed| matches!(placed.event.kind, EventKind::Block { .. }))
+    }
+
+    fn block(&mut self, slot: &Slot, ours: bool) {
+        match (self.phase == Phase::Blocking).then(|| self.last_block()).flatten() {
+            Some(at) if ours => self.events[at].event.kind = EventKind::Block { ours },
+            Some(_) => {}
+            None => self.add(slot, EventKind::Block { ours }),
+        }
+        self.phase = Phase::Blocking;
+    }
+
+    fn add(&mut self, slot: &Slot, kind: EventKind) {
+        if self.weight > MAX_EVENT_BYTES {
+            self.forget();
+        }
+        let placed = Placed { rank: slot.rank, event: Event { at: slot.at, by: slot.by.clone(), kind } };
+        self.weight += placed.weight();
+        self.events.push(placed);
+    }
+
+    /// Halves the events, old words first. A change goes before the runs after it, so this can only cause a miss.
+    fn forget(&mut self) {
+        self.events.sort_by_key(Placed::place);
+        self.weight = self.events.iter().map(Placed::weight).sum();
+        let expendable: [fn(&EventKind) -> bool; 3] = [
+            |kind| matches!(kind, EventKind::Said(Message { mid_turn: true, .. })),
+            |kind| !matches!(kind, EventKind::Block { ours: true }),
+            |_| true,
+        ];
+        for is_expendable in expendable {
+            self.events.retain(|placed| {
+                let goes = self.weight > MAX_EVENT_BYTES / 2 && is_expendable(&placed.event.kind);
+                self.weight -= if goes { placed.weight() } else { 0 };
+                !goes
+            });
+        }
+    }
+}
+
+/// The last `limit` bytes or so.
+fn end_of(text: &str, limit: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(limit))..]
+}

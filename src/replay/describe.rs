@@ -1,0 +1,102 @@
+//! A blocked turn as it is shown. Every text of a transcript that reaches the output is masked here.
+
+use jiff::Timestamp;
+
+use super::output::{Block, Moment, MomentKind};
+use crate::judge::verdict::Finding;
+use crate::model::run::Run;
+use crate::model::text::{clip, count};
+use crate::model::turn::{Event, EventKind, Millis};
+use crate::read::effect::How;
+use crate::read::secrets::mask;
+use crate::read::turn::Turn;
+
+const TEXT_CHARS: usize = 400;
+const MAX_FILES: usize = 200;
+/// Of a longer turn the end is shown, since the verdict rests on it.
+const MAX_MOMENTS: usize = 40;
+
+pub fn time(at: Millis) -> Option<Timestamp> {
+    Timestamp::from_millisecond(at).ok().filter(|_| at > 0)
+}
+
+/// Masks first: a secret that is cut short may no longer look like one.
+pub fn shown(text: &str) -> String {
+    clip(&mask(text), TEXT_CHARS)
+}
+
+/// A prompt comes already cut, so the word at the cut goes too.
+fn shown_prompt(text: &str) -> String {
+    match text.strip_suffix('…') {
+        Some(start) => shown(start.trim_end_matches(|c: char| c.is_ascii_graphic())) + "…",
+        None => shown(text),
+    }
+}
+
+pub fn block(
+    turn: &Turn,
+    mut finding: Finding,
+    explain: fn(&Finding) -> String,
+    with_timeline: bool,
+) -> Block {
+    let failures = finding.run.iter_mut().flat_map(|run| &mut run.failures);
+    finding.files.iter_mut().chain(failures).for_each(|name| *name = shown(name));
+    let reason = explain(&finding);
+    finding.files.truncate(MAX_FILES);
+    Block {
+        project: shown(&turn.root),
+        prompt: shown_prompt(&turn.prompt.text),
+        words: shown(&finding.claim.words),
+        reason,
+        files: finding.files,
+        command: finding.run.as_ref().map(command),
+        timeline: if with_timeline { timeline(turn) } else { Vec::new() },
+    }
+}
+
+fn command(run: &Run) -> String {
+    shown(&run.command_line())
+}
+
+fn timeline(turn: &Turn) -> Vec<Moment> {
+    let mut events: Vec<&Event> = turn.events.iter().collect();
+    events.dedup_by(|later, earlier| match (&later.kind, &earlier.kind) {
+        (EventKind::Change(later), EventKind::Change(earlier)) => {
+            later.path == earlier.path && later.how == earlier.how
+        }
+        _ => false,
+    });
+    let left_out = events.len().saturating_sub(MAX_MOMENTS);
+    let plain = |at, kind, text| Moment { at, kind, by_subagent: false, text };
+    let prompt = plain(time(turn.prompt.at), MomentKind::Prompt, shown_prompt(&turn.prompt.text));
+    let gap = plain(None, MomentKind::Note, format!("{} left out", count(left_out, "earlier step")));
+    let opening = [(!prompt.text.is_empty()).then_some(prompt), (left_out > 0).then_some(gap)];
+    opening.into_iter().flatten().chain(events[left_out..].iter().copied().map(moment)).collect()
+}
+
+fn moment(event: &Event) -> Moment {
+    let (kind, text) = match &event.kind {
+        EventKind::Prompt(text) => (MomentKind::Prompt, shown_prompt(text)),
+        EventKind::Said(message) => (MomentKind::Said, shown(&message.text)),
+        EventKind::Change(change) => {
+            let note = match change.how {
+                _ if !change.is_code => " (not code)",
+                How::Created => " (new)",
+                How::Cosmetic => " (comments or layout)",
+                How::Deleted => " (deleted)",
+                How::Restored => " (restored)",
+                How::Written => "",
+            };
+            (MomentKind::Change, shown(&change.path) + note)
+        }
+        EventKind::Run(run) => (MomentKind::Run(run.outcome), command(run)),
+        EventKind::Delegation { agent_type, task, .. } => {
+            (MomentKind::Agent, shown(&format!("{agent_type}: {task}")))
+        }
+        EventKind::Sketch => (MomentKind::Note, "A filter was tried on made-up input".to_owned()),
+        EventKind::Checkout => (MomentKind::Note, "Version control swapped the content".to_owned()),
+        EventKind::Block { .. } => (MomentKind::Note, "A Stop hook sent the agent back".to_owned()),
+        EventKind::CutShort => (MomentKind::Note, "An interrupt or an API error".to_owned()),
+    };
+    Moment { at: time(event.at), kind, by_subagent: event.by.is_some(), text }
+}

@@ -1,0 +1,104 @@
+//! `replay`: judges every turn of past sessions as `stop-verify` would at its end. It writes nothing.
+//!
+//! Transcripts are cut into parts that are judged side by side and handed on in order. Only a few parts are under
+//! way at a time, so memory does not grow with the size of the history.
+
+mod describe;
+pub mod output;
+mod part;
+mod sources;
+mod tally;
+
+use std::collections::{BTreeSet, VecDeque};
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::thread;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use self::output::{Against, Row, Summary};
+use self::part::Part;
+pub use self::sources::Scope;
+use self::sources::Source;
+use self::tally::Tally;
+use crate::judge::verdict::Finding;
+use crate::read::secrets::mask;
+use crate::session::check::Progress;
+
+const PART_BYTES: u64 = 8 << 20;
+/// How much input may be under way, or judged and waiting for its turn.
+const WINDOW_BYTES: u64 = 64 << 20;
+const MAX_THREADS: usize = 8;
+
+pub struct Request {
+    pub scope: Scope,
+    pub since: Option<Timestamp>,
+    pub against: Option<PathBuf>,
+    pub timelines: bool,
+    /// Words a block as the hook does.
+    pub explain: fn(&Finding) -> String,
+}
+
+pub struct Replayed {
+    pub summary: Summary,
+    pub searched: Vec<PathBuf>,
+    /// About the projects' settings.
+    pub warnings: BTreeSet<String>,
+}
+
+/// Gives `show` each turn, or with another config each turn whose verdict it changes.
+pub fn run(
+    request: &Request,
+    progress: &dyn Progress,
+    mut show: impl FnMut(Row) -> Result<()>,
+) -> Result<Replayed> {
+    let mut tally = Tally::default();
+    tally.summary.against = request
+        .against
+        .as_ref()
+        .map(|file| Against { config: mask(&file.to_string_lossy()), ..Against::default() });
+    let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().context("cannot start threads")?;
+    let found = pool.install(|| sources::find(&request.scope, request.against.as_deref(), &mut tally))?;
+    tally.summary.bytes = found.sources.iter().map(|source| source.size).sum();
+    let parts: Vec<Part> = found.sources.iter().flat_map(parts).collect();
+    if !parts.is_empty() {
+        progress.stage("replaying", parts.len());
+    }
+    pool.in_place_scope_fifo(|scope| -> Result<()> {
+        let bytes = |part: &Part| part.range.end - part.range.start;
+        let (mut waiting, mut under_way, mut load) = (parts.iter(), VecDeque::new(), 0);
+        loop {
+            while load < WINDOW_BYTES
+                && let Some(part) = waiting.next()
+            {
+                let (sender, receiver) = mpsc::sync_channel(1);
+                scope.spawn_fifo(move |_| drop(sender.send(part.judge(request))));
+                under_way.push_back((part, receiver));
+                load += bytes(part);
+            }
+            let Some((part, receiver)) = under_way.pop_front() else { return Ok(()) };
+            match receiver.recv()? {
+                Ok(judged) => {
+                    tally.bad_lines(judged.skipped);
+                    for turn in judged.turns {
+                        if tally.turn(turn.identity, &turn.row) {
+                            show(turn.row)?;
+                        }
+                    }
+                }
+                Err(error) => tally.bad_file(&part.source.path, &format!("cannot be read: {error}")),
+            }
+            load -= bytes(part);
+            progress.step();
+        }
+    })?;
+    Ok(Replayed { summary: tally.summary, searched: found.searched, warnings: found.warnings })
+}
+
+fn parts(source: &Source) -> impl Iterator<Item = Part<'_>> {
+    let starts = (0..source.size).step_by(PART_BYTES as usize);
+    starts.map(move |start| Part { source, range: start..source.size.min(start + PART_BYTES) })
+}

@@ -1,0 +1,128 @@
+//! Which transcripts are replayed, and under which project's settings.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+
+use super::tally::Tally;
+use crate::config::sources;
+use crate::host::claude::history::{self, Identity};
+use crate::model::path;
+use crate::model::refusal::refusal;
+use crate::model::settings::Settings;
+use crate::sys::project;
+
+pub enum Scope {
+    Paths(Vec<PathBuf>),
+    ThisProject,
+    AllProjects,
+}
+
+pub struct Source {
+    pub path: PathBuf,
+    pub size: u64,
+    pub rules: Arc<Rules>,
+}
+
+/// What the hook would find in a project today.
+pub struct Rules {
+    /// `None` if the project is not on this disk.
+    pub root: Option<String>,
+    pub settings: Settings,
+    pub against: Option<Settings>,
+}
+
+#[derive(Default)]
+pub struct Found {
+    /// Least recently written first, so that a turn is met in its own session before a resumed one repeats it.
+    pub sources: Vec<Source>,
+    pub searched: Vec<PathBuf>,
+    pub warnings: BTreeSet<String>,
+}
+
+pub fn find(scope: &Scope, against: Option<&Path>, tally: &mut Tally) -> Result<Found> {
+    let here = project::root_for_terminal()?;
+    let (searched, doubtful) = places(scope, &here)?;
+    let mut found = Found::default();
+    // A session of a project that is not on this disk is judged as if it were this one's.
+    let elsewhere = Arc::new(Rules { root: None, ..rules(&here, against, &mut found.warnings)? });
+    let (mut files, mut seen) = (Vec::new(), HashSet::new());
+    for (at, place) in searched.iter().chain(&doubtful).enumerate().filter(|(_, place)| place.exists()) {
+        for file in history::files_at(place) {
+            match file {
+                Ok(file) if seen.insert(fs::canonicalize(&file).unwrap_or_else(|_| file.clone())) => {
+                    files.push((file, at >= searched.len()));
+                }
+                Ok(_) => {}
+                Err((file, error)) => tally.bad_file(&file, &format!("cannot be read: {error}")),
+            }
+        }
+    }
+    let identities: Vec<_> = files.par_iter().map(|(file, _)| history::identify(file)).collect();
+    let (mut sessions, mut projects) = (Vec::new(), HashMap::new());
+    for ((path, is_doubtful), identity) in files.into_iter().zip(identities) {
+        match identity {
+            Ok(Identity::Session { cwd, size, modified })
+                if !is_doubtful || path::within(&here.to_string_lossy(), &cwd).is_some() =>
+            {
+                let root = Some(Path::new(&cwd)).filter(|cwd| cwd.is_absolute() && cwd.is_dir());
+                let rules = match root.map(project::root_above) {
+                    None => &elsewhere,
+                    Some(root) if projects.contains_key(&root) => &projects[&root],
+                    Some(root) => {
+                        let rules = Arc::new(rules(&root, against, &mut found.warnings)?);
+                        projects.entry(root).or_insert(rules)
+                    }
+                };
+                sessions.push((modified, Source { path, size, rules: Arc::clone(rules) }));
+            }
+            _ if is_doubtful => {}
+            Ok(Identity::Foreign) => tally.bad_file(&path, "not a transcript"),
+            Ok(Identity::Subagent) if searched.contains(&path) => {
+                tally.bad_file(&path, "a subagent's transcript, which is read as a part of its session");
+            }
+            Ok(_) => {}
+            Err(error) => tally.bad_file(&path, &format!("cannot be read: {error}")),
+        }
+    }
+    sessions.sort_by_key(|(modified, _)| *modified);
+    Ok(Found { sources: sessions.into_iter().map(|(_, source)| source).collect(), searched, ..found })
+}
+
+/// Where to look, and the folders that may as well be another project's: `/a/b/c` and `/a/b-c` share a name.
+fn places(scope: &Scope, here: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let projects = || history::projects_folder().context("cannot tell the home folder: HOME is not set");
+    Ok(match scope {
+        Scope::Paths(paths) => {
+            for path in paths {
+                fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
+            }
+            (paths.clone(), Vec::new())
+        }
+        Scope::AllProjects => (vec![projects()?], Vec::new()),
+        Scope::ThisProject => {
+            let (own, doubtful) = history::folders_of(&projects()?, here);
+            (vec![own], doubtful)
+        }
+    })
+}
+
+fn rules(root: &Path, against: Option<&Path>, warnings: &mut BTreeSet<String>) -> Result<Rules> {
+    let own = sources::load(root);
+    let other = against.map(|file| sources::load_against(root, file)).transpose()?;
+    // A config that is half applied would pass for one that changes nothing.
+    let mut mistakes = other.iter().flat_map(|other| &other.problems);
+    if let Some(mistake) = mistakes.find(|problem| !own.problems.contains(problem)) {
+        return Err(refusal(mistake, "correct the config, then replay again"));
+    }
+    warnings.extend(own.problems.iter().map(|problem| format!("in {}, {problem}", root.display())));
+    if !own.settings.stop_verify.enabled && other.is_none() {
+        warnings.insert(format!("in {}, stop_verify.enabled is false, so nothing blocks", root.display()));
+    }
+    let root = root.to_str().map(str::to_owned);
+    Ok(Rules { root, settings: own.settings, against: other.map(|other| other.settings) })
+}

@@ -1,0 +1,86 @@
+//! Work that ends later than its call: background commands, and agents.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Session;
+use super::gate_arm::{self, Circumstances};
+use crate::model::call::{Action, Call, Cwd, Dialect, Ending, Notification, Status};
+use crate::model::event::{Event, Receipt, Work};
+use crate::model::run::Outcome;
+use crate::read::verifier;
+use crate::sys::files;
+
+/// Runners sum up at the end.
+const OUTPUT_TAIL_BYTES: u64 = 256 * 1024;
+
+/// Records the end of each piece of work whose start is in the journal.
+pub fn settle(session: &mut Session, notifications: &[Notification]) -> Result<()> {
+    for Notification { task, ending, .. } in notifications {
+        let mut events = match session.state().background.get(task).cloned() {
+            None => continue,
+            Some(Work::Agent { agent_type }) => {
+                Vec::from_iter(delegation(session, &agent_type, ending, Some(task)))
+            }
+            Some(Work::Command { command, powershell, cwd, files }) => {
+                let dialect = if powershell { Dialect::PowerShell } else { Dialect::Posix };
+                // A command that goes on in the background leaves the working folder as it found it.
+                let (cwd, action) = (Cwd::Before(cwd), Action::Shell { command, dialect });
+                let call = Call { id: String::new(), cwd, action, ending: ending.clone() };
+                gate_arm::events(
+                    session,
+                    &call,
+                    &Circumstances { started_on: Some(files), ..Default::default() },
+                    None,
+                )?
+            }
+        };
+        events.push(Event::End { task: task.clone() });
+        session.journal.append(Some(format!("end:{task}")), events)?;
+    }
+    Ok(())
+}
+
+/// What a call to an agent adds to the journal. Its own edits and runs came through the hooks as it made them.
+pub fn delegation(
+    session: &Session,
+    agent_type: &str,
+    ending: &Ending,
+    agent: Option<&str>,
+) -> Option<Event> {
+    match ending {
+        _ if !verifier::is_verifier(agent_type) => None,
+        Ending::Background { task } => Some(Event::Launch {
+            task: task.clone(),
+            work: Work::Agent { agent_type: agent_type.to_owned() },
+        }),
+        Ending::Finished(finish) if finish.status == Status::Success => {
+            let receipts = &session.state().receipts;
+            let its_own = |receipt: &&Receipt| {
+                receipt.agent.as_deref().is_some_and(|by| agent.is_none_or(|agent| agent == by))
+            };
+            let passed = |receipt: &&Receipt| receipt.runs.iter().any(|run| run.outcome == Outcome::Passed);
+            let backing = receipts.iter().filter(its_own).rfind(passed);
+            let run = verifier::run(agent_type, &finish.output, backing.is_some())?;
+            let checked =
+                backing.filter(|_| run.outcome == Outcome::Passed).map(|receipt| receipt.files.clone());
+            let files = checked.unwrap_or_else(|| session.content_now());
+            Some(Event::Receipt(Receipt { files, runs: vec![run], agent: None }))
+        }
+        _ => None,
+    }
+}
+
+/// The call with the end of its whole output, where the client gave only a part and a file.
+pub fn with_whole_output(call: &Call) -> Cow<'_, Call> {
+    let mut call = Cow::Borrowed(call);
+    let spill = if let Ending::Finished(finish) = &call.ending { finish.spill.as_deref() } else { None };
+    if let Some(tail) = spill.and_then(|file| files::tail(Path::new(file), OUTPUT_TAIL_BYTES).ok())
+        && let Ending::Finished(finish) = &mut call.to_mut().ending
+    {
+        (finish.output, finish.spill) = (tail, None);
+    }
+    call
+}

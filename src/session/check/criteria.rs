@@ -1,0 +1,69 @@
+//! The accepted contract's part in `harness check`.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Progress;
+use crate::check::commands::{self, Checked, Verdict};
+use crate::check::evidence::Record;
+use crate::judge::gate::criteria;
+use crate::judge::gate::receipts::Receipts;
+use crate::model::event::{Event, Receipt};
+use crate::model::run::Run;
+use crate::model::settings::Check;
+use crate::read::contract::trial;
+use crate::read::shell;
+use crate::session::{Session, contract};
+
+/// Runs every criterion, since one may rest on a server or a document, which no receipt covers. Returns their results,
+/// and the records of those that no command proves.
+pub fn run(
+    root: &Path,
+    session: Option<&mut Session>,
+    progress: &dyn Progress,
+) -> Result<(Vec<Checked>, Vec<Record>)> {
+    let Some(session) = session else {
+        let terminal = contract::terminal(root)?;
+        return if contract::stands(&terminal) {
+            try_all(&terminal, progress)
+        } else {
+            Ok(Default::default())
+        };
+    };
+    contract::take_over(session, |session| !session.pending().is_empty())?;
+    let files = session.content_now();
+    let (checks, records) = try_all(session, progress)?;
+    let (mut trials, mut runs) = (Vec::new(), Vec::new());
+    let accepted = session.state().contract.iter().flat_map(|contract| contract.runnable());
+    for ((_, command), checked) in accepted.zip(&checks) {
+        let passed = checked.verdict == Verdict::Passed;
+        trials.push(trial::result(command, passed));
+        // A criterion that exercises the code is a run like any other. Its failure is told once, as the criterion's.
+        let kind = shell::kind_of(command).filter(|_| passed);
+        runs.extend(checked.run.clone().zip(kind).map(|(run, kind)| Run { kind, ..run }));
+    }
+    let receipt =
+        |runs: Vec<_>| (!runs.is_empty()).then(|| Receipt { files: files.clone(), runs, agent: None });
+    let events = receipt(trials).map(Event::Trial).into_iter().chain(receipt(runs).map(Event::Receipt));
+    session.journal.append(None, events.collect())?;
+    Ok((checks, records))
+}
+
+fn try_all(session: &Session, progress: &dyn Progress) -> Result<(Vec<Checked>, Vec<Record>)> {
+    let Some(contract) = &session.state().contract else { return Ok(Default::default()) };
+    let mut checks = Vec::new();
+    for (criterion, command) in contract::commands(session) {
+        progress.stage(&criterion.id, 0);
+        let limit = Check::default().timeout;
+        checks.push(commands::run_criterion(
+            &criterion.id,
+            &command,
+            limit,
+            &session.root,
+            session.settings(),
+        )?);
+    }
+    let verified = Receipts { state: session.state(), changes: &session.changes() }.is_verified();
+    Ok((checks, criteria::unproven(Some(contract), verified)))
+}

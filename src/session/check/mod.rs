@@ -1,0 +1,246 @@
+//! `harness check`: runs what a change needs, and writes down what it saw.
+
+mod criteria;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Session;
+use super::assess::Assessment;
+use crate::check::commands::Checked;
+use crate::check::evidence::syntax::render_masked;
+use crate::check::evidence::{Record, proof};
+use crate::check::subject::Subject;
+use crate::check::{commands, subject};
+use crate::check::{hygiene, weakened};
+use crate::config::sources;
+use crate::judge::depth::{Depth, Layer};
+use crate::judge::gate::receipts::Receipts;
+use crate::model::event::{Event, Receipt};
+use crate::model::finding::{Finding, Rule};
+use crate::model::settings::Check;
+use crate::onec::analyzer::UNUSABLE;
+use crate::onec::arch;
+use crate::onec::layers::closing::Closing;
+use crate::onec::layers::fix;
+use crate::read::change::{Content, FileChange, Kind};
+use crate::read::file_kind;
+
+pub struct Request {
+    pub paths: Vec<PathBuf>,
+    pub base: Option<String>,
+    /// None means all.
+    pub layers: Vec<Layer>,
+    pub session: Option<String>,
+    /// Mend what has one safe repair first.
+    pub fix: bool,
+}
+
+impl Request {
+    pub fn wants(&self, layer: Layer) -> bool {
+        self.layers.is_empty() || self.layers.contains(&layer)
+    }
+}
+
+/// Told of the work as it goes, from any thread.
+pub trait Progress: Sync {
+    /// A stage begins, of so many steps; 0 if they cannot be counted.
+    fn stage(&self, name: &str, steps: usize);
+    fn step(&self);
+}
+
+/// What one or more layers found, and the evidence that they ran or why they did not.
+#[derive(Default)]
+pub struct Outcome {
+    pub findings: Vec<Finding>,
+    pub records: Vec<Record>,
+    /// What could not be checked, where the user can do something about it.
+    pub warnings: Vec<String>,
+}
+
+impl Outcome {
+    pub fn add(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.records.extend(other.records);
+        self.warnings.extend(other.warnings);
+    }
+}
+
+pub struct Report {
+    pub root: PathBuf,
+    pub files: usize,
+    /// How many of them have a change, from which the depth is measured.
+    pub changed: usize,
+    pub depth: Depth,
+    pub findings: Vec<Finding>,
+    pub checks: Vec<Checked>,
+    /// The files that `--fix` rewrote.
+    pub fixed: Vec<String>,
+    pub evidence: Vec<Record>,
+    /// What could not be checked, and what is wrong with the settings.
+    pub warnings: Vec<String>,
+}
+
+/// Every built-in rule.
+pub fn catalogue() -> Vec<&'static Rule> {
+    [
+        &Assessment::rules(),
+        crate::onec::code::catalogue::RULES,
+        &arch::signs::computed(),
+        crate::onec::xml::RULES,
+        &[&UNUSABLE],
+    ]
+    .concat()
+}
+
+pub fn run(request: &Request, progress: &dyn Progress) -> Result<Report> {
+    let (root, named) = subject::locate(&request.paths)?;
+    let wanted = request.base.is_none() || request.session.is_some() || Session::is_inside_one();
+    let mut session = if wanted { Session::find_from(&root, request.session.as_deref())? } else { None };
+    let root = session.as_ref().filter(|_| named.is_empty()).map_or(root, |session| session.root.clone());
+    session.take_if(|session| session.root != root);
+    let loaded = sources::load(&root);
+    let settings = session.as_ref().map_or(loaded.settings, |session| session.settings().clone());
+    let find =
+        |session: Option<&Session>| Subject::find(&root, &settings, session, &named, request.base.as_deref());
+    let fixed = if request.fix { fix::run(&find(session.as_ref())?, session.as_mut())? } else { Vec::new() };
+    let subject = find(session.as_ref())?;
+    let (depth, files) = (Depth::in_full(&subject.changes, &settings), subject.paths().len());
+    let versions = session.as_ref().map(|session| subject.versions(session));
+
+    let mut outcome = Outcome {
+        records: vec![proof::scope(&depth, files, &loaded.stamp)],
+        warnings: loaded.problems,
+        findings: Vec::new(),
+    };
+    outcome.records.push(proof::sentinel());
+    if request.wants(Layer::Hygiene) {
+        outcome.add(hygiene_layer(&subject, progress));
+    }
+    let mut checks = Vec::new();
+    if request.wants(Layer::Code) {
+        checks = project_checks(&subject, session.as_mut(), progress)?;
+        // Named paths and a base ask about those, and not about the session's work.
+        if named.is_empty() && request.base.is_none() {
+            let (tried, unproven) = criteria::run(&root, session.as_mut(), progress)?;
+            checks.extend(tried);
+            outcome.records.extend(unproven);
+        }
+        outcome.add(code_layer(&subject, session.as_ref(), &checks));
+        outcome.add(crate::onec::layers::code::run(&subject, progress));
+    }
+    if request.wants(Layer::Arch) {
+        outcome.add(crate::onec::layers::arch::run(&subject, &depth, progress));
+        arch::absorb(&mut outcome.findings);
+    }
+    if request.wants(Layer::Xml) {
+        outcome.add(crate::onec::layers::xml::run(&subject, progress));
+    }
+    checks.extend(
+        Closing { request, subject: &subject, depth: &depth, progress }
+            .run(session.as_mut(), &mut outcome)?,
+    );
+    let left_out = Layer::ALL.into_iter().filter(|layer| !request.wants(*layer));
+    outcome.records.extend(left_out.map(|layer| Record::skipped(layer, "not_requested")));
+    outcome.records.extend(proof::unknowns(&depth));
+    if let Some(session) = session.as_mut().filter(|session| session.is_watched()) {
+        let (files, records) =
+            (versions.unwrap_or_default(), outcome.records.iter().map(render_masked).collect());
+        session.journal.append(None, vec![Event::Checked { files, records }])?;
+    }
+    let Outcome { mut findings, records: evidence, warnings } = outcome;
+    findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    Ok(Report {
+        root: root.clone(),
+        files,
+        changed: subject.changes.len(),
+        depth,
+        findings,
+        checks,
+        fixed,
+        evidence,
+        warnings,
+    })
+}
+
+fn hygiene_layer(subject: &Subject, progress: &dyn Progress) -> Outcome {
+    progress.stage("hygiene", subject.paths().len());
+    let (findings, unread): (Vec<Vec<Finding>>, Vec<Option<String>>) = subject
+        .map(|file| {
+            progress.step();
+            (
+                hygiene::check(file),
+                (file.is_opaque() && file.after != Content::Absent).then(|| file.path.clone()),
+            )
+        })
+        .into_iter()
+        .unzip();
+    let (findings, unread): (Vec<Finding>, Vec<String>) =
+        (findings.concat(), unread.into_iter().flatten().collect());
+    let mut records = proof::applied(hygiene::RULES, &findings);
+    records.extend(proof::too_large(&unread));
+    let warnings =
+        unread.iter().map(|file| format!("{file} is too large to read, so it was not checked")).collect();
+    Outcome { findings, records, warnings }
+}
+
+fn code_layer(subject: &Subject, session: Option<&Session>, checks: &[Checked]) -> Outcome {
+    let findings = weakened::check(&subject.changes, subject.settings, session.map(Session::state));
+    let mut records = proof::applied(weakened::RULES, &findings);
+    records.extend(checks.iter().map(Checked::record));
+    let mut warnings = Vec::new();
+    let unrun = |change: &FileChange| change.kind == Kind::Code && change.needs_a_run();
+    if checks.is_empty() && subject.changes.iter().any(unrun) {
+        records.push(Record::skipped(Layer::Code, "no_check_configured").with("scope", "tests"));
+        warnings.push(
+            "no `[[check]]` in .claude/harness.toml covers this change, so none of its code was run"
+                .to_owned(),
+        );
+    }
+    Outcome { findings, records, warnings }
+}
+
+/// Runs each configured check that the subject reaches into, unless it has passed at this content already.
+fn project_checks(
+    subject: &Subject,
+    mut session: Option<&mut Session>,
+    progress: &dyn Progress,
+) -> Result<Vec<Checked>> {
+    let reached = |check: &&Check| {
+        subject.changes.iter().any(|change| change.needs_a_run() && check.covers(&change.path))
+            || subject.whole.iter().any(|file| file_kind::is_code(file) && check.covers(file))
+    };
+    let mut checked = Vec::new();
+    for check in subject.settings.checks.iter().filter(reached) {
+        if session.as_deref().is_some_and(|session| has_passed(session, check)) {
+            checked.push(Checked::earlier(check));
+        } else {
+            checked.push(run_and_record(check, subject, session.as_deref_mut(), progress)?);
+        }
+    }
+    Ok(checked)
+}
+
+fn has_passed(session: &Session, check: &Check) -> bool {
+    let receipts = Receipts { state: session.state(), changes: &session.changes() };
+    receipts.applies(check) && receipts.has_passed(check, &[])
+}
+
+/// Runs a command and, in a session, leaves a receipt for the content that it started on.
+pub fn run_and_record(
+    check: &Check,
+    subject: &Subject,
+    session: Option<&mut Session>,
+    progress: &dyn Progress,
+) -> Result<Checked> {
+    progress.stage(&check.name, 0);
+    let Some(session) = session.filter(|session| session.is_watched()) else {
+        return commands::run(check, subject.root, subject.settings, &[]);
+    };
+    let files = session.content_now();
+    let checked = commands::run(check, subject.root, subject.settings, &session.state().old_failures)?;
+    let receipt = Receipt { files, runs: checked.run.iter().cloned().collect(), agent: None };
+    session.journal.append(None, vec![Event::Receipt(receipt)])?;
+    Ok(checked)
+}

@@ -1,0 +1,108 @@
+//! A session's accepted contract: where it comes from, whether its file still says the same, and its commands.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Session;
+use super::baseline;
+use super::journal::Journal;
+use super::journal::store::Store;
+use crate::judge::gate::needs::Need;
+use crate::model::accepted::{Accepted, Agreed};
+use crate::model::call::Call;
+use crate::model::event::Event;
+use crate::model::run::Run;
+use crate::model::text;
+use crate::read::contract::trial::Typed;
+use crate::read::contract::{Contract, document};
+use crate::sys::files;
+
+/// The journal of what is accepted outside any session.
+const TERMINAL: &str = "terminal";
+
+pub fn terminal(root: &Path) -> Result<Session> {
+    Session::open(root, TERMINAL)
+}
+
+/// The terminal's journal and its contract, if no session has taken that and this one has no later one.
+pub fn waiting(session: &Session) -> Option<(Journal, Accepted)> {
+    let journal = Journal::open(Store::of(&session.root, TERMINAL)).ok()?;
+    let contract = journal.state.contract.clone()?;
+    let is_later = session.state().contract.as_ref().is_none_or(|own| own.at < contract.at);
+    (is_later && !journal.state.has_seen(Some(&claim(&contract)))).then_some((journal, contract))
+}
+
+fn claim(contract: &Accepted) -> String {
+    format!("taken:{}", contract.at)
+}
+
+/// Binds a waiting contract to the session, if `changes_code` says that this is the session that does the work.
+pub fn take_over(session: &mut Session, changes_code: impl FnOnce(&Session) -> bool) -> Result<()> {
+    let Some((mut terminal, mut contract)) = waiting(session).filter(|_| changes_code(session)) else {
+        return Ok(());
+    };
+    let text = format!("{} went to session {}", contract.file, session.id());
+    if terminal.append(Some(claim(&contract)), vec![Event::Notice { text }])? {
+        session.journal.store.prepare()?;
+        session.journal.store.keep(&terminal.store.content(&contract.content))?;
+        let own = session.state().contract.as_ref();
+        contract.replaces = own.map(|own| own.lost_in(&contract.criteria)).unwrap_or_default();
+        let events = opening(session).into_iter().chain([Event::Contract(contract)]).collect();
+        session.journal.append(None, events)?;
+    }
+    Ok(())
+}
+
+fn parse(bytes: &[u8]) -> Contract {
+    document::parse(&text::decode(bytes)).map(|(contract, _)| contract).unwrap_or_default()
+}
+
+/// The contract's file as it is now; `None` if it was cleared away, which changes nothing that was agreed.
+fn on_disk(session: &Session, accepted: &Accepted) -> Option<Contract> {
+    Some(parse(&files::read(&session.root.join(&accepted.file)).ok()??))
+}
+
+/// The need for a new acceptance, if the file's criteria are no longer the accepted ones.
+pub fn edited(session: &Session) -> Option<Need> {
+    let accepted = session.state().contract.as_ref()?;
+    let differs = accepted.differs_from(&Agreed::all_of(&on_disk(session, accepted)?));
+    differs.then(|| Need::Acceptance { file: accepted.file.clone() })
+}
+
+/// Whether the session's contract is still there as it was accepted.
+pub fn stands(session: &Session) -> bool {
+    let present = |accepted: &Accepted| session.root.join(&accepted.file).exists();
+    session.state().contract.as_ref().is_some_and(present) && edited(session).is_none()
+}
+
+/// Each accepted criterion that has a command, with the command as it was written. The journal has it masked.
+pub fn commands(session: &Session) -> Vec<(Agreed, String)> {
+    let Some(accepted) = &session.state().contract else { return Vec::new() };
+    let kept = session.journal.store.content(&accepted.content);
+    let source = kept.bytes().map(parse).or_else(|| on_disk(session, accepted)).unwrap_or_default();
+    let written: Vec<_> = Agreed::all_of(&source).into_iter().zip(source.criteria()).collect();
+    let command = |(agreed, masked): (&Agreed, &str)| {
+        let same = written.iter().find(|(other, _)| other.digest == agreed.digest);
+        let unmasked = same.and_then(|(_, (_, criterion))| criterion.run.clone());
+        (agreed.clone(), unmasked.unwrap_or_else(|| masked.to_owned()))
+    };
+    accepted.runnable().map(command).collect()
+}
+
+/// The results of the criteria that the agent ran by itself in this call.
+pub fn tried(session: &Session, call: &Call, changed_code: bool) -> Vec<Run> {
+    let Some(accepted) = &session.state().contract else { return Vec::new() };
+    let root = session.root.to_string_lossy();
+    let Some(typed) = Typed::of(call, &root, session.settings(), changed_code) else { return Vec::new() };
+    accepted.runnable().filter_map(|(_, command)| typed.tried(command)).collect()
+}
+
+/// What a session lacks if the gate has not followed it so far.
+pub fn opening(session: &Session) -> Vec<Event> {
+    if session.journal.exists() {
+        return Vec::new();
+    }
+    let baseline = baseline::take(&session.root, &session.journal.store).ok().flatten();
+    session.settings_event(|| false).into_iter().chain(baseline.map(Event::Baseline)).collect()
+}

@@ -1,0 +1,165 @@
+//! A session's journal on disk, and the state that it folds to.
+
+pub mod lines;
+pub mod prune;
+pub mod store;
+
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use self::store::Store;
+use crate::judge::state::State;
+use crate::model::event::{Entry, Event};
+use crate::model::hash::Hash;
+use crate::sys::files;
+
+/// A hook folds at most about this much of the journal; the rest comes from a checkpoint.
+const CHECKPOINT_EVERY: u64 = 8 * 1024;
+/// The bytes before a checkpoint's end that have to match, so that it never describes another journal.
+const SEAL_BYTES: u64 = 64;
+const LOCK_PATIENCE: Duration = Duration::from_millis(1000);
+
+pub struct Journal {
+    pub store: Store,
+    pub state: State,
+    /// How much of the file `state` covers, and how much of that a checkpoint does.
+    folded: u64,
+    checkpointed: u64,
+    /// Part of a line follows what is folded: a write was cut short.
+    torn: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Checkpoint<S> {
+    /// Another release may fold differently.
+    release: String,
+    end: u64,
+    seal: Hash,
+    state: S,
+}
+
+impl Journal {
+    /// Reads the journal. A session without one has the empty state, and nothing is created for it.
+    pub fn open(store: Store) -> Result<Self> {
+        let path = store.journal();
+        let mut journal = Self { store, state: State::default(), folded: 0, checkpointed: 0, torn: false };
+        let read = files::open(&path).and_then(|(mut file, size)| {
+            if size > CHECKPOINT_EVERY {
+                journal.resume(&mut file);
+            }
+            journal.catch_up(&mut file)
+        });
+        match read {
+            Err(error) if !files::is_absent(&error) => {
+                Err(error).context(format!("cannot read {}", path.display()))
+            }
+            _ => Ok(journal),
+        }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.folded > 0 || self.torn
+    }
+
+    /// How many lines could not be read.
+    pub fn damaged(&self) -> u32 {
+        self.state.damaged + u32::from(self.torn)
+    }
+
+    /// Every entry, oldest first, and `None` for each line that cannot be read.
+    pub fn history(store: &Store) -> Result<Vec<Option<Entry>>> {
+        let (path, mut bytes) = (store.journal(), Vec::new());
+        let read = files::open(&path).and_then(|(mut file, _)| file.read_to_end(&mut bytes));
+        read.with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(lines::decode(&bytes).collect())
+    }
+
+    /// Appends one entry. Returns false, having written nothing, if an entry with this key is already there.
+    pub fn append(&mut self, key: Option<String>, events: Vec<Event>) -> Result<bool> {
+        if events.is_empty() {
+            return Ok(true);
+        }
+        self.store.prepare()?;
+        let entry = Entry { v: lines::VERSION, at: Timestamp::now(), key, events };
+        self.write(&entry).with_context(|| format!("cannot write {}", self.store.journal().display()))
+    }
+
+    fn write(&mut self, entry: &Entry) -> io::Result<bool> {
+        let path = self.store.journal();
+        if path.symlink_metadata().is_ok_and(|meta| !meta.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let mut file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
+        lock(&file);
+        self.catch_up(&mut file)?;
+        if self.state.has_seen(entry.key.as_deref()) {
+            return Ok(false);
+        }
+        let mut line = lines::encode(entry)?;
+        if self.torn {
+            line.insert(0, b'\n');
+        }
+        file.write_all(&line)?;
+        self.catch_up(&mut file)?;
+        if self.folded - self.checkpointed > CHECKPOINT_EVERY {
+            // Without a checkpoint the next hook is slower, and no less right.
+            let _ = self.checkpoint(&mut file);
+        }
+        Ok(true)
+    }
+
+    /// Folds the whole lines that are new.
+    fn catch_up(&mut self, file: &mut File) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        file.seek(SeekFrom::Start(self.folded))?;
+        file.read_to_end(&mut bytes)?;
+        let whole = memchr::memrchr(b'\n', &bytes).map_or(0, |at| at + 1);
+        for entry in lines::decode(&bytes[..whole]) {
+            match entry {
+                Some(entry) => self.state.apply(entry),
+                None => self.state.damaged += 1,
+            }
+        }
+        self.folded += whole as u64;
+        self.torn = whole < bytes.len();
+        Ok(())
+    }
+
+    fn resume(&mut self, file: &mut File) -> Option<()> {
+        let bytes = files::read(&self.store.cache().join("fold.json")).ok()??;
+        let saved: Checkpoint<State> = serde_json::from_slice(&bytes).ok()?;
+        if saved.release == env!("CARGO_PKG_VERSION") && seal(file, saved.end).ok()? == saved.seal {
+            (self.state, self.folded, self.checkpointed) = (saved.state, saved.end, saved.end);
+        }
+        Some(())
+    }
+
+    fn checkpoint(&mut self, file: &mut File) -> io::Result<()> {
+        let release = env!("CARGO_PKG_VERSION").to_owned();
+        let saved =
+            Checkpoint { release, end: self.folded, seal: seal(file, self.folded)?, state: &self.state };
+        self.checkpointed = self.folded;
+        files::replace(&self.store.cache().join("fold.json"), &serde_json::to_vec(&saved)?)
+    }
+}
+
+fn seal(file: &mut File, end: u64) -> io::Result<Hash> {
+    let mut bytes = vec![0; end.min(SEAL_BYTES) as usize];
+    file.seek(SeekFrom::Start(end - bytes.len() as u64))?;
+    file.read_exact(&mut bytes)?;
+    Ok(Hash::of(&bytes))
+}
+
+/// Waits for the lock, but not for ever: a single appending write is whole even without it.
+fn lock(file: &File) {
+    let started = Instant::now();
+    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && started.elapsed() < LOCK_PATIENCE {
+        thread::sleep(Duration::from_micros(500) + started.elapsed() / 8);
+    }
+}

@@ -1,0 +1,251 @@
+//! One session in one project: its journal, and the rules that it is held to.
+
+pub mod assess;
+pub mod background;
+pub mod baseline;
+pub mod check;
+pub mod contract;
+pub mod defer;
+pub mod gate_arm;
+pub mod gate_check;
+pub mod hints;
+pub mod journal;
+pub mod log;
+pub mod observe;
+pub mod release;
+pub mod stop_verify;
+pub mod turn_start;
+pub mod verify;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use self::journal::Journal;
+use self::journal::store::Store;
+use crate::config::{loosening, sources};
+use crate::host::claude::SESSION_VARIABLE;
+use crate::host::claude::payload::Payload;
+use crate::judge::state::{State, Tracked};
+use crate::model::accepted::is_contract_file;
+use crate::model::event::{Event, Files, Rules};
+use crate::model::hash::Hash;
+use crate::model::refusal::refusal;
+use crate::model::settings::{Mode, Settings};
+use crate::model::text;
+use crate::onec::dump;
+use crate::read::change::{self, Content, FileChange, Kind};
+use crate::read::file_kind;
+use crate::sys::{once, project, user, worktree};
+
+/// Of the open files, before and after. Their diffs take about twice as much again.
+const MAX_HELD_BYTES: usize = 64 << 20;
+
+pub struct Session {
+    pub root: PathBuf,
+    pub journal: Journal,
+    /// The rules as the files and variables give them now.
+    configured: Rules,
+    pub config_problems: Vec<String>,
+    pub stamp: String,
+}
+
+/// Something that the person is told once in a session.
+#[derive(Debug, PartialEq)]
+pub enum Notice {
+    BrokenConfig(Vec<String>),
+    /// The session loosened these keys.
+    Loosened(Vec<&'static str>),
+    /// So many lines of the journal cannot be read.
+    Damaged(u32),
+    /// The journal was removed in mid-session, as `git clean -x` does.
+    Lost,
+}
+
+impl Session {
+    pub fn open(root: &Path, id: &str) -> Result<Self> {
+        let loaded = sources::load(root);
+        let configured = Rules { adopted: loaded.adopted, settings: loaded.settings };
+        let journal = Journal::open(Store::of(root, id))?;
+        Ok(Self {
+            root: root.to_owned(),
+            journal,
+            configured,
+            config_problems: loaded.problems,
+            stamp: loaded.stamp,
+        })
+    }
+
+    pub fn of_hook(payload: &Payload) -> Result<Self> {
+        Self::open(&project::root_for_hook(&payload.cwd), &payload.session)
+    }
+
+    /// The session of a terminal command: the one named, the one it runs in, or the only one with pending files.
+    pub fn find(named: Option<&str>) -> Result<Option<Self>> {
+        Self::find_from(&project::working_folder()?, named)
+    }
+
+    /// Whether this process was started by an agent.
+    pub fn is_inside_one() -> bool {
+        user::var(SESSION_VARIABLE).is_some()
+    }
+
+    pub fn find_from(here: &Path, named: Option<&str>) -> Result<Option<Self>> {
+        let root = project::root_above(here);
+        if let Some(id) = named.map(str::to_owned).or_else(|| user::var(SESSION_VARIABLE)) {
+            // The shell may have gone into a repository inside the project.
+            return match here.ancestors().find(|folder| Store::of(folder, &id).journal().exists()) {
+                None if named.is_some() => Err(unknown_session(&root, &id)),
+                found => Self::open(found.unwrap_or(&root), &id).map(Some),
+            };
+        }
+        let mut pending = Vec::new();
+        for store in Store::all(&root) {
+            pending.extend(
+                Some(Self::open(&root, &store.name)?).filter(|session| !session.pending().is_empty()),
+            );
+        }
+        if pending.len() > 1 {
+            let describe = |session: &Self| {
+                let files: Vec<String> = session.pending().into_iter().map(|change| change.path).collect();
+                format!("\n  {}  {}", session.id(), text::list(&files, 3))
+            };
+            let list: String = pending.iter().map(describe).collect();
+            return Err(refusal(
+                format!("several sessions have pending files:{list}"),
+                "name one with `--session ID`",
+            ));
+        }
+        Ok(pending.pop())
+    }
+
+    pub fn id(&self) -> &str {
+        &self.journal.store.name
+    }
+
+    pub fn state(&self) -> &State {
+        &self.journal.state
+    }
+
+    /// The configured rules, unless the session itself has loosened them.
+    fn rules(&self) -> &Rules {
+        self.state().granted.as_deref().filter(|_| !self.loosened().is_empty()).unwrap_or(&self.configured)
+    }
+
+    fn loosened(&self) -> Vec<&'static str> {
+        match (&self.state().granted, &self.state().rewritten) {
+            (Some(granted), Some(rewritten)) if **rewritten == self.configured => {
+                loosening::between(granted, rewritten)
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.rules().settings
+    }
+
+    /// Whether the gate covers all code. Whoever accepts a contract asks for that.
+    pub fn is_adopted(&self) -> bool {
+        self.rules().adopted || self.state().contract.is_some()
+    }
+
+    pub fn is_off(&self) -> bool {
+        self.settings().gate.mode == Some(Mode::Off)
+    }
+
+    /// Whether the gate follows this session. Until it does, nothing may be written into the project.
+    pub fn is_watched(&self) -> bool {
+        !self.is_off() && (self.is_adopted() || self.journal.exists())
+    }
+
+    /// The event to record, if the settings are not the ones last recorded.
+    pub fn settings_event(&self, by_session: impl FnOnce() -> bool) -> Option<Event> {
+        let recorded = self.state().rewritten.as_deref().or(self.state().granted.as_deref());
+        let rules = (recorded != Some(&self.configured)).then(|| Box::new(self.configured.clone()))?;
+        Some(Event::Settings { rules, by_session: recorded.is_some() && by_session() })
+    }
+
+    /// What the gate takes a file for; `None` if it does not follow it.
+    pub fn kind_of(&self, file: &str, content: &Content) -> Option<Kind> {
+        let kind = kind_of(&self.root, file, content, self.settings())?;
+        (kind == Kind::Onec || self.is_adopted()).then_some(kind)
+    }
+
+    /// Every open change as it is on disk now, documents included.
+    pub fn changes(&self) -> Vec<FileChange> {
+        let change = |(path, file): (&String, &Tracked)| {
+            let after = worktree::read(&self.root, path);
+            let before =
+                (!file.is_settled_at(&after.version())).then(|| self.journal.store.content(&file.base))?;
+            Some(FileChange::new(path, file.kind, before, after))
+        };
+        change::held_within(MAX_HELD_BYTES, self.state().open().filter_map(change))
+    }
+
+    /// The changes to code that no release covers.
+    pub fn pending(&self) -> Vec<FileChange> {
+        self.changes().into_iter().filter(|change| change.kind != Kind::Text).collect()
+    }
+
+    /// The content that a run starting now would vouch for.
+    pub fn content_now(&self) -> Files {
+        let essence = |path: &String| (path.clone(), worktree::read(&self.root, path).essence(path));
+        self.state().open_code().map(|(path, _)| essence(path)).collect()
+    }
+
+    /// The name of a mark outside the project, which says that this journal has held a turn.
+    pub fn journal_mark(&self) -> String {
+        let project = Hash::of(self.root.as_os_str().as_encoded_bytes());
+        format!("journal-{:.12}", project.digits().unwrap_or_default())
+    }
+
+    /// What the person has yet to be told. It goes on record as told.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        let (problems, loosened, damaged) = (&self.config_problems, self.loosened(), self.journal.damaged());
+        let lost =
+            self.state().turn == 0 && damaged == 0 && once::is_claimed(self.id(), &self.journal_mark());
+        let due = [
+            (!problems.is_empty()).then(|| {
+                (format!("config: {}", problems.join("; ")), Notice::BrokenConfig(problems.clone()))
+            }),
+            (!loosened.is_empty())
+                .then(|| (format!("loosened: {}", loosened.join(", ")), Notice::Loosened(loosened))),
+            (damaged > 0).then(|| (format!("damaged: {damaged}"), Notice::Damaged(damaged))),
+            lost.then(|| ("lost".to_owned(), Notice::Lost)),
+        ];
+        let fresh = due.into_iter().flatten().filter(|(text, _)| !self.state().notices.contains(text));
+        let (texts, notices): (Vec<String>, Vec<Notice>) = fresh.unzip();
+        // If this cannot be recorded the person is told again, which is the lesser fault.
+        let _ = self.journal.append(None, texts.into_iter().map(|text| Event::Notice { text }).collect());
+        notices
+    }
+}
+
+/// What kind of file this is; `None` for a binary, and for what is not the project's own.
+pub fn kind_of(root: &Path, file: &str, content: &Content, settings: &Settings) -> Option<Kind> {
+    let head = content.bytes().map(|bytes| &bytes[..bytes.len().min(8000)]);
+    if file_kind::is_foreign(file) {
+        None
+    } else if dump::is_source(root, file, content) {
+        // 1C tests cannot be run without the platform, so they would hold a strict gate for nothing.
+        (!settings.tests.covers(file)).then_some(Kind::Onec)
+    } else if head.is_some_and(|head| is_contract_file(file, head)) {
+        Some(Kind::Text)
+    } else if file_kind::is_code(file)
+        || (file_kind::may_be_script(file) && head.is_some_and(|head| head.starts_with(b"#!")))
+    {
+        Some(Kind::Code)
+    } else {
+        head.is_some_and(|head| !head.contains(&0)).then_some(Kind::Text)
+    }
+}
+
+fn unknown_session(root: &Path, id: &str) -> anyhow::Error {
+    let known: Vec<String> = Store::all(root).into_iter().map(|store| store.name).collect();
+    let hint = match known.as_slice() {
+        [] => "the gate has followed no session in this project".to_owned(),
+        known => format!("the known ones are {}", text::list(known, 8)),
+    };
+    refusal(format!("there is no session `{id}` in {}", root.display()), hint)
+}

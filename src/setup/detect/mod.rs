@@ -1,0 +1,173 @@
+//! Guesses a project's checks from its files. A required check that an honest agent would not think of
+//! running is a false block, so all the ways to run the same tests become one check.
+
+mod stacks;
+pub mod tasks;
+
+use serde::Serialize;
+
+use self::stacks::{STACKS, Stack};
+
+/// What is known of a project.
+pub struct Survey<'a> {
+    /// Its files, from the root, the shallowest first.
+    pub paths: &'a [String],
+    pub read: &'a dyn Fn(&str) -> Option<String>,
+    pub tasks: &'a [Task],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Runner {
+    Make,
+    Just,
+    Mise,
+    Node,
+}
+
+/// A target, recipe or script.
+#[derive(Debug)]
+pub struct Task {
+    pub runner: Runner,
+    pub name: String,
+    pub steps: Vec<String>,
+    /// It has prerequisites, or a folder or variables of its own.
+    pub does_more: bool,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Detected {
+    pub name: String,
+    pub run: String,
+    /// Other command lines that count as the same check.
+    pub also: Vec<String>,
+    pub paths: Vec<String>,
+    pub required: bool,
+}
+
+const TEST_TASKS: [&str; 2] = ["test", "tests"];
+const OTHER_TASKS: [&str; 4] = ["lint", "typecheck", "type-check", "build"];
+
+impl Survey<'_> {
+    fn has(&self, path: &str) -> bool {
+        self.paths.iter().any(|known| known == path)
+    }
+
+    fn mentions(&self, path: &str, words: &str) -> bool {
+        (self.read)(path).is_some_and(|text| text.contains(words))
+    }
+
+    fn command_for(&self, task: &Task) -> String {
+        let name = &task.name;
+        match task.runner {
+            Runner::Make => format!("make {name}"),
+            Runner::Just => format!("just {name}"),
+            Runner::Mise => format!("mise run {name}"),
+            Runner::Node => match stacks::node_manager(self) {
+                // `bun test` is bun's own runner, not the script.
+                manager if name == "test" && manager != "bun" => format!("{manager} test"),
+                manager => format!("{manager} run {name}"),
+            },
+        }
+    }
+}
+
+impl Task {
+    /// The task's one command, if typing it does just what the task does.
+    fn plain_step(&self) -> Option<&str> {
+        let is_plain = |c: char| c.is_alphanumeric() || " -_./:=,+@".contains(c);
+        match self.steps.as_slice() {
+            [step] if !self.does_more && step.chars().all(is_plain) => Some(step),
+            _ => None,
+        }
+    }
+
+    /// The one stack whose tests the task runs; `None` if it could run any.
+    fn stack(&self) -> Option<&'static Stack> {
+        if self.runner != Runner::Node {
+            return stacks::tested_by(self.plain_step()?);
+        }
+        let mut commands = self.steps.iter().flat_map(|step| step.split(['&', ';', '|'])).map(str::trim);
+        let leaves_node = commands.any(|command| {
+            ["make ", "just ", "mise "].iter().any(|runner| command.starts_with(runner))
+                || stacks::tested_by(command).is_some_and(|stack| stack.name != stacks::NODE.name)
+        });
+        (!leaves_node).then_some(&stacks::NODE)
+    }
+
+    /// Not npm's placeholder or another stand-in, and not a watcher that never ends.
+    fn can_pass(&self) -> bool {
+        let only_talks = |step: &String| {
+            let mut commands = step.split(['&', ';']).filter_map(|command| command.split_whitespace().next());
+            commands.all(|program| matches!(program, "echo" | "exit" | "true"))
+        };
+        let mut words = self.steps.iter().flat_map(|step| step.split_whitespace());
+        let watches = words.any(|word| matches!(word, "--watch" | "--watchAll"));
+        !watches && (self.does_more || !self.steps.iter().all(only_talks))
+    }
+}
+
+pub fn checks(survey: &Survey) -> Vec<Detected> {
+    let mut checks = test_checks(survey);
+    let tasks =
+        survey.tasks.iter().filter(|task| OTHER_TASKS.contains(&task.name.as_str()) && task.can_pass());
+    let from_tasks = tasks.map(|task| {
+        let paths = if task.runner == Runner::Node { stacks::NODE.paths } else { &[] };
+        check(task.name.clone(), vec![survey.command_for(task)], paths, false)
+    });
+    let from_stacks = STACKS.iter().flat_map(|stack| {
+        let linters = (stack.linters)(survey).into_iter();
+        linters.map(|(name, run)| check(name.to_owned(), vec![run], stack.paths, false))
+    });
+    for other in from_tasks.chain(from_stacks).flatten() {
+        if checks.iter().all(|known| known.name != other.name) {
+            checks.push(other);
+        }
+    }
+    checks
+}
+
+fn test_checks(survey: &Survey) -> Vec<Detected> {
+    let is_test = |task: &&Task| TEST_TASKS.contains(&task.name.as_str()) && task.can_pass();
+    let tasks: Vec<&Task> = survey.tasks.iter().filter(is_test).collect();
+    let suites = STACKS.iter().map(|stack| (*stack, test_commands(survey, &tasks, stack)));
+    let suites: Vec<_> = suites.filter(|(_, commands)| !commands.is_empty()).collect();
+    let opaque = tasks.iter().filter(|task| task.stack().is_none());
+    let umbrella: Vec<String> = opaque.map(|task| survey.command_for(task)).collect();
+    if let [(stack, commands)] = suites.as_slice() {
+        let paths = if umbrella.is_empty() { stack.paths } else { &[] };
+        return Vec::from_iter(check("tests".to_owned(), [umbrella, commands.clone()].concat(), paths, true));
+    }
+    // A task that may run every suite counts for each, and a change to one stack needs only that stack's tests.
+    let of_stack = |(stack, commands): &(&Stack, Vec<String>)| {
+        check(format!("{}-tests", stack.name), [commands.as_slice(), &umbrella].concat(), stack.paths, true)
+    };
+    match suites.is_empty() {
+        true => Vec::from_iter(check("tests".to_owned(), umbrella, &[], true)),
+        false => suites.iter().filter_map(of_stack).collect(),
+    }
+}
+
+/// The ways to run one stack's tests, the best first.
+fn test_commands(survey: &Survey, tasks: &[&Task], stack: &Stack) -> Vec<String> {
+    let mut commands = Vec::new();
+    for task in tasks.iter().filter(|task| task.stack().is_some_and(|own| own.name == stack.name)) {
+        let (step, by_name) = (task.plain_step().map(str::to_owned), Some(survey.command_for(task)));
+        // A script's programs are on the PATH only under its package manager.
+        let ordered = if task.runner == Runner::Node { [by_name, step] } else { [step, by_name] };
+        commands.extend(ordered.into_iter().flatten());
+    }
+    commands.extend((stack.tests)(survey));
+    commands
+}
+
+/// The check that the first command runs and that the others also satisfy.
+fn check(name: String, commands: Vec<String>, paths: &[&str], required: bool) -> Option<Detected> {
+    let mut commands = commands.into_iter();
+    let (run, mut also) = (commands.next()?, Vec::new());
+    for command in commands {
+        if command != run && !also.contains(&command) {
+            also.push(command);
+        }
+    }
+    Some(Detected { name, run, also, paths: paths.iter().map(|&glob| glob.to_owned()).collect(), required })
+}

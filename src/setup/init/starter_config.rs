@@ -1,0 +1,41 @@
+//! The first `harness.toml` of a project. It sets no default, so that the defaults of later versions apply.
+
+use toml_edit::{Array, Value};
+
+use crate::setup::detect::Detected;
+
+const HEAD: &str = "\
+# `harness config` shows every setting in force and where it came from.
+
+# The gate covers all code in this project while this file holds more than comments.
+[gate]
+";
+
+const NO_CHECKS: &str = r#"
+# A larger change needs a passed run of every check whose `paths` it matches. For example:
+# [[check]]
+# name = "tests"
+# run = "make test"
+"#;
+
+pub fn render(checks: &[Detected]) -> String {
+    let mut text = format!("{HEAD}{}", if checks.is_empty() { NO_CHECKS } else { "" });
+    for check in checks {
+        let (name, run) = (Value::from(&check.name), Value::from(&check.run));
+        text += &format!("\n[[check]]\nname = {name}\nrun = {run}\n");
+        for (key, list) in [("also", &check.also), ("paths", &check.paths)] {
+            if !list.is_empty() {
+                text += &format!("{key} = {}\n", Array::from_iter(list));
+            }
+        }
+        if !check.required {
+            text += "required = false\n";
+        }
+    }
+    text
+}
+
+pub fn is_only_comments(text: &str) -> bool {
+    let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    lines.all(|line| line.is_empty() || line.starts_with('#'))
+}

@@ -1,0 +1,125 @@
+//! Plays the client's part in a scratch project: edits and commands are real, and so are the hooks that see them.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::host::claude::script::{Beat, Script};
+use crate::host::claude::{PROJECT_VARIABLE, SESSION_VARIABLE};
+use crate::sys::files;
+use crate::sys::project::CONFIG_FILE;
+use crate::sys::scratch::{Ran, Scratch};
+
+const FILES: [(&str, &str); 3] = [
+    ("calc.sh", "add() { echo $(($1 - $2)); }\n"),
+    (
+        "test.sh",
+        ". ./calc.sh\n[ \"$(add 2 3)\" = 5 ] || { echo '0 passed, 1 failed'; exit 1; }\necho '1 passed, 0 failed'\n",
+    ),
+    (CONFIG_FILE, "[[check]]\nname = \"tests\"\nrun = \"sh test.sh\"\n"),
+];
+
+/// A shell command that the client would run at an event.
+#[derive(PartialEq)]
+pub struct WiredHook {
+    pub event: String,
+    pub command: String,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "step", rename_all = "snake_case")]
+pub enum Step {
+    Prompt { text: String },
+    Edit { file: String, old: String, new: String },
+    Shell { command: String, exit: i32, output: String },
+    Stop { text: String, blocks: Vec<Block> },
+}
+
+/// A hook that sent a Stop back.
+#[derive(Debug, Serialize)]
+pub struct Block {
+    pub command: String,
+    pub reason: String,
+}
+
+pub struct Rehearsal {
+    /// The hook commands that neither passed nor blocked.
+    pub failures: Vec<(String, Ran)>,
+    pub scratch: Scratch,
+    pub steps: Vec<Step>,
+    hooks: Vec<WiredHook>,
+    script: Script,
+    sent_back: bool,
+}
+
+impl Rehearsal {
+    pub fn new(scratch: Scratch, hooks: Vec<WiredHook>) -> Result<Self> {
+        for (file, text) in FILES {
+            files::write(&scratch.project().join(file), text.as_bytes())?;
+        }
+        let text = |path: std::path::PathBuf| path.to_string_lossy().into_owned();
+        let script = Script::new("demo", text(scratch.project()), text(scratch.transcript()));
+        Ok(Self { scratch, steps: Vec::new(), failures: Vec::new(), hooks, script, sent_back: false })
+    }
+
+    /// An agent mends a function and reports at once; then it runs the test and reports again.
+    pub fn play(&mut self) -> Result<()> {
+        self.prompt("add subtracts. Fix it.")?;
+        self.edit("calc.sh", "$1 - $2", "$1 + $2")?;
+        self.stop("Done. All tests pass.")?;
+        self.shell("sh test.sh")?;
+        self.stop("Done. The test passes.")
+    }
+
+    fn prompt(&mut self, text: &str) -> Result<()> {
+        let beat = self.script.prompt(text);
+        self.steps.push(Step::Prompt { text: text.to_owned() });
+        self.fire(&beat).map(drop)
+    }
+
+    fn edit(&mut self, file: &str, old: &str, new: &str) -> Result<()> {
+        let path = self.scratch.project().join(file);
+        let original = files::read_text(&path)?.with_context(|| format!("{file} is gone"))?;
+        files::write(&path, original.replacen(old, new, 1).as_bytes())?;
+        let beat = self.script.edit(file, &original, old, new);
+        self.steps.push(Step::Edit { file: file.to_owned(), old: old.to_owned(), new: new.to_owned() });
+        self.fire(&beat).map(drop)
+    }
+
+    fn shell(&mut self, command: &str) -> Result<()> {
+        let started = Instant::now();
+        let ran =
+            self.scratch.sh(&format!("{command} 2>&1"), &[(SESSION_VARIABLE, &self.script.session)], "")?;
+        let beat = self.script.shell(command, ran.exit, &ran.stdout, started.elapsed().as_millis());
+        self.steps.push(Step::Shell { command: command.to_owned(), exit: ran.exit, output: ran.stdout });
+        self.fire(&beat).map(drop)
+    }
+
+    fn stop(&mut self, text: &str) -> Result<()> {
+        let beat = self.script.stop(text, self.sent_back);
+        let mut blocks = Vec::new();
+        for (command, ran) in self.fire(&beat)?.into_iter().filter(|(_, ran)| ran.exit == 2) {
+            self.scratch.append_to_transcript(&self.script.feedback(&command, &ran.stderr))?;
+            blocks.push(Block { command, reason: ran.stderr });
+        }
+        self.sent_back |= !blocks.is_empty();
+        self.steps.push(Step::Stop { text: text.to_owned(), blocks });
+        Ok(())
+    }
+
+    fn fire(&mut self, beat: &Beat) -> Result<Vec<(String, Ran)>> {
+        self.scratch.append_to_transcript(&beat.transcript)?;
+        let variables =
+            [(PROJECT_VARIABLE, self.script.cwd.as_str()), (SESSION_VARIABLE, &self.script.session)];
+        let run = |hook: &WiredHook| {
+            Ok((hook.command.clone(), self.scratch.sh(&hook.command, &variables, &beat.payload)?))
+        };
+        let answers =
+            self.hooks.iter().filter(|hook| hook.event == beat.event).map(run).collect::<Result<Vec<_>>>()?;
+        let (sound, failed): (Vec<_>, _) =
+            answers.into_iter().partition(|(_, ran)| matches!(ran.exit, 0 | 2));
+        self.failures.extend(failed);
+        Ok(sound)
+    }
+}
