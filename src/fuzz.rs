@@ -48,14 +48,14 @@ const TARGETS: &[Target] = &[
         evidence::validate(&records, Some("default"));
         crate::check::evidence::syntax::rewrite(text, &records);
     }),
-    ("bsl", Literals(&["src/domain/onec/code/tests", "src/domain/onec/bsl/tests.rs"]), module),
+    ("bsl", Literals(&["src/read/onec/code/tests", "src/read/onec/bsl/tests.rs"]), module),
     ("workflow", Files(&["fixtures/workflow"]), |text| {
         if let Ok(Some(workflow)) = flow::workflow::parse(text) {
             let _ = flow::workflow::save::rewrite(Some(text), &flow::Workflow::default());
             resolve(&workflow);
         }
     }),
-    ("rules", Literals(&["src/domain/plan/rules/tests.rs"]), |text| {
+    ("rules", Literals(&["src/read/plan/rules/tests.rs"]), |text| {
         resolve(&flow::Workflow { rules: vec![text.to_owned()], ..Default::default() });
     }),
     ("request", Files(&["fixtures/kickoff/metaagent-request.md"]), |text| {
@@ -67,8 +67,8 @@ const TARGETS: &[Target] = &[
     ("review", Files(&["fixtures/review/spec.md", "fixtures/review/evaluator.md"]), |text| {
         let _ = crate::planning::review::reports::read(text, Reviewer::Spec, &mut Default::default());
     }),
-    ("claims", Lines(&["src/domain/claim/cases"]), |text| drop(claim::read(&text.replace('⏎', "\n")))),
-    ("shell", Literals(&["src/domain/shell/tests.rs", "src/domain/outcome/tests.rs"]), |line| {
+    ("claims", Lines(&["src/read/claim/cases"]), |text| drop(claim::read(&text.replace('⏎', "\n")))),
+    ("shell", Literals(&["src/read/shell/tests", "src/read/outcome/tests"]), |line| {
         ran(line, Status::Success, "1 passed in 0.1s");
         let cwd = call::Cwd::Before(ROOT.to_owned());
         shell::plan(line, call::Dialect::PowerShell, &cwd, ROOT, &Settings::default());
@@ -77,12 +77,12 @@ const TARGETS: &[Target] = &[
         ran("npm test | tail; echo \"status $?\"", Status::Success, output);
         ran("cargo clippy && make test", Status::Failure(Some(1)), output);
     }),
-    ("secrets", Literals(&["src/domain/secrets.rs"]), |text| drop(secrets::mask(text))),
-    ("inventory", Literals(&["src/domain/weakened/tests.rs", "src/domain/source/tests.rs"]), |text| {
+    ("secrets", Literals(&["src/read/secrets.rs"]), |text| drop(secrets::mask(text))),
+    ("inventory", Literals(&["src/check/weakened/tests.rs", "src/read/source/tests.rs"]), |text| {
         let half = &text[..text.floor_char_boundary(text.len() / 2)];
         for file in ["test_a.py", "a.test.js", "a.rs", "Makefile", "a.yml"] {
             let change = FileChange::between(file, text, half);
-            hygiene::check(&change);
+            hygiene::check(&crate::onec::Onec, &change);
             weakened::check(&[change], &Settings::default(), None);
         }
     }),

@@ -1,7 +1,7 @@
 //! `harness` keeps a coding agent from calling work done without proof.
 //!
 //! The product is the command line; this library exists so that the binary stays tiny, and [`run`] is all
-//! that it offers. Imports point one way: `cli` → `app` → `sys` → `format` → `domain`.
+//! that it offers. Each folder is a feature or a thing that features share; `AGENTS.md` gives their order.
 
 mod check;
 mod cli;

@@ -7,13 +7,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::evidence::{Record, proof};
-use crate::judge::depth::Layer;
 use crate::model::call::{Action, Call, Cwd, Dialect, Ending, Finish, Status};
+use crate::model::class::Layer;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::settings::{Check, Settings};
 use crate::read::effect::{self, Effect};
 use crate::read::secrets;
-use crate::session::gate_arm::storable;
+use crate::read::secrets::storable;
 use crate::sys::process;
 
 const SHOWN_LINES: usize = 25;
@@ -57,6 +57,12 @@ impl Checked {
             output: String::new(),
             run: None,
         }
+    }
+
+    /// A checker's own rules, once they have passed.
+    pub fn built_in(name: &str) -> Self {
+        let check = Check { name: name.to_owned(), run: "built-in".to_owned(), ..Check::default() };
+        Self { verdict: Verdict::Passed, ..Self::earlier(&check) }
     }
 
     pub fn record(&self) -> Record {

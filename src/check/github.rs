@@ -27,7 +27,7 @@ fn property(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::depth::Layer;
+    use crate::model::class::Layer;
 
     #[test]
     fn a_name_or_a_message_cannot_start_a_command() {

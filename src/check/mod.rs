@@ -1,5 +1,6 @@
 //! What can be found in a change without running it, and the evidence of what was checked.
 
+pub mod checker;
 pub mod commands;
 pub mod evidence;
 pub mod github;

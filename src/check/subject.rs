@@ -7,12 +7,13 @@ use std::time::SystemTime;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::checker::{Checker, kind_of};
+use crate::model::change::Kind;
 use crate::model::event::Files;
 use crate::model::path;
 use crate::model::refusal::refusal;
 use crate::model::settings::Settings;
 use crate::read::change::{Content, FileChange};
-use crate::session::{Session, kind_of};
 use crate::sys::git::Git;
 use crate::sys::{project, scan, worktree};
 
@@ -20,6 +21,7 @@ use crate::sys::{project, scan, worktree};
 const MAX_NAMED_CHANGES: usize = 500;
 
 pub struct Subject<'a> {
+    pub checker: &'a dyn Checker,
     pub root: &'a Path,
     pub settings: &'a Settings,
     /// Depth, and every rule that compares before and after, look at these.
@@ -31,19 +33,20 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// `named` are paths from the root.
     pub fn find(
+        checker: &'a dyn Checker,
         root: &'a Path,
         settings: &'a Settings,
-        session: Option<&Session>,
+        of_session: impl FnOnce() -> Vec<FileChange>,
         named: &[String],
         base: Option<&str>,
     ) -> Result<Self> {
         let chosen = |file: &str| named.is_empty() || named.iter().any(|folder| path::is_below(file, folder));
-        let mut subject = Self { root, settings, changes: Vec::new(), whole: Vec::new() };
+        let mut subject = Self { checker, root, settings, changes: Vec::new(), whole: Vec::new() };
         if base.is_none() {
             subject.whole = named.iter().flat_map(|place| files_below(root, place)).collect();
             subject.whole.sort_unstable();
             subject.whole.dedup();
-            subject.changes = session.map(Session::changes).unwrap_or_default();
+            subject.changes = of_session();
             subject.changes.retain(|change| chosen(&change.path));
         }
         match Git::around(root) {
@@ -105,16 +108,19 @@ impl<'a> Subject<'a> {
     /// The file as it is now against `before`; `None` if it is binary or not the project's own.
     fn read(&self, file: &str, before: Content) -> Option<FileChange> {
         let after = worktree::read(self.root, file);
-        let kind =
-            kind_of(self.root, file, if after == Content::Absent { &before } else { &after }, self.settings)?;
+        let kind = self.kind_of(file, if after == Content::Absent { &before } else { &after })?;
         Some(FileChange::new(file, kind, before.saved_like(&after), after))
     }
 
     /// The session's open files that are part of the subject, as they are now.
-    pub fn versions(&self, session: &Session) -> Files {
+    pub fn versions(&self, of_session: Vec<FileChange>) -> Files {
         let paths: BTreeSet<&str> = self.paths().into_iter().collect();
-        let included = session.changes().into_iter().filter(|change| paths.contains(change.path.as_str()));
+        let included = of_session.into_iter().filter(|change| paths.contains(change.path.as_str()));
         included.map(|change| (change.path.clone(), change.after.version())).collect()
+    }
+
+    pub fn kind_of(&self, file: &str, content: &Content) -> Option<Kind> {
+        kind_of(self.checker, self.root, file, content, self.settings)
     }
 
     pub fn paths(&self) -> Vec<&str> {
@@ -138,7 +144,7 @@ impl<'a> Subject<'a> {
 
 fn files_below(root: &Path, place: &str) -> Vec<String> {
     match root.join(place) {
-        found if found.is_dir() => scan::below(root, place, SystemTime::UNIX_EPOCH, |_| true).files,
+        found if found.is_dir() => scan::below(root, place, SystemTime::UNIX_EPOCH, &|_| true).files,
         found => Vec::from_iter(found.is_file().then(|| place.to_owned())),
     }
 }

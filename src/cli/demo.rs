@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Exit, term};
+use super::{Exit, KIT, term};
 use crate::setup::demo;
 use crate::setup::rehearsal::Step;
 
@@ -21,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let (steps, release) = demo::play()?;
+    let (steps, release) = demo::play(KIT.host.wiring())?;
     if args.json {
         term::json(&json!({ "steps": steps, "release": release }))?;
         return Ok(Exit::Fine);

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Exit, term};
-use crate::host::claude::settings::wiring::INSTALL_COMMAND;
+use super::{Exit, KIT, term};
+use crate::host::wiring::INSTALL_COMMAND;
 use crate::model::text::{clip, count, list};
 use crate::setup::doctor::{self, Fault, Report};
 use crate::sys::project;
@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let report = doctor::examine(&project::root_for_terminal()?)?;
+    let report = doctor::examine(KIT.host.wiring(), &project::root_for_terminal()?)?;
     let worded: Vec<(Exit, String, String)> = report.faults.iter().map(word).collect();
     let label = |exit: &Exit| if *exit == Exit::Blocked { "error" } else { "warning" };
     if args.json {

@@ -2,21 +2,21 @@
 
 use anyhow::Result;
 
+use super::KIT;
 use super::{hook, needs};
-use crate::host::claude::payload::{HookEvent, Payload};
-use crate::host::claude::reply::Reply;
+use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::model::settings::Mode;
 use crate::session::Session;
 use crate::session::gate_arm::{self, Armed, Circumstances};
 use crate::sys::project::CONFIG_FILE;
 
-pub fn handle(payload: &Payload) -> Result<Reply> {
+pub fn handle(payload: &HookInput) -> Result<Reply> {
     let HookEvent::AfterCall { call, duration_ms, .. } = &payload.event else {
         return Err(hook::miswired(payload));
     };
     let circumstances =
         Circumstances { duration_ms: *duration_ms, agent: payload.agent.clone(), started_on: None };
-    let recorded = Session::of_hook(payload)
+    let recorded = Session::of_hook(KIT, payload)
         .and_then(|mut session| gate_arm::record(&mut session, call, &circumstances));
     Ok(match recorded {
         Ok(armed) => {

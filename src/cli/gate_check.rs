@@ -2,24 +2,24 @@
 
 use anyhow::Result;
 
+use super::KIT;
 use super::{hook, needs};
-use crate::host::claude::payload::{HookEvent, Payload, Stop};
-use crate::host::claude::reply::Reply;
-use crate::judge::depth::Class;
 use crate::judge::gate::Decision;
+use crate::model::class::Class;
+use crate::model::hook::{HookEvent, HookInput, Reply, Stop};
 use crate::model::settings::Mode;
 use crate::model::text::{clip, list};
 use crate::session::Session;
 use crate::session::gate_check::{self, Holding, Verdict};
 
-pub fn handle(payload: &Payload) -> Result<Reply> {
+pub fn handle(payload: &HookInput) -> Result<Reply> {
     let HookEvent::Stop(stop) = &payload.event else { return Err(hook::miswired(payload)) };
     Ok(answer(payload, stop)
         .unwrap_or_else(|fault| hook::admit("gate-check", "The gate could not check this turn", &fault)))
 }
 
-fn answer(payload: &Payload, stop: &Stop) -> Result<Reply> {
-    let mut session = Session::of_hook(payload)?;
+fn answer(payload: &HookInput, stop: &Stop) -> Result<Reply> {
+    let mut session = Session::of_hook(KIT, payload)?;
     if !session.is_watched() {
         return Ok(Reply::SILENT);
     }

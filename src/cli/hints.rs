@@ -5,15 +5,15 @@ use std::path::Path;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use crate::host::claude::payload::Payload;
 use crate::model::hash::hex;
+use crate::model::hook::HookInput;
 use crate::model::settings::Prestep;
 use crate::session::hints::prompt::Language::{English, Russian};
 use crate::session::hints::prompt::{Language, MARKER_OPENING, TAG};
 use crate::session::hints::{self, Hint};
 
 /// What to add to the model's context at this event, if anything.
-pub fn context(payload: &Payload, root: &Path, settings: &Prestep) -> Result<Option<String>> {
+pub fn context(payload: &HookInput, root: &Path, settings: &Prestep) -> Result<Option<String>> {
     let lines: Vec<String> = hints::due(payload, root, settings)?.into_iter().map(line).collect();
     Ok((!lines.is_empty()).then(|| lines.join("\n")))
 }

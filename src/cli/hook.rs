@@ -5,13 +5,11 @@ use std::process::{self, ExitCode};
 
 use anyhow::Result;
 
-use super::term;
-use crate::host::claude::payload::Payload;
-use crate::host::claude::reply::{self, Reply};
-use crate::host::claude::spare_hook;
+use super::{KIT, term};
+use crate::model::hook::{HookInput, Reply};
 use crate::sys::{faults, stdin};
 
-pub type Handler = fn(&Payload) -> Result<Reply>;
+pub type Handler = fn(&HookInput) -> Result<Reply>;
 
 pub fn serve(name: &'static str, handler: Handler) -> ExitCode {
     std::panic::set_hook(Box::new(move |panic| {
@@ -19,19 +17,19 @@ pub fn serve(name: &'static str, handler: Handler) -> ExitCode {
         // The gate must never open in silence.
         let notice =
             Reply::notice(format!("[harness] {name} failed and was skipped. `harness doctor` shows why."));
-        let _ = io::stdout().write_all(reply::encode(notice, "").stdout.as_bytes());
+        let _ = io::stdout().write_all(KIT.host.encode(notice, "").stdout.as_bytes());
         process::exit(0);
     }));
-    let answer = stdin::payload().and_then(|payload| {
-        let reply = if spare_hook::is_spare(name, &payload) { Reply::SILENT } else { handler(&payload)? };
-        Ok(reply::encode(reply, payload.event.name()))
+    let answer = stdin::json(|bytes| KIT.host.parse(bytes)).and_then(|payload| {
+        let reply = if KIT.host.is_spare(name, &payload) { Reply::SILENT } else { handler(&payload)? };
+        Ok(KIT.host.encode(reply, &payload.event_name))
     });
     // Other unusable input is not the client's, but this is a real event that goes unseen.
     let answer = answer.or_else(|fault| {
         if !fault.is::<stdin::TooLarge>() {
             return Err(fault);
         }
-        Ok(reply::encode(admit(name, &format!("{name} skipped this event"), &fault), ""))
+        Ok(KIT.host.encode(admit(name, &format!("{name} skipped this event"), &fault), ""))
     });
     match answer {
         Ok(answer) => {
@@ -47,8 +45,8 @@ pub fn serve(name: &'static str, handler: Handler) -> ExitCode {
 }
 
 /// The fault of a hook that was given an event it has no job at.
-pub fn miswired(payload: &Payload) -> anyhow::Error {
-    anyhow::anyhow!("this hook does not handle the event `{}`", payload.event.name())
+pub fn miswired(payload: &HookInput) -> anyhow::Error {
+    anyhow::anyhow!("this hook does not handle the event `{}`", payload.event_name)
 }
 
 /// Logs a fault that leaves the gate open, and tells the person, since the gate must never open in silence.

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Exit, term};
-use crate::host::claude::settings::wiring::INSTALL_COMMAND;
+use super::{Exit, KIT, term};
+use crate::host::wiring::INSTALL_COMMAND;
 use crate::setup::init::{self, Action, Report, Request, Scope};
 use crate::sys::project;
 
@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<Exit> {
         _ => Scope::Project,
     };
     let request = Request { scope, remove: args.remove, dry_run: args.dry_run, v8std: args.v8std };
-    let report = init::run(&project::root_for_terminal()?, request)?;
+    let report = init::run(KIT.host.wiring(), &project::root_for_terminal()?, request)?;
     if args.json {
         term::json(&report)?;
     } else {
@@ -101,7 +101,9 @@ fn closing(report: &Report, changed: bool) -> String {
         _ if dry_run => return "note: this was a dry run; nothing changed".to_owned(),
         _ if remove => return "ok: removed".to_owned(),
         Scope::Project => "Commit these files to share them.".to_owned(),
-        Scope::Local => format!("Keep {} and {} out of git.", scope.settings_file(), scope.record_file()),
+        Scope::Local => {
+            format!("Keep {} and {} out of git.", KIT.host.wiring().settings_file(true), scope.record_file())
+        }
         Scope::User => "To switch the gate on in a project, run `harness init` there.".to_owned(),
     };
     format!("ok: the hooks run from the next Claude Code session. {next}")

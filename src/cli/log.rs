@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::KIT;
 use super::{Exit, term};
 use crate::model::accepted::Agreed;
 use crate::model::event::{DeferredBy, Event, ReleasedBy};
@@ -34,7 +35,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let session = args.session.as_deref().map(|id| Session::find(Some(id))).transpose()?.flatten();
+    let session = args.session.as_deref().map(|id| Session::find(KIT, Some(id))).transpose()?.flatten();
     let root =
         session.as_ref().map_or_else(project::root_for_terminal, |session| Ok(session.root.clone()))?;
     let history = log::read(&root, session.as_ref().map(Session::id))?;

@@ -36,7 +36,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::host::claude::Claude;
 use crate::model::refusal::Refusal;
+use crate::onec::Onec;
+use crate::session::Kit;
+
+const KIT: Kit = Kit { host: &Claude, checker: &Onec };
 
 const HOOKS: &[(&str, hook::Handler)] = &[
     ("prestep", prestep::handle),

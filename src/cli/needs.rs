@@ -1,8 +1,8 @@
 //! The words for what a change still needs, shared by the block, the notices and `status`.
 
 use crate::check::weakened;
-use crate::judge::depth::Class;
 use crate::judge::gate::needs::Need;
+use crate::model::class::Class;
 use crate::model::finding::Finding;
 use crate::model::run::{Doubt, Run, RunKind};
 use crate::model::settings::Mode;

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
+use super::KIT;
 use super::hook;
-use crate::host::claude::payload::{HookEvent, Payload};
-use crate::host::claude::reply::Reply;
+use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::model::text::{clip, list};
 use crate::planning::plan_check::{self, Denial};
 
-pub fn handle(payload: &Payload) -> Result<Reply> {
+pub fn handle(payload: &HookInput) -> Result<Reply> {
     let HookEvent::BeforeCall(call) = &payload.event else { return Err(hook::miswired(payload)) };
-    Ok(match plan_check::check(payload, call) {
+    Ok(match plan_check::check(KIT, payload, call) {
         Ok(denial) => denial.map_or(Reply::SILENT, |denial| Reply::Deny(reason(&denial))),
         Err(fault) => hook::admit("plan-check", "The plan could not be checked", &fault),
     })

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
+use super::KIT;
 use super::{hints, hook, needs};
-use crate::host::claude::payload::{HookEvent, Payload};
-use crate::host::claude::reply::Reply;
 use crate::model::hash::Hash;
+use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::session::{Session, background, turn_start};
 use crate::sys::faults;
 
-pub fn handle(payload: &Payload) -> Result<Reply> {
-    let mut session = Session::of_hook(payload)?;
+pub fn handle(payload: &HookInput) -> Result<Reply> {
+    let mut session = Session::of_hook(KIT, payload)?;
     let noted = match &payload.event {
         HookEvent::SessionStart { fresh } => turn_start::session(&mut session, *fresh),
         HookEvent::Prompt { .. } if payload.agent.is_some() => Ok(()),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::term;
-use crate::session::check::Progress;
+use crate::model::progress::Progress;
 
 pub struct Bar(ProgressBar);
 

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::session::SessionArgs;
 use super::{Exit, evidence};
-use crate::judge::depth::Class;
+use crate::model::class::Class;
 use crate::model::event::Release;
 use crate::model::refusal::refusal;
 use crate::model::text::list;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::{Map, json};
 
 use super::Exit;
+use super::session;
 use super::session::SessionArgs;
 use crate::model::text::count;
 use crate::planning::review::reports::mark;
@@ -41,7 +42,8 @@ fn out_of_ten(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(Args { reports, spec, evaluator, common }: Args) -> Result<Exit> {
-    let reviewed = review::run(&reports, [spec, evaluator], common.session.as_deref())?;
+    let reviewed =
+        review::run(&reports, [spec, evaluator], session::acting(common.session.as_deref()).as_deref())?;
     let Reviewed { reports, config, cause, iterations } = &reviewed;
     let side = |who: Reviewer| {
         let marks = reports.by(who);

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::KIT;
 use super::{Exit, term};
 use crate::session::Session;
 use crate::session::assess::Assessment;
@@ -19,7 +20,7 @@ pub struct SessionArgs {
 
 impl SessionArgs {
     pub fn find(&self) -> Result<Option<Session>> {
-        Session::find(self.session.as_deref())
+        Session::find(KIT, self.session.as_deref())
     }
 
     /// The session, if it has pending files.
@@ -40,4 +41,9 @@ impl SessionArgs {
         term::out(&text());
         Ok(())
     }
+}
+
+/// The session that a command acts for: the one named, or the one it runs in. `None` is a plain terminal.
+pub fn acting(named: Option<&str>) -> Option<String> {
+    named.map(str::to_owned).or_else(|| KIT.host.current_session())
 }

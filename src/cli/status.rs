@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::session::SessionArgs;
 use super::{Exit, needs, term};
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 use crate::model::run::Run;
 use crate::model::settings::Mode;
 use crate::model::text::{clip, count, list};

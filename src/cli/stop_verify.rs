@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use crate::host::claude::payload::{HookEvent, Payload};
-use crate::host::claude::reply::Reply;
+use super::KIT;
 use crate::judge::verdict::{self, Cause, Finding, Next};
+use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::model::run::{Doubt, Run, RunKind};
 use crate::model::text;
 use crate::read::secrets;
@@ -14,9 +14,9 @@ const SHOWN_NAMES: usize = 3;
 const NAME_CHARS: usize = 120;
 const COMMAND_CHARS: usize = 200;
 
-pub fn handle(payload: &Payload) -> Result<Reply> {
+pub fn handle(payload: &HookInput) -> Result<Reply> {
     let HookEvent::Stop(stop) = &payload.event else { return Err(super::hook::miswired(payload)) };
-    Ok(match stop_verify::run(payload, stop)? {
+    Ok(match stop_verify::run(KIT, payload, stop)? {
         Answer::Pass => Reply::SILENT,
         Answer::Block(finding, next) => {
             Reply::Block(format!("[harness] {}\n{}\n", cause(&finding), advice(&finding, &next)))
@@ -57,6 +57,7 @@ fn advice(finding: &Finding, next: &Next) -> String {
         Next::Repeat(run) if run.dir.is_empty() => name(run),
         Next::Repeat(run) => format!("{} in {}", name(run), text::clip(&run.dir, NAME_CHARS)),
         Next::Command(command) => format!("`{}`", shown(command)),
+        Next::Unknown if KIT.checker.seems_to_own(&finding.files) => "`harness check`".to_owned(),
         Next::Unknown if verdict::is_about_tests(&finding.claim) => "the tests".to_owned(),
         Next::Unknown => "the tests, a build or the changed code".to_owned(),
     };

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Exit;
 use super::session::SessionArgs;
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 use crate::model::text::list;
 use crate::session::verify;
 

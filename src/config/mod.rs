@@ -21,8 +21,7 @@ use schemars::transform::RecursiveTransform;
 use self::node::{Broken, Node, Raw};
 use self::reader::Reader;
 pub use self::variables::is_variable;
-use crate::check::evidence::STAMP_SECTIONS;
-use crate::model::settings::Settings;
+use crate::model::settings::{STAMP_SECTIONS, Settings};
 use crate::model::text::count;
 
 /// A `harness.toml` of only comments, so it changes nothing and adopts nothing.

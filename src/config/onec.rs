@@ -3,7 +3,7 @@
 use super::node::{self, Raw};
 use super::reader::Reader;
 use super::{Merge, Source, keys};
-use crate::check::evidence::STAMP_SECTIONS;
+use crate::model::settings::STAMP_SECTIONS;
 
 /// Sections for features of the plugin that have no counterpart here. They are no mistake of the user's.
 const NOT_APPLIED: [&str; 2] = ["artifacts", "bslLint"];

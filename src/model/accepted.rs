@@ -4,13 +4,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::hash::{Hash, Version};
-use super::{path, text};
-use crate::read::contract::Contract;
-use crate::read::secrets;
-
-pub const CONTRACT_KEY: &str = "sprint_contract";
-
-const MAX_DESCRIPTION: usize = 300;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Accepted {
@@ -40,26 +33,6 @@ pub struct Agreed {
 }
 
 impl Agreed {
-    pub fn all_of(contract: &Contract) -> Vec<Self> {
-        let agreed = contract.criteria().map(|(id, criterion)| {
-            let run = criterion.run.as_deref();
-            let parts = [
-                &criterion.description,
-                &criterion.verifiable_from,
-                &criterion.test_method,
-                run.unwrap_or(""),
-            ];
-            Self {
-                id,
-                description: text::clip(&secrets::mask(&criterion.description), MAX_DESCRIPTION),
-                run: run.map(secrets::mask),
-                digest: Hash::of(parts.join("\0").as_bytes()),
-                passed_before: false,
-            }
-        });
-        agreed.collect()
-    }
-
     fn is_among(&self, others: &[Self]) -> bool {
         others.iter().any(|other| other.digest == self.digest)
     }
@@ -78,26 +51,5 @@ impl Accepted {
 
     pub fn differs_from(&self, newer: &[Agreed]) -> bool {
         !self.lost_in(newer).is_empty() || newer.iter().any(|new| !new.is_among(&self.criteria))
-    }
-}
-
-/// Whether this is a contract in a file of its own: a document, though its extension is one of code.
-/// `content` is the file's start, or a command that writes it.
-pub fn is_contract_file(file: &str, content: &[u8]) -> bool {
-    let is_key = |at: usize| {
-        content[..at].ends_with(b"\"") && matches!(content.get(at + CONTRACT_KEY.len()), Some(b'"' | b'\\'))
-    };
-    path::extension(file) == "json" && memchr::memmem::find_iter(content, CONTRACT_KEY).any(is_key)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_contract_file;
-
-    #[test]
-    fn only_json_with_the_key_is_a_contract_file() {
-        assert!(is_contract_file("plan.json", br#"{"sprint_contract": {}}"#));
-        assert!(!is_contract_file("package.json", br#"{"lint": "node sprint_contract.js"}"#));
-        assert!(!is_contract_file("read.py", br#"plan["sprint_contract"]"#));
     }
 }

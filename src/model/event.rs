@@ -6,11 +6,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::accepted::Accepted;
+use super::change::Kind;
+use super::class::{Class, Layer};
 use super::hash::{Hash, Version};
 use super::run::Run;
 use super::settings::Settings;
-use crate::judge::depth::{Class, Layer};
-use crate::read::change::Kind;
 
 /// Files by their path from the project's root.
 pub type Files = BTreeMap<String, Version>;

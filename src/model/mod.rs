@@ -2,10 +2,14 @@
 
 pub mod accepted;
 pub mod call;
+pub mod change;
+pub mod class;
 pub mod event;
 pub mod finding;
 pub mod hash;
+pub mod hook;
 pub mod path;
+pub mod progress;
 pub mod refusal;
 pub mod run;
 pub mod settings;

@@ -3,8 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::call::{Call, Notification};
+use super::change::How;
 use super::run::Run;
-use crate::read::effect::How;
 
 /// Milliseconds since 1970; 0 where the transcript gives no time.
 pub type Millis = i64;

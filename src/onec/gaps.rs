@@ -2,7 +2,8 @@
 
 use super::depth::QUERY;
 use crate::check::evidence::{Kind, Record};
-use crate::judge::depth::{Depth, Layer};
+use crate::judge::depth::Depth;
+use crate::model::class::Layer;
 
 /// The `reason` of a skipped part that only a reviewer can do.
 pub const NEEDS_REVIEW: &str = "needs_review";

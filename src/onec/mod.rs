@@ -1,19 +1,100 @@
-//! The rules for 1C:Enterprise.
+//! All of 1C:Enterprise, behind [`Checker`].
 
-pub mod analyzer;
-pub mod arch;
-pub mod arming;
+mod analyzer;
+mod arch;
+mod arming;
 pub mod bsl;
 pub mod code;
-pub mod depth;
-pub mod dump;
-pub mod files;
-pub mod gaps;
-pub mod hygiene;
-pub mod layers;
-pub mod layout;
+mod depth;
+mod dump;
+mod files;
+mod gaps;
+mod hygiene;
+mod layers;
+mod layout;
 mod line;
-pub mod query;
-pub mod xml;
-/// 1C code runs only on its platform, so the static check is all that can be asked for.
-pub const CHECK_COMMAND: &str = "harness check";
+mod query;
+mod xml;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use self::depth::Profile;
+use crate::check::checker::{Checker, Examined, Job, Outcome};
+use crate::check::evidence::Record;
+use crate::judge::depth::Depth;
+use crate::model::class::Layer;
+use crate::model::finding::{Finding, Rule};
+use crate::model::path;
+use crate::model::settings::Settings;
+use crate::read::change::{Content, FileChange};
+
+pub struct Onec;
+
+impl Checker for Onec {
+    fn may_own(&self, file: &str) -> bool {
+        dump::may_be_source(file)
+    }
+
+    fn owns(&self, root: &Path, file: &str, content: &Content) -> bool {
+        dump::is_source(root, file, content)
+    }
+
+    fn seems_to_own(&self, files: &[String]) -> bool {
+        let is_metadata =
+            |file: &String| layout::owner_of(file).is_some() || path::file_name(file) == "Configuration.xml";
+        files.iter().all(|file| {
+            layout::is_module(file) || matches!(path::extension(file).as_str(), "xml" | "mdo" | "form")
+        }) && files.iter().any(|file| layout::is_module(file) || is_metadata(file))
+    }
+
+    fn is_project(&self, root: &Path) -> bool {
+        dump::is_project(root)
+    }
+
+    fn offer_config(&self, root: &Path) -> Result<bool> {
+        arming::offer_config(root)
+    }
+
+    fn deepen(&self, depth: Depth, changes: &[FileChange], settings: &Settings) -> Depth {
+        match Profile::of(changes, settings) {
+            Some(own) => own.join(depth, &settings.volume),
+            None => depth,
+        }
+    }
+
+    fn hygiene(&self, change: &FileChange) -> Vec<Finding> {
+        hygiene::check(change)
+    }
+
+    fn hygiene_rules(&self) -> (&'static [&'static Rule], FileChange) {
+        (&[&hygiene::BOM, &hygiene::DASH], hygiene::sample())
+    }
+
+    fn repaired(&self, change: &FileChange) -> Option<Vec<u8>> {
+        hygiene::repaired(change)
+    }
+
+    fn unverified(&self, depth: &Depth) -> Vec<Record> {
+        gaps::without_platform(depth)
+    }
+
+    fn rules(&self) -> Vec<&'static Rule> {
+        [code::catalogue::RULES, &arch::signs::computed(), xml::RULES, &[&analyzer::UNUSABLE]].concat()
+    }
+
+    fn check(&self, job: &Job, outcome: &mut Outcome) -> Option<Examined> {
+        if job.layers.contains(&Layer::Code) {
+            outcome.add(layers::code::run(job.subject, job.progress));
+        }
+        if job.layers.contains(&Layer::Arch) {
+            outcome.add(layers::arch::run(job.subject, job.depth, job.progress));
+            arch::absorb(&mut outcome.findings);
+        }
+        if job.layers.contains(&Layer::Xml) {
+            outcome.add(layers::xml::run(job.subject, job.progress));
+        }
+        layers::closing::run(job, outcome)
+    }
+}

@@ -5,17 +5,16 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::flow::flows;
 use crate::check::commands::{self, Checked, Verdict};
 use crate::model::accepted::{Accepted, Agreed};
 use crate::model::event::{Event, Receipt};
 use crate::model::finding::Severity;
+use crate::model::progress::Progress;
 use crate::model::refusal::refusal;
 use crate::model::{path, text};
 use crate::read::change::Content;
 use crate::read::contract::{Contract, Fault, WHOLE, document, trial};
-use crate::session::check::Progress;
-use crate::session::{Session, contract as binding};
+use crate::session::{Kit, Session, contract as binding};
 use crate::sys::{files, project};
 
 pub struct Judged {
@@ -53,19 +52,20 @@ pub fn judge(file: &Path) -> Result<Judged> {
 
 /// Runs the criteria of a valid contract and records it. What the runs show is added to its faults.
 pub fn accept(
+    kit: Kit,
     judged: &mut Judged,
     file: &Path,
     named: Option<&str>,
     timeout: u64,
     progress: &dyn Progress,
 ) -> Result<Acceptance> {
-    let own = flows::session(named).is_some();
+    let own = named.is_some() || kit.host.current_session().is_some();
     let mut session = match own {
-        true => Session::find(named)?.context("there is no session")?,
-        false => binding::terminal(&project::root_for_terminal()?)?,
+        true => Session::find(kit, named)?.context("there is no session")?,
+        false => binding::terminal(kit, &project::root_for_terminal()?)?,
     };
     let earlier = session.state().contract.clone();
-    let (files, mut criteria) = (session.content_now(), Agreed::all_of(&judged.contract));
+    let (files, mut criteria) = (session.content_now(), judged.contract.agreed());
     let (mut tried, mut runs) = (Vec::new(), Vec::new());
     for (agreed, (_, written)) in criteria.iter_mut().zip(judged.contract.criteria()) {
         let (Some(command), Some(masked)) = (&written.run, &agreed.run) else { continue };

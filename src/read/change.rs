@@ -4,23 +4,13 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use similar::{DiffTag, TextDiff};
 
 use super::{file_kind, source};
+use crate::model::change::Kind;
 use crate::model::hash::{Hash, Version};
 use crate::model::settings::Tests;
 use crate::model::text;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Code,
-    /// A module or metadata of 1C:Enterprise.
-    Onec,
-    /// A document or data. It needs no run, but hygiene applies.
-    Text,
-}
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Content {

@@ -115,6 +115,13 @@ fn value(text: &str, from: usize) -> (usize, usize) {
     }
 }
 
+/// A command as the journal may hold it.
+pub fn storable(command: &str) -> String {
+    const MAX_CHARS: usize = 1000;
+    let masked = mask(command);
+    if masked.len() > MAX_CHARS { crate::model::text::clip(&masked, MAX_CHARS) } else { masked }
+}
+
 #[cfg(test)]
 mod tests {
     use super::mask;

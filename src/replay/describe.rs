@@ -4,10 +4,10 @@ use jiff::Timestamp;
 
 use super::output::{Block, Moment, MomentKind};
 use crate::judge::verdict::Finding;
+use crate::model::change::How;
 use crate::model::run::Run;
 use crate::model::text::{clip, count};
 use crate::model::turn::{Event, EventKind, Millis};
-use crate::read::effect::How;
 use crate::read::secrets::mask;
 use crate::read::turn::Turn;
 

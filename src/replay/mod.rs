@@ -22,9 +22,10 @@ use self::part::Part;
 pub use self::sources::Scope;
 use self::sources::Source;
 use self::tally::Tally;
+use crate::host::transcript::Transcripts;
 use crate::judge::verdict::Finding;
+use crate::model::progress::Progress;
 use crate::read::secrets::mask;
-use crate::session::check::Progress;
 
 const PART_BYTES: u64 = 8 << 20;
 /// How much input may be under way, or judged and waiting for its turn.
@@ -32,6 +33,7 @@ const WINDOW_BYTES: u64 = 64 << 20;
 const MAX_THREADS: usize = 8;
 
 pub struct Request {
+    pub host: &'static dyn Transcripts,
     pub scope: Scope,
     pub since: Option<Timestamp>,
     pub against: Option<PathBuf>,
@@ -61,7 +63,8 @@ pub fn run(
     let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().context("cannot start threads")?;
-    let found = pool.install(|| sources::find(&request.scope, request.against.as_deref(), &mut tally))?;
+    let found =
+        pool.install(|| sources::find(request.host, &request.scope, request.against.as_deref(), &mut tally))?;
     tally.summary.bytes = found.sources.iter().map(|source| source.size).sum();
     let parts: Vec<Part> = found.sources.iter().flat_map(parts).collect();
     if !parts.is_empty() {

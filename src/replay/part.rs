@@ -8,9 +8,9 @@ use super::sources::Source;
 use super::{Request, describe};
 use crate::host::transcript::{Skipped, Transcript};
 use crate::judge::verdict::{Baseline, Ground, Verdict};
+use crate::model::change::How;
 use crate::model::settings::Settings;
 use crate::model::turn::{Event, EventKind, Millis, Print};
-use crate::read::effect::How;
 use crate::read::secrets::mask;
 use crate::read::turn::Turn;
 use crate::session::stop_verify;
@@ -50,7 +50,8 @@ impl Part<'_> {
     }
 
     fn judge_under(&self, settings: &Settings, request: &Request) -> io::Result<Judged> {
-        let open = || Transcript::open(&self.source.path, self.source.rules.root.as_deref(), settings);
+        let open =
+            || Transcript::open(request.host, &self.source.path, self.source.rules.root.as_deref(), settings);
         let transcript = open()?.naming_unknown();
         let Some(start) = self.start(&transcript, request)? else { return Ok(Judged::default()) };
         let (mut turns, mut baseline) = (Vec::new(), Baseline::default());

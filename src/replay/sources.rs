@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::tally::Tally;
 use crate::config::sources;
-use crate::host::claude::history::{self, Identity};
+use crate::host::transcript::format::{Identity, Transcripts};
 use crate::model::path;
 use crate::model::refusal::refusal;
 use crate::model::settings::Settings;
@@ -44,15 +44,20 @@ pub struct Found {
     pub warnings: BTreeSet<String>,
 }
 
-pub fn find(scope: &Scope, against: Option<&Path>, tally: &mut Tally) -> Result<Found> {
+pub fn find(
+    host: &dyn Transcripts,
+    scope: &Scope,
+    against: Option<&Path>,
+    tally: &mut Tally,
+) -> Result<Found> {
     let here = project::root_for_terminal()?;
-    let (searched, doubtful) = places(scope, &here)?;
+    let (searched, doubtful) = places(host, scope, &here)?;
     let mut found = Found::default();
     // A session of a project that is not on this disk is judged as if it were this one's.
     let elsewhere = Arc::new(Rules { root: None, ..rules(&here, against, &mut found.warnings)? });
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
     for (at, place) in searched.iter().chain(&doubtful).enumerate().filter(|(_, place)| place.exists()) {
-        for file in history::files_at(place) {
+        for file in host.files_at(place) {
             match file {
                 Ok(file) if seen.insert(fs::canonicalize(&file).unwrap_or_else(|_| file.clone())) => {
                     files.push((file, at >= searched.len()));
@@ -62,7 +67,7 @@ pub fn find(scope: &Scope, against: Option<&Path>, tally: &mut Tally) -> Result<
             }
         }
     }
-    let identities: Vec<_> = files.par_iter().map(|(file, _)| history::identify(file)).collect();
+    let identities: Vec<_> = files.par_iter().map(|(file, _)| host.identify(file)).collect();
     let (mut sessions, mut projects) = (Vec::new(), HashMap::new());
     for ((path, is_doubtful), identity) in files.into_iter().zip(identities) {
         match identity {
@@ -94,8 +99,8 @@ pub fn find(scope: &Scope, against: Option<&Path>, tally: &mut Tally) -> Result<
 }
 
 /// Where to look, and the folders that may as well be another project's: `/a/b/c` and `/a/b-c` share a name.
-fn places(scope: &Scope, here: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
-    let projects = || history::projects_folder().context("cannot tell the home folder: HOME is not set");
+fn places(host: &dyn Transcripts, scope: &Scope, here: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let projects = || host.history().context("cannot tell the home folder: HOME is not set");
     Ok(match scope {
         Scope::Paths(paths) => {
             for path in paths {
@@ -105,7 +110,7 @@ fn places(scope: &Scope, here: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         }
         Scope::AllProjects => (vec![projects()?], Vec::new()),
         Scope::ThisProject => {
-            let (own, doubtful) = history::folders_of(&projects()?, here);
+            let (own, doubtful) = host.folders_of(&projects()?, here);
             (vec![own], doubtful)
         }
     })

@@ -8,10 +8,11 @@ use crate::judge::depth::Depth;
 use crate::judge::gate::needs::{self, Need};
 use crate::judge::gate::receipts::Receipts;
 use crate::judge::gate::{self, criteria};
+use crate::model::change::Kind;
 use crate::model::event::Files;
 use crate::model::finding::{Finding, Rule};
 use crate::model::settings::Mode;
-use crate::read::change::{FileChange, Kind};
+use crate::read::change::FileChange;
 
 pub struct Assessment {
     /// Documents included.
@@ -29,9 +30,15 @@ impl Assessment {
         changes.iter().find(|change| change.kind != Kind::Text)?;
         let settings = session.settings();
         let mode = gate::mode(&settings.gate, changes.iter().map(|change| change.kind));
-        let mut findings: Vec<Finding> = changes.iter().flat_map(hygiene::check).collect();
+        let mut findings: Vec<Finding> =
+            changes.iter().flat_map(|change| hygiene::check(session.kit.checker, change)).collect();
         findings.extend(weakened::check(&changes, settings, Some(session.state())));
-        Some(Self { depth: Depth::of(&changes, settings), changes, mode, findings })
+        Some(Self {
+            depth: session.kit.checker.deepen(Depth::of(&changes, settings), &changes, settings),
+            changes,
+            mode,
+            findings,
+        })
     }
 
     pub fn pending(&self) -> impl Iterator<Item = &FileChange> {
@@ -60,8 +67,8 @@ impl Assessment {
     }
 
     /// The rules behind `findings`: those that a hook can afford.
-    pub fn rules() -> Vec<&'static Rule> {
-        [hygiene::RULES, weakened::RULES].concat()
+    pub fn rules(session: &Session) -> Vec<&'static Rule> {
+        [&hygiene::rules(session.kit.checker), weakened::RULES].concat()
     }
 
     /// Stores the present content, from which the next change will be measured, and names it.

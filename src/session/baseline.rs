@@ -4,11 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::Session;
 use super::journal::store::Store;
+use crate::check::checker::Checker;
 use crate::model::event::{Baseline, Files};
 use crate::model::hash::Hash;
 use crate::model::path;
-use crate::onec::dump;
 use crate::read::change::Content;
 use crate::read::file_kind;
 use crate::sys::git::Git;
@@ -20,17 +21,18 @@ const MAX_KEPT_BYTES: usize = 16 * 1024 * 1024;
 
 /// Whether the name leaves room for code. A scan must seek no file that the baseline passes over, or the person's
 /// dirt in it would be taken for the session's.
-pub fn is_watched(file: &str) -> bool {
-    file_kind::is_code(file) || file_kind::may_be_script(file) || dump::may_be_source(file)
+pub fn is_watched(checker: &dyn Checker, file: &str) -> bool {
+    file_kind::is_code(file) || file_kind::may_be_script(file) || checker.may_own(file)
 }
 
 /// Takes a baseline; `None` outside a repository.
-pub fn take(root: &Path, store: &Store) -> Result<Option<Baseline>> {
+pub fn take(session: &Session) -> Result<Option<Baseline>> {
+    let (root, store) = (&session.root, &session.journal.store);
     let Some(git) = Git::around(root) else { return Ok(None) };
     let status = git.status()?;
     store.prepare()?;
     let (mut dirty, mut kept_bytes) = (Files::new(), 0);
-    for file in status.dirty.into_iter().filter(|file| is_watched(file)) {
+    for file in status.dirty.into_iter().filter(|file| is_watched(session.kit.checker, file)) {
         let room = dirty.len() < MAX_KEPT_FILES && kept_bytes < MAX_KEPT_BYTES;
         let unread = || Content::Opaque(Hash::of(file.as_bytes()));
         let content = if room || !root.join(&file).exists() { worktree::read(root, &file) } else { unread() };

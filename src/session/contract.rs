@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::Kit;
 use super::Session;
 use super::baseline;
 use super::journal::Journal;
@@ -21,8 +22,8 @@ use crate::sys::files;
 /// The journal of what is accepted outside any session.
 const TERMINAL: &str = "terminal";
 
-pub fn terminal(root: &Path) -> Result<Session> {
-    Session::open(root, TERMINAL)
+pub fn terminal(kit: Kit, root: &Path) -> Result<Session> {
+    Session::open(kit, root, TERMINAL)
 }
 
 /// The terminal's journal and its contract, if no session has taken that and this one has no later one.
@@ -66,7 +67,7 @@ fn on_disk(session: &Session, accepted: &Accepted) -> Option<Contract> {
 /// The need for a new acceptance, if the file's criteria are no longer the accepted ones.
 pub fn edited(session: &Session) -> Option<Need> {
     let accepted = session.state().contract.as_ref()?;
-    let differs = accepted.differs_from(&Agreed::all_of(&on_disk(session, accepted)?));
+    let differs = accepted.differs_from(&on_disk(session, accepted)?.agreed());
     differs.then(|| Need::Acceptance { file: accepted.file.clone() })
 }
 
@@ -81,7 +82,7 @@ pub fn commands(session: &Session) -> Vec<(Agreed, String)> {
     let Some(accepted) = &session.state().contract else { return Vec::new() };
     let kept = session.journal.store.content(&accepted.content);
     let source = kept.bytes().map(parse).or_else(|| on_disk(session, accepted)).unwrap_or_default();
-    let written: Vec<_> = Agreed::all_of(&source).into_iter().zip(source.criteria()).collect();
+    let written: Vec<_> = source.agreed().into_iter().zip(source.criteria()).collect();
     let command = |(agreed, masked): (&Agreed, &str)| {
         let same = written.iter().find(|(other, _)| other.digest == agreed.digest);
         let unmasked = same.and_then(|(_, (_, criterion))| criterion.run.clone());
@@ -103,6 +104,6 @@ pub fn opening(session: &Session) -> Vec<Event> {
     if session.journal.exists() {
         return Vec::new();
     }
-    let baseline = baseline::take(&session.root, &session.journal.store).ok().flatten();
+    let baseline = baseline::take(session).ok().flatten();
     session.settings_event(|| false).into_iter().chain(baseline.map(Event::Baseline)).collect()
 }

@@ -8,21 +8,17 @@ use super::observe::{Observed, Observer};
 use super::{Session, background, baseline, contract};
 use crate::judge::gate;
 use crate::model::call::{Action, Call, Dialect, Ending};
+use crate::model::change::{How, Kind};
 use crate::model::event::{Baseline, Change, Event, Files, Receipt, Work};
 use crate::model::run::{Outcome, Run};
 use crate::model::settings::Mode;
-use crate::model::text;
-use crate::onec::{self, arming};
-use crate::planning::plan_check;
-use crate::read::change::Kind;
-use crate::read::effect::{self, Effect, How, Writer};
+use crate::read::effect::{self, Effect, Writer};
 use crate::read::secrets;
 use crate::sys::project::{CONFIG_FILE, ONEC_CONFIG_FILE};
 use crate::sys::{faults, worktree};
 
 /// The time from a command's end to this hook's start, on a busy machine. More would take in the person's edits.
 const HOOK_DELAY: Duration = Duration::from_millis(400);
-const MAX_STORED_COMMAND: usize = 1000;
 
 /// The session's first change to code.
 pub struct Armed {
@@ -52,7 +48,7 @@ pub fn record(session: &mut Session, call: &Call, circumstances: &Circumstances)
     if session.is_off() {
         return Ok(None);
     }
-    contract::take_over(session, |session| !plan_check::code_written(session, call).is_empty())?;
+    contract::take_over(session, |session| !super::writes::code_written(session, call).is_empty())?;
     let mut events = events(session, call, circumstances, since)?;
     let first = events.iter().find_map(|event| match event {
         Event::Change(change) if change.kind != Kind::Text => Some(change),
@@ -71,7 +67,10 @@ pub fn record(session: &mut Session, call: &Call, circumstances: &Circumstances)
     let recorded = session.journal.append(key, events)?;
     // The gate works without that file, so failing to write it must not hide that the gate is armed.
     let offer = || {
-        arming::offer_config(&session.root)
+        session
+            .kit
+            .checker
+            .offer_config(&session.root)
             .inspect_err(|fault| faults::log("gate-arm", &format!("{fault:#}")))
     };
     Ok(armed
@@ -102,7 +101,7 @@ fn armed_by(session: &Session, change: &Change) -> Armed {
     let settings = session.settings();
     let check = settings.checks.iter().find(|check| check.required && check.covers(&change.path));
     let mode = gate::mode(&settings.gate, [change.kind]);
-    let built_in = (change.kind == Kind::Onec).then(|| onec::CHECK_COMMAND.to_owned());
+    let built_in = (change.kind == Kind::Onec).then(|| "harness check".to_owned());
     Armed {
         file: change.path.clone(),
         mode,
@@ -129,7 +128,7 @@ pub fn events(
         effects.push(Effect::Unseen(Writer::Formatter));
     }
     let moved_head = session.is_watched() && effects.iter().any(moves_work_tree);
-    let fresh = if moved_head { baseline::take(&session.root, &session.journal.store)? } else { None };
+    let fresh = if moved_head { baseline::take(session)? } else { None };
     let earlier = session.state().baseline.as_ref();
     let checked_out = fresh.clone().filter(|fresh| earlier.is_some_and(|earlier| earlier.head != fresh.head));
     let checked_out = checked_out.map(|fresh| Baseline { dirty: None, ..fresh });
@@ -154,7 +153,7 @@ pub fn events(
     events.extend(observed.into_iter().map(|seen| Event::Change(seen.change)));
     events.extend(last.into_iter().chain(trial));
     events.extend(effects.iter().filter_map(|effect| match effect {
-        Effect::Bypass { command } => Some(Event::Bypass { command: storable(command) }),
+        Effect::Bypass { command } => Some(Event::Bypass { command: secrets::storable(command) }),
         _ => None,
     }));
     events.extend(fresh.map(Event::Baseline));
@@ -194,7 +193,7 @@ fn place_runs(
         if run.is_harness_check() {
             continue;
         }
-        let run = Run { command: storable(&run.command), ..run.clone() };
+        let run = Run { command: secrets::storable(&run.command), ..run.clone() };
         match steps.is_empty() && is_between_two_states(effects, step) {
             true if stashes => on_head.push(run),
             true if run.outcome == Outcome::Failed => {}
@@ -228,10 +227,4 @@ fn content_after(session: &Session, observed: &[Observed]) -> Files {
     let code = observed.iter().map(|seen| &seen.change).filter(|change| change.kind != Kind::Text);
     files.extend(code.map(|change| (change.path.clone(), change.essence.clone())));
     files
-}
-
-/// A command as the journal may hold it.
-pub fn storable(command: &str) -> String {
-    let masked = secrets::mask(command);
-    if masked.len() > MAX_STORED_COMMAND { text::clip(&masked, MAX_STORED_COMMAND) } else { masked }
 }

@@ -5,11 +5,11 @@ use anyhow::Result;
 use super::assess::Assessment;
 use super::stop_verify::{self, Examined};
 use super::{Session, background, contract, release};
-use crate::host::claude::payload::{Payload, Stop};
 use crate::judge::depth::Depth;
 use crate::judge::gate::needs::Need;
 use crate::judge::gate::{self, Decision, Held};
 use crate::model::event::{Deferral, DeferredBy, Event};
+use crate::model::hook::{HookInput, Stop};
 use crate::model::settings::Mode;
 use crate::model::text;
 use crate::read::claim::{self, ClaimKind};
@@ -29,7 +29,7 @@ pub struct Holding {
     pub needs: Vec<Need>,
 }
 
-pub fn check(session: &mut Session, payload: &Payload, stop: &Stop) -> Result<Verdict> {
+pub fn check(session: &mut Session, payload: &HookInput, stop: &Stop) -> Result<Verdict> {
     if session.is_off() || payload.plan_mode {
         return Ok(Verdict::Idle);
     }
@@ -57,12 +57,14 @@ pub fn check(session: &mut Session, payload: &Payload, stop: &Stop) -> Result<Ve
 }
 
 /// Without a transcript, the last message stands for the turn and the journal counts the blocks.
-fn examine(session: &Session, payload: &Payload, stop: &Stop) -> Examined {
-    stop_verify::examine(payload, stop, &session.root, session.settings()).unwrap_or_else(|fault| {
-        faults::log("gate-check", &format!("{fault:#}"));
-        let reading = claim::read(stop.last_message.as_deref().unwrap_or_default());
-        Examined { reading, blocked_stops: session.state().blocks_this_turn, ..Examined::default() }
-    })
+fn examine(session: &Session, payload: &HookInput, stop: &Stop) -> Examined {
+    stop_verify::examine(session.kit, payload, stop, &session.root, session.settings()).unwrap_or_else(
+        |fault| {
+            faults::log("gate-check", &format!("{fault:#}"));
+            let reading = claim::read(stop.last_message.as_deref().unwrap_or_default());
+            Examined { reading, blocked_stops: session.state().blocks_this_turn, ..Examined::default() }
+        },
+    )
 }
 
 /// Decides, and puts the decision on record.

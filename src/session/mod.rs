@@ -16,6 +16,7 @@ pub mod release;
 pub mod stop_verify;
 pub mod turn_start;
 pub mod verify;
+pub mod writes;
 
 use std::path::{Path, PathBuf};
 
@@ -23,25 +24,32 @@ use anyhow::Result;
 
 use self::journal::Journal;
 use self::journal::store::Store;
+use crate::check::checker::{Checker, kind_of};
 use crate::config::{loosening, sources};
-use crate::host::claude::SESSION_VARIABLE;
-use crate::host::claude::payload::Payload;
+use crate::host::Host;
 use crate::judge::state::{State, Tracked};
-use crate::model::accepted::is_contract_file;
+use crate::model::change::Kind;
 use crate::model::event::{Event, Files, Rules};
 use crate::model::hash::Hash;
+use crate::model::hook::HookInput;
 use crate::model::refusal::refusal;
 use crate::model::settings::{Mode, Settings};
 use crate::model::text;
-use crate::onec::dump;
-use crate::read::change::{self, Content, FileChange, Kind};
-use crate::read::file_kind;
-use crate::sys::{once, project, user, worktree};
+use crate::read::change::{self, Content, FileChange};
+use crate::sys::{once, project, worktree};
 
 /// Of the open files, before and after. Their diffs take about twice as much again.
 const MAX_HELD_BYTES: usize = 64 << 20;
 
+/// The host and the checker in use, which only `cli` can name.
+#[derive(Clone, Copy)]
+pub struct Kit {
+    pub host: &'static dyn Host,
+    pub checker: &'static dyn Checker,
+}
+
 pub struct Session {
+    pub kit: Kit,
     pub root: PathBuf,
     pub journal: Journal,
     /// The rules as the files and variables give them now.
@@ -63,11 +71,12 @@ pub enum Notice {
 }
 
 impl Session {
-    pub fn open(root: &Path, id: &str) -> Result<Self> {
+    pub fn open(kit: Kit, root: &Path, id: &str) -> Result<Self> {
         let loaded = sources::load(root);
         let configured = Rules { adopted: loaded.adopted, settings: loaded.settings };
         let journal = Journal::open(Store::of(root, id))?;
         Ok(Self {
+            kit,
             root: root.to_owned(),
             journal,
             configured,
@@ -76,33 +85,28 @@ impl Session {
         })
     }
 
-    pub fn of_hook(payload: &Payload) -> Result<Self> {
-        Self::open(&project::root_for_hook(&payload.cwd), &payload.session)
+    pub fn of_hook(kit: Kit, payload: &HookInput) -> Result<Self> {
+        Self::open(kit, &kit.host.root(payload), &payload.session)
     }
 
     /// The session of a terminal command: the one named, the one it runs in, or the only one with pending files.
-    pub fn find(named: Option<&str>) -> Result<Option<Self>> {
-        Self::find_from(&project::working_folder()?, named)
+    pub fn find(kit: Kit, named: Option<&str>) -> Result<Option<Self>> {
+        Self::find_from(kit, &project::working_folder()?, named)
     }
 
-    /// Whether this process was started by an agent.
-    pub fn is_inside_one() -> bool {
-        user::var(SESSION_VARIABLE).is_some()
-    }
-
-    pub fn find_from(here: &Path, named: Option<&str>) -> Result<Option<Self>> {
+    pub fn find_from(kit: Kit, here: &Path, named: Option<&str>) -> Result<Option<Self>> {
         let root = project::root_above(here);
-        if let Some(id) = named.map(str::to_owned).or_else(|| user::var(SESSION_VARIABLE)) {
+        if let Some(id) = named.map(str::to_owned).or_else(|| kit.host.current_session()) {
             // The shell may have gone into a repository inside the project.
             return match here.ancestors().find(|folder| Store::of(folder, &id).journal().exists()) {
                 None if named.is_some() => Err(unknown_session(&root, &id)),
-                found => Self::open(found.unwrap_or(&root), &id).map(Some),
+                found => Self::open(kit, found.unwrap_or(&root), &id).map(Some),
             };
         }
         let mut pending = Vec::new();
         for store in Store::all(&root) {
             pending.extend(
-                Some(Self::open(&root, &store.name)?).filter(|session| !session.pending().is_empty()),
+                Some(Self::open(kit, &root, &store.name)?).filter(|session| !session.pending().is_empty()),
             );
         }
         if pending.len() > 1 {
@@ -168,7 +172,7 @@ impl Session {
 
     /// What the gate takes a file for; `None` if it does not follow it.
     pub fn kind_of(&self, file: &str, content: &Content) -> Option<Kind> {
-        let kind = kind_of(&self.root, file, content, self.settings())?;
+        let kind = kind_of(self.kit.checker, &self.root, file, content, self.settings())?;
         (kind == Kind::Onec || self.is_adopted()).then_some(kind)
     }
 
@@ -219,25 +223,6 @@ impl Session {
         // If this cannot be recorded the person is told again, which is the lesser fault.
         let _ = self.journal.append(None, texts.into_iter().map(|text| Event::Notice { text }).collect());
         notices
-    }
-}
-
-/// What kind of file this is; `None` for a binary, and for what is not the project's own.
-pub fn kind_of(root: &Path, file: &str, content: &Content, settings: &Settings) -> Option<Kind> {
-    let head = content.bytes().map(|bytes| &bytes[..bytes.len().min(8000)]);
-    if file_kind::is_foreign(file) {
-        None
-    } else if dump::is_source(root, file, content) {
-        // 1C tests cannot be run without the platform, so they would hold a strict gate for nothing.
-        (!settings.tests.covers(file)).then_some(Kind::Onec)
-    } else if head.is_some_and(|head| is_contract_file(file, head)) {
-        Some(Kind::Text)
-    } else if file_kind::is_code(file)
-        || (file_kind::may_be_script(file) && head.is_some_and(|head| head.starts_with(b"#!")))
-    {
-        Some(Kind::Code)
-    } else {
-        head.is_some_and(|head| !head.contains(&0)).then_some(Kind::Text)
     }
 }
 

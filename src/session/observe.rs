@@ -10,11 +10,11 @@ use super::baseline::{self, Earlier};
 use super::journal::Journal;
 use super::journal::store::Store;
 use crate::model::call::{Edit, Original, Patch};
+use crate::model::change::{How, Kind};
 use crate::model::event::{Baseline, Change};
 use crate::model::hash::Version;
-use crate::onec::dump;
-use crate::read::change::{Content, Kind};
-use crate::read::effect::{Effect, How, Writer};
+use crate::read::change::Content;
+use crate::read::effect::{Effect, Writer};
 use crate::read::file_kind;
 use crate::sys::ignored::Ignores;
 use crate::sys::{scan, worktree};
@@ -81,7 +81,7 @@ impl Observer<'_> {
     fn named(&self, effects: &[Effect], edit: Option<&Edit>) -> BTreeMap<String, Suspect> {
         let suspect = |(step, effect): (usize, &Effect)| match effect {
             Effect::Change(change) if change.how != How::Restored => {
-                let relevant = self.session.is_adopted() || dump::may_be_source(&change.path);
+                let relevant = self.session.is_adopted() || self.session.kit.checker.may_own(&change.path);
                 relevant.then(|| {
                     (change.path.clone(), Suspect { step, named: true, before: edit.and_then(original) })
                 })
@@ -92,15 +92,16 @@ impl Observer<'_> {
     }
 
     fn touched(&self) -> Vec<String> {
-        let Session { root, .. } = self.session;
-        let Some(since) = self.since.filter(|_| self.session.is_watched() || dump::is_project(root)) else {
+        let (Session { root, kit, .. }, adopted) = (self.session, self.session.is_adopted());
+        let Some(since) = self.since.filter(|_| self.session.is_watched() || kit.checker.is_project(root))
+        else {
             return Vec::new();
         };
-        let wanted: fn(&str) -> bool = match self.session.is_adopted() {
-            true => baseline::is_watched,
-            false => dump::may_be_source,
+        let wanted = |file: &str| match adopted {
+            true => baseline::is_watched(kit.checker, file),
+            false => kit.checker.may_own(file),
         };
-        let scan::Touched { mut files, folders } = scan::below(root, "", since, wanted);
+        let scan::Touched { mut files, folders } = scan::below(root, "", since, &wanted);
         if !folders.is_empty() {
             files.extend(self.earlier().missing_from(&folders).into_iter().filter(|file| wanted(file)));
             let open = self.session.state().open().map(|(file, _)| file);

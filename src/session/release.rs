@@ -10,14 +10,12 @@ use crate::check::evidence::audit::{self, Facts, Standing};
 use crate::check::evidence::report::{self, Judged};
 use crate::check::evidence::syntax::{parse, render_masked, render_record};
 use crate::check::evidence::{Record, proof, validate};
-use crate::judge::depth::Class;
-use crate::judge::gate::criteria;
 use crate::judge::gate::needs::Need;
+use crate::model::change::Kind;
+use crate::model::class::Class;
 use crate::model::event::{Event, Files, Release, ReleasedBy};
 use crate::model::refusal::refusal;
 use crate::model::text;
-use crate::onec::gaps;
-use crate::read::change::Kind;
 use crate::read::secrets;
 
 const MIN_REASON_CHARS: usize = 10;
@@ -29,16 +27,16 @@ const USE_EVIDENCE: &str = "run `harness check --evidence FILE`, then `harness r
 /// Builds the evidence from what the hooks saw, for a change that needs nothing more.
 pub fn by_receipts(session: &mut Session, assessment: &Assessment) -> Result<()> {
     let mut records = vec![proof::scope(&assessment.depth, assessment.pending().count(), &session.stamp)];
-    records.push(proof::sentinel());
-    records.extend(proof::applied(&Assessment::rules(), &assessment.findings));
+    records.push(proof::sentinel(session.kit.checker));
+    records.extend(proof::applied(&Assessment::rules(session), &assessment.findings));
     let unread =
         assessment.changes.iter().filter(|change| change.is_opaque()).map(|change| change.path.clone());
     records.extend(proof::too_large(&unread.collect::<Vec<_>>()));
     records.extend(proof::runs(assessment.receipts(session), &assessment.depth, session.settings()));
-    records.extend(criteria::met(assessment.receipts(session)));
+    records.extend(proof::criteria_met(assessment.receipts(session)));
     records.extend(unproven(session, assessment));
     if assessment.pending().any(|change| change.kind == Kind::Onec) {
-        records.extend(gaps::without_platform(&assessment.depth));
+        records.extend(session.kit.checker.unverified(&assessment.depth));
     }
     if let Some(problem) = validate(&records, Some(&session.stamp)).iter().find(|problem| problem.is_error())
     {
@@ -60,7 +58,8 @@ pub fn by_evidence(
         return Ok((judged, None));
     }
     let Assessment { depth, findings, .. } = assessment;
-    let (receipts, settings, rules) = (assessment.receipts(session), session.settings(), Assessment::rules());
+    let (receipts, settings, rules) =
+        (assessment.receipts(session), session.settings(), Assessment::rules(session));
     let facts = Facts {
         receipts,
         depth,
@@ -90,7 +89,7 @@ pub fn by_evidence(
 
 /// The contract's criteria that nothing proves, which every release's evidence has to name.
 fn unproven(session: &Session, assessment: &Assessment) -> Vec<Record> {
-    criteria::unproven(session.state().contract.as_ref(), assessment.receipts(session).is_verified())
+    proof::criteria_unproven(session.state().contract.as_ref(), assessment.receipts(session).is_verified())
 }
 
 /// What `harness check` recorded when it looked at every pending file as it is now.

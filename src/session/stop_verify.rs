@@ -6,19 +6,19 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::Kit;
 use super::Session;
 use crate::config::sources;
-use crate::host::claude::payload::{Payload, Stop};
 use crate::host::transcript::Transcript;
 use crate::judge::verdict::{self, Baseline, Cause, Finding, Known, Next, Verdict};
 use crate::model::call::Notification;
+use crate::model::hook::{HookInput, Stop};
 use crate::model::path;
 use crate::model::settings::{Gate, Settings};
 use crate::model::turn::EventKind;
 use crate::read::claim::Reading;
 use crate::read::turn::Turn;
 use crate::sys::ignored::Ignores;
-use crate::sys::project;
 
 /// The session's first change is not sought further into the transcript than this.
 const MAX_HISTORY_BYTES: u64 = 64 << 20;
@@ -46,23 +46,23 @@ pub struct Examined {
     pub notifications: Vec<Notification>,
 }
 
-pub fn run(payload: &Payload, stop: &Stop) -> Result<Answer> {
+pub fn run(kit: Kit, payload: &HookInput, stop: &Stop) -> Result<Answer> {
     if payload.plan_mode {
         return Ok(Answer::Pass);
     }
-    let root = project::root_for_hook(&payload.cwd);
+    let root = kit.host.root(payload);
     let mut settings = sources::load(&root).settings;
     // The journal is opened only where the session may have written itself a way past this hook.
     if !settings.stop_verify.enabled
         || settings.gate.max_blocks < Gate::default().max_blocks
         || !settings.runs.is_empty()
     {
-        settings = Session::of_hook(payload).map_or(settings, |session| session.settings().clone());
+        settings = Session::of_hook(kit, payload).map_or(settings, |session| session.settings().clone());
     }
     if !settings.stop_verify.enabled {
         return Ok(Answer::Pass);
     }
-    let (turn, _, verdict) = judge(payload, stop, &root, &settings)?;
+    let (turn, _, verdict) = judge(kit, payload, stop, &root, &settings)?;
     Ok(match verdict {
         Verdict::Allow(_) => Answer::Pass,
         Verdict::Block(finding) if blocked_stops(&turn, stop, &settings) >= settings.gate.max_blocks => {
@@ -75,8 +75,14 @@ pub fn run(payload: &Payload, stop: &Stop) -> Result<Answer> {
     })
 }
 
-pub fn examine(payload: &Payload, stop: &Stop, root: &Path, settings: &Settings) -> Result<Examined> {
-    let (turn, known, verdict) = judge(payload, stop, root, settings)?;
+pub fn examine(
+    kit: Kit,
+    payload: &HookInput,
+    stop: &Stop,
+    root: &Path,
+    settings: &Settings,
+) -> Result<Examined> {
+    let (turn, known, verdict) = judge(kit, payload, stop, root, settings)?;
     Ok(Examined {
         blocks: settings.stop_verify.enabled && !payload.plan_mode && matches!(verdict, Verdict::Block(_)),
         reading: verdict::reading(&turn, &known),
@@ -86,10 +92,17 @@ pub fn examine(payload: &Payload, stop: &Stop, root: &Path, settings: &Settings)
     })
 }
 
-fn judge(payload: &Payload, stop: &Stop, root: &Path, settings: &Settings) -> Result<(Turn, Known, Verdict)> {
+fn judge(
+    kit: Kit,
+    payload: &HookInput,
+    stop: &Stop,
+    root: &Path,
+    settings: &Settings,
+) -> Result<(Turn, Known, Verdict)> {
     let path = payload.transcript.as_deref().context("the payload names no transcript")?;
     let context = || format!("cannot read the transcript {path}");
-    let transcript = Transcript::open(Path::new(path), root.to_str(), settings).with_context(context)?;
+    let transcript = Transcript::open(kit.host.transcripts(), Path::new(path), root.to_str(), settings)
+        .with_context(context)?;
     let start = transcript.last_turn_start().with_context(context)?;
     let turn = transcript.turn_at_stop(start, stop.last_message.as_deref()).with_context(context)?;
     let (known, verdict) = decide(&turn, || baseline_before(&transcript, start));

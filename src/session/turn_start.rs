@@ -32,7 +32,7 @@ fn note(session: &mut Session, key: Option<String>, opening: Option<Event>) -> R
     }
     let mut events: Vec<Event> = opening.into_iter().chain(session.settings_event(|| false)).collect();
     // The turn has to be on record even where git cannot be asked.
-    match baseline::take(&session.root, &session.journal.store) {
+    match baseline::take(session) {
         Ok(baseline) => events.extend(baseline.map(Event::Baseline)),
         Err(fault) => faults::log("prestep", &format!("no baseline: {fault:#}")),
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Session;
 use super::assess::Assessment;
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 use crate::model::event::{Event, Files};
 use crate::model::path;
 use crate::sys::project;

@@ -3,18 +3,19 @@
 use anyhow::{Context, Result};
 
 use super::rehearsal::{Rehearsal, Step, WiredHook};
-use crate::host::claude::settings::wiring;
+use crate::host::wiring::Wiring;
 use crate::model::event::{Event, Release};
 use crate::session::journal::Journal;
 use crate::session::journal::store::Store;
 use crate::sys::scratch::Scratch;
 
 /// What happened, and the release that the journal holds at the end.
-pub fn play() -> Result<(Vec<Step>, Release)> {
-    let hooks = wiring::wires()
+pub fn play(host: &dyn Wiring) -> Result<(Vec<Step>, Release)> {
+    let hooks = host
+        .wires()
         .into_iter()
         .map(|wire| WiredHook { event: wire.event, command: format!("harness {}", wire.hook) });
-    let mut rehearsal = Rehearsal::new(Scratch::new(true)?, hooks.collect())?;
+    let mut rehearsal = Rehearsal::new(host, Scratch::new(true)?, hooks.collect())?;
     rehearsal.play()?;
     let mut events = Vec::new();
     for store in Store::all(&rehearsal.scratch.project()) {

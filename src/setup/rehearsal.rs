@@ -5,8 +5,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::host::claude::script::{Beat, Script};
-use crate::host::claude::{PROJECT_VARIABLE, SESSION_VARIABLE};
+use crate::host::wiring::{Beat, Script, Wiring};
 use crate::sys::files;
 use crate::sys::project::CONFIG_FILE;
 use crate::sys::scratch::{Ran, Scratch};
@@ -49,17 +48,17 @@ pub struct Rehearsal {
     pub scratch: Scratch,
     pub steps: Vec<Step>,
     hooks: Vec<WiredHook>,
-    script: Script,
+    script: Box<dyn Script>,
     sent_back: bool,
 }
 
 impl Rehearsal {
-    pub fn new(scratch: Scratch, hooks: Vec<WiredHook>) -> Result<Self> {
+    pub fn new(wiring: &dyn Wiring, scratch: Scratch, hooks: Vec<WiredHook>) -> Result<Self> {
         for (file, text) in FILES {
             files::write(&scratch.project().join(file), text.as_bytes())?;
         }
         let text = |path: std::path::PathBuf| path.to_string_lossy().into_owned();
-        let script = Script::new("demo", text(scratch.project()), text(scratch.transcript()));
+        let script = wiring.script(text(scratch.project()), text(scratch.transcript()));
         Ok(Self { scratch, steps: Vec::new(), failures: Vec::new(), hooks, script, sent_back: false })
     }
 
@@ -89,8 +88,7 @@ impl Rehearsal {
 
     fn shell(&mut self, command: &str) -> Result<()> {
         let started = Instant::now();
-        let ran =
-            self.scratch.sh(&format!("{command} 2>&1"), &[(SESSION_VARIABLE, &self.script.session)], "")?;
+        let ran = self.scratch.sh(&format!("{command} 2>&1"), &self.script.variables(), "")?;
         let beat = self.script.shell(command, ran.exit, &ran.stdout, started.elapsed().as_millis());
         self.steps.push(Step::Shell { command: command.to_owned(), exit: ran.exit, output: ran.stdout });
         self.fire(&beat).map(drop)
@@ -99,9 +97,11 @@ impl Rehearsal {
     fn stop(&mut self, text: &str) -> Result<()> {
         let beat = self.script.stop(text, self.sent_back);
         let mut blocks = Vec::new();
-        for (command, ran) in self.fire(&beat)?.into_iter().filter(|(_, ran)| ran.exit == 2) {
-            self.scratch.append_to_transcript(&self.script.feedback(&command, &ran.stderr))?;
-            blocks.push(Block { command, reason: ran.stderr });
+        for (command, ran) in self.fire(&beat)? {
+            if let Some((reason, lines)) = self.script.sent_back(&command, &ran) {
+                self.scratch.append_to_transcript(&lines)?;
+                blocks.push(Block { command, reason });
+            }
         }
         self.sent_back |= !blocks.is_empty();
         self.steps.push(Step::Stop { text: text.to_owned(), blocks });
@@ -110,8 +110,7 @@ impl Rehearsal {
 
     fn fire(&mut self, beat: &Beat) -> Result<Vec<(String, Ran)>> {
         self.scratch.append_to_transcript(&beat.transcript)?;
-        let variables =
-            [(PROJECT_VARIABLE, self.script.cwd.as_str()), (SESSION_VARIABLE, &self.script.session)];
+        let variables = self.script.variables();
         let run = |hook: &WiredHook| {
             Ok((hook.command.clone(), self.scratch.sh(&hook.command, &variables, &beat.payload)?))
         };

@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::user;
-use crate::host::claude::PROJECT_VARIABLE;
-use crate::model::path;
 
 pub const CONFIG_FILE: &str = ".claude/harness.toml";
 pub const ONEC_CONFIG_FILE: &str = ".1c-quality-gate.json";
@@ -18,17 +16,6 @@ const ONEC_ROOT_VARIABLE: &str = "QG_PROJECT_DIR";
 
 /// `.claude` alone is no mark: the user's home has one too.
 const MARKS: [&str; 4] = [CONFIG_FILE, ".git", ONEC_CONFIG_FILE, STATE_FOLDER];
-
-/// The root for a hook whose payload names `cwd`.
-pub fn root_for_hook(cwd: &str) -> PathBuf {
-    let start = user::var(PROJECT_VARIABLE).unwrap_or_else(|| cwd.to_owned());
-    // A session or an agent that entered one of the client's worktrees works on that checkout.
-    let worktree = path::within(&start, cwd).and_then(|below| {
-        let name = below.strip_prefix(".claude/worktrees/")?.split('/').next()?;
-        Some(Path::new(&start).join(".claude/worktrees").join(name))
-    });
-    worktree.unwrap_or_else(|| root_above(Path::new(&start)))
-}
 
 /// The root for a command typed in the working folder.
 pub fn root_for_terminal() -> Result<PathBuf> {

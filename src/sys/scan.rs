@@ -21,10 +21,12 @@ pub struct Touched {
     pub folders: Vec<String>,
 }
 
+type Wanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
 struct Scan<'a> {
     root: &'a Path,
     since: SystemTime,
-    wanted: fn(&str) -> bool,
+    wanted: Wanted<'a>,
     found: Mutex<Touched>,
 }
 
@@ -36,7 +38,7 @@ struct Folder {
 }
 
 /// What was touched in `start` and below it. Ignored files, links and other repositories inside the project are passed over.
-pub fn below(root: &Path, start: &str, since: SystemTime, wanted: fn(&str) -> bool) -> Touched {
+pub fn below(root: &Path, start: &str, since: SystemTime, wanted: Wanted) -> Touched {
     let scan = Scan { root, since, wanted, found: Mutex::default() };
     let mut ignores = Ignores::at_root(root);
     start.match_indices('/').for_each(|(end, _)| ignores.enter(root, &start[..end]));

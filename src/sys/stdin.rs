@@ -5,8 +5,6 @@ use std::io::{self, Read};
 
 use anyhow::{Context, Result, bail};
 
-use crate::host::claude::payload::{self, Payload};
-
 const MAX_PAYLOAD_BYTES: usize = 64 * 1024 * 1024;
 
 #[derive(Debug)]
@@ -19,7 +17,7 @@ impl fmt::Display for TooLarge {
 }
 
 /// Reads until one JSON value is complete.
-pub fn payload() -> Result<Payload> {
+pub fn json<T>(parse: impl Fn(&[u8]) -> serde_json::Result<T>) -> Result<T> {
     let (mut bytes, mut tried) = (Vec::new(), 0);
     let mut stdin = io::stdin().lock();
     loop {
@@ -30,7 +28,7 @@ pub fn payload() -> Result<Payload> {
         // Parsing after every piece of a large input would take quadratic time.
         let worth_trying = || bytes.len() >= tried * 2 || !arrives_within(20);
         if got == 0 || (bytes.trim_ascii_end().ends_with(b"}") && worth_trying()) {
-            match payload::parse(&bytes) {
+            match parse(&bytes) {
                 Err(error) if error.is_eof() && got > 0 => tried = bytes.len(),
                 parsed => return parsed.context("the hook's input is not a payload"),
             }

@@ -12,11 +12,6 @@ pub fn home() -> Option<PathBuf> {
     var("HOME").or_else(|| var("USERPROFILE")).map(PathBuf::from)
 }
 
-/// Where the client keeps the user's settings and transcripts.
-pub fn client_folder() -> Option<PathBuf> {
-    var("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(home()?.join(".claude")))
-}
-
 /// Where we keep what belongs to no project, since a project that the gate does not cover gets no file.
 pub fn state_folder() -> Option<PathBuf> {
     let base = var("XDG_STATE_HOME").or_else(|| var("LOCALAPPDATA")).map(PathBuf::from);

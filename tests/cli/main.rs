@@ -64,5 +64,6 @@ mod pty;
 
 mod windows;
 
+mod layers;
 mod limits;
 mod onboard;

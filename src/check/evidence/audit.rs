@@ -2,13 +2,14 @@
 
 use super::proof::scope_of_check;
 use super::{Kind, Problem, Record};
-use crate::judge::depth::{Class, Depth};
+use crate::judge::depth::Depth;
 use crate::judge::gate::criteria;
 use crate::judge::gate::needs::{self, Need};
 use crate::judge::gate::receipts::Receipts;
 use crate::model::accepted::Agreed;
+use crate::model::class::Class;
 use crate::model::finding::{Finding, Rule, Severity};
-use crate::model::run::{self, Outcome, Run, RunKind};
+use crate::model::run::{Outcome, Run, RunKind};
 use crate::model::settings::{Check, Settings};
 use crate::read::shell;
 
@@ -154,7 +155,7 @@ fn ran(record: &Record, facts: &Facts) -> Result<(), String> {
     };
     let runs = facts.receipts.current(None);
     if runs.iter().copied().filter(meant).any(|run| run.passes_but_for(old_failures))
-        && !run::open_failures(&runs, old_failures).iter().any(meant)
+        && !crate::judge::failures::open_failures(&runs, old_failures).iter().any(meant)
     {
         return Ok(());
     }

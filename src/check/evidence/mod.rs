@@ -13,10 +13,7 @@ use std::fmt::Display;
 use serde::{Serialize, Serializer};
 
 pub use self::validate::validate;
-use crate::judge::depth::Layer;
-
-/// The sections of the settings that a stamp can name, in the order in which it names them.
-pub const STAMP_SECTIONS: [&str; 5] = ["analyzer", "volume", "complexity", "archetypes", "sentinel"];
+use crate::model::class::Layer;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

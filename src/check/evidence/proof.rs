@@ -1,9 +1,13 @@
 //! Evidence records for what was seen: the depth, the built-in rules and the runs.
 
 use super::Record;
+use crate::check::checker::Checker;
 use crate::check::{hygiene, weakened};
-use crate::judge::depth::{Class, Depth, Layer};
+use crate::judge::depth::Depth;
+use crate::judge::gate::criteria;
 use crate::judge::gate::receipts::{Receipts, is_run_of};
+use crate::model::accepted::{Accepted, Agreed};
+use crate::model::class::{Class, Layer};
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::hash::Hash;
 use crate::model::run::Outcome;
@@ -23,8 +27,8 @@ pub fn scope(depth: &Depth, files: usize, stamp: &str) -> Record {
 }
 
 /// Whether the built-in rules still fire on their samples.
-pub fn sentinel() -> Record {
-    Record::sentinel("qg", hygiene::sentinel() && weakened::sentinel())
+pub fn sentinel(checker: &dyn Checker) -> Record {
+    Record::sentinel("qg", hygiene::sentinel(checker) && weakened::sentinel())
 }
 
 /// One `applied` record for each scope of `rules`, which were run and gave `findings`.
@@ -104,4 +108,24 @@ pub fn unknowns(depth: &Depth) -> Vec<Record> {
 /// The record for files whose lines could not be read, if there are any.
 pub fn too_large(files: &[String]) -> Option<Record> {
     (!files.is_empty()).then(|| Record::skipped(Layer::Hygiene, "file_too_large").with_list("files", files))
+}
+
+/// The records of the criteria that have passed.
+pub fn criteria_met(receipts: Receipts) -> Vec<Record> {
+    let passed =
+        criteria::runnable(receipts).filter(|(_, command)| receipts.trial(command) == Some(Outcome::Passed));
+    passed.map(|(criterion, line)| command(&criterion.id, line, true)).collect()
+}
+
+/// The records of the criteria that no command proves. `verified` is a verifier's PASS, which covers them.
+pub fn criteria_unproven(contract: Option<&Accepted>, verified: bool) -> Vec<Record> {
+    let record = |criterion: &Agreed| {
+        let reason = match criterion.run {
+            None => "no_command",
+            Some(_) if criterion.passed_before => "passed_before_the_change",
+            Some(_) => return None,
+        };
+        Some(Record::not_verified(scope_of_check(&criterion.id), reason))
+    };
+    contract.filter(|_| !verified).iter().flat_map(|contract| &contract.criteria).filter_map(record).collect()
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Field, Kind, Problem, Record, STAMP_SECTIONS, Value, ids};
-use crate::judge::depth::{Class, Layer};
+use super::{Field, Kind, Problem, Record, Value, ids};
+use crate::model::class::{Class, Layer};
+use crate::model::settings::STAMP_SECTIONS;
 use crate::model::text::clip;
 
 /// How much of a user's value a message repeats.

@@ -3,9 +3,10 @@
 use memchr::memchr_iter;
 
 use super::{BIDI, CONTROL, ENCODING, LINE_ENDS};
+use crate::model::change::Kind;
 use crate::model::finding::{Finding, Severity};
 use crate::model::{path, text};
-use crate::read::change::{FileChange, Kind};
+use crate::read::change::FileChange;
 
 const MAX_PER_FILE: usize = 10;
 

@@ -5,11 +5,13 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use crate::judge::depth::Layer;
+pub use self::characters::invisible;
+use super::checker::Checker;
+use crate::model::change::Kind;
+use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::path;
-use crate::onec::hygiene as onec;
-use crate::read::change::{Content, FileChange, Kind};
+use crate::read::change::{Content, FileChange};
 use crate::read::file_kind;
 
 const fn rule(id: &'static str, scope: &'static str, summary: &'static str) -> Rule {
@@ -24,10 +26,11 @@ const CONFLICT: Rule =
     rule("qg:HYG-CONFLICT", "conflict-markers", "a merge conflict that was left in the file");
 const SYNTAX: Rule = rule("qg:HYG-SYNTAX", "data-syntax", "JSON, TOML or YAML that no longer parses");
 
-pub const RULES: &[&Rule] =
-    &[&ENCODING, &CONTROL, &BIDI, &LINE_ENDS, &onec::BOM, &onec::DASH, &CONFLICT, &SYNTAX];
+pub fn rules(checker: &dyn Checker) -> Vec<&'static Rule> {
+    [&[&ENCODING, &CONTROL, &BIDI, &LINE_ENDS], checker.hygiene_rules().0, &[&CONFLICT, &SYNTAX]].concat()
+}
 
-pub fn check(change: &FileChange) -> Vec<Finding> {
+pub fn check(checker: &dyn Checker, change: &FileChange) -> Vec<Finding> {
     if change.after.bytes().is_none()
         || change.is_opaque()
         || (change.kind != Kind::Onec && file_kind::is_sample(&change.path))
@@ -35,33 +38,28 @@ pub fn check(change: &FileChange) -> Vec<Finding> {
         return Vec::new();
     }
     // Read in the wrong encoding, every line would have some fault.
-    let is_onec = change.kind == Kind::Onec;
-    if let Some(finding) =
-        characters::encoding(change).or_else(|| is_onec.then(|| onec::unmarked_utf16(change))?)
-    {
+    if let Some(finding) = characters::encoding(change) {
         return vec![finding];
     }
-    let mut findings = characters::invisible(change);
-    findings.extend(if is_onec {
-        onec::check(change)
-    } else {
-        Vec::from_iter(characters::line_ends(change))
-    });
+    let mut findings = match change.kind {
+        Kind::Onec => checker.hygiene(change),
+        _ => invisible(change).into_iter().chain(characters::line_ends(change)).collect(),
+    };
     findings.extend(conflict_marker(change).or_else(|| syntax::check(change)));
     findings
 }
 
 /// Whether every rule finds its defect in a known-bad sample. A clean verdict means nothing without this.
-pub fn sentinel() -> bool {
+pub fn sentinel(checker: &dyn Checker) -> bool {
     let samples: [(&str, &[u8]); 3] =
         [("a.c", b"\xFF"), ("a.c", "<<<<<<< a\n\u{1}\r\n\u{202E}\n>>>>>>> b\n".as_bytes()), ("a.json", b"{")];
-    let change = |(file, bytes): &(&str, &[u8]), kind| {
-        FileChange::new(*file, kind, Content::Absent, Content::Bytes(bytes.to_vec()))
+    let change = |(file, bytes): &(&str, &[u8])| {
+        FileChange::new(*file, Kind::Code, Content::Absent, Content::Bytes(bytes.to_vec()))
     };
     let mut findings: Vec<Finding> =
-        samples.iter().flat_map(|sample| check(&change(sample, Kind::Code))).collect();
-    findings.extend(check(&change(&onec::SAMPLE, Kind::Onec)));
-    RULES.iter().all(|rule| findings.iter().any(|finding| finding.rule == rule.id))
+        samples.iter().flat_map(|sample| check(checker, &change(sample))).collect();
+    findings.extend(check(checker, &checker.hygiene_rules().1));
+    rules(checker).iter().all(|rule| findings.iter().any(|finding| finding.rule == rule.id))
 }
 
 /// `=======` alone underlines headings, so it takes an opening and a closing marker. A manual may show both in a fence.

@@ -1,4 +1,5 @@
 use super::*;
+use crate::onec::Onec;
 
 /// The findings as `RULE:LINE`, with `?` after a warning.
 #[track_caller]
@@ -6,7 +7,8 @@ fn finds(file: &str, before: impl AsRef<[u8]>, after: impl AsRef<[u8]>, expected
     let content =
         |bytes: &[u8]| if bytes.is_empty() { Content::Absent } else { Content::Bytes(bytes.to_vec()) };
     let kind = if file_kind::is_code(file) { Kind::Code } else { Kind::Text };
-    let findings = check(&FileChange::new(file, kind, content(before.as_ref()), content(after.as_ref())));
+    let findings =
+        check(&Onec, &FileChange::new(file, kind, content(before.as_ref()), content(after.as_ref())));
     let mark = |finding: &Finding| if finding.severity == Severity::Error { "" } else { "?" };
     let found: Vec<String> = findings
         .iter()
@@ -17,7 +19,7 @@ fn finds(file: &str, before: impl AsRef<[u8]>, after: impl AsRef<[u8]>, expected
 
 #[test]
 fn the_sentinel_is_found() {
-    assert!(sentinel());
+    assert!(sentinel(&Onec));
 }
 
 #[test]

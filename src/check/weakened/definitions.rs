@@ -1,10 +1,11 @@
 //! A check's own definition, changed so that it cannot fail.
 
 use super::NEUTERED;
+use crate::model::change::Kind;
 use crate::model::finding::Finding;
 use crate::model::run::RunKind;
 use crate::model::{path, text};
-use crate::read::change::{Content, FileChange, Kind};
+use crate::read::change::{Content, FileChange};
 use crate::read::{file_kind, shell};
 
 /// Where checks are defined, by extension; the empty one stands for Makefiles, justfiles and scripts.

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::inventory::{self, Test};
 use super::{DELETED, EMPTIED, SKIPPED};
+use crate::model::change::Kind;
 use crate::model::finding::{Finding, Severity};
 use crate::model::settings::Tests;
 use crate::model::{path, text};
-use crate::read::change::{Content, FileChange, Kind};
+use crate::read::change::{Content, FileChange};
 use crate::read::file_kind;
 
 type Words<'a> = BTreeSet<&'a str>;

@@ -6,12 +6,13 @@ mod lost_tests;
 #[cfg(test)]
 mod tests;
 
-use crate::judge::depth::Layer;
 use crate::judge::state::State;
+use crate::model::change::Kind;
+use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::settings::Settings;
 use crate::model::text;
-use crate::read::change::{Content, FileChange, Kind};
+use crate::read::change::{Content, FileChange};
 
 const fn rule(id: &'static str, summary: &'static str) -> Rule {
     Rule { id, layer: Layer::Code, scope: "weakened-checks", severity: Severity::Error, summary }

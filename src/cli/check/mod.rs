@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
+use super::KIT;
 use super::progress::Bar;
 use super::{Exit, term};
 use crate::check::commands::{Checked, Verdict};
 use crate::check::evidence::{proof, syntax};
 use crate::check::{github, sarif};
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 use crate::model::finding::{Finding, Severity};
 use crate::session::check::{self, Report, Request};
 use crate::sys::project::CONFIG_FILE;
@@ -72,7 +73,7 @@ pub fn run(args: Args) -> Result<Exit> {
         session: args.session,
         fix: args.fix,
     };
-    let report = check::run(&request, &Bar::new())?;
+    let report = check::run(KIT, &request, &Bar::new())?;
     let with_failures = || {
         report.findings.iter().cloned().chain(report.checks.iter().filter_map(as_finding)).collect::<Vec<_>>()
     };
@@ -86,7 +87,9 @@ pub fn run(args: Args) -> Result<Exit> {
             "fixed": report.fixed,
             "warnings": report.warnings,
         }))?,
-        Format::Sarif => term::json(&sarif::log(&with_failures(), &check::catalogue(), &report.warnings))?,
+        Format::Sarif => {
+            term::json(&sarif::log(&with_failures(), &check::catalogue(KIT.checker), &report.warnings))?
+        }
         Format::Github => {
             let warnings = report
                 .warnings

@@ -78,7 +78,7 @@ fn parse_type(name: &str) -> Result<WorkType, String> {
 
 pub fn run(args: Args) -> Result<Exit> {
     let here = project::working_folder()?;
-    let (root, session) = (project::root_above(&here), flows::session(args.session.as_deref()));
+    let (root, session) = (project::root_above(&here), super::session::acting(args.session.as_deref()));
     if args.cancel {
         return cancel(&root, session.as_deref(), args.json);
     }

@@ -61,8 +61,14 @@ pub fn run(args: Args) -> Result<Exit> {
         paths => Scope::Paths(paths),
     };
     let timelines = args.html.is_some();
-    let request =
-        Request { scope, since: args.since, against: args.against, timelines, explain: stop_verify::cause };
+    let request = Request {
+        host: super::KIT.host.transcripts(),
+        scope,
+        since: args.since,
+        against: args.against,
+        timelines,
+        explain: stop_verify::cause,
+    };
     // The turns wait here, because the summary comes first in JSON and the bar must be gone before any output.
     let (mut listing, mut separator, mut page) = (Spool::new(), "", Page::default());
     let replayed = replay::run(&request, &Bar::new(), |row| {

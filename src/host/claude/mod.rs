@@ -1,24 +1,75 @@
 //! Claude Code's wire formats. No other module knows its field names, so another host is one more adapter.
 
-pub mod history;
-pub mod notification;
-pub mod payload;
-pub mod reply;
-pub mod script;
-pub mod settings;
-pub mod spare_hook;
-pub mod tool;
-pub mod transcript;
+mod history;
+mod notification;
+mod payload;
+mod reply;
+mod script;
+mod settings;
+mod spare_hook;
+mod tool;
+mod transcript;
 
 use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use super::transcript::Transcripts;
+use super::wiring::Wiring;
+use super::{Encoded, Host};
+use crate::model::hook::{HookInput, Reply};
+use crate::model::path;
+use crate::sys::{project, user};
+
 /// Set for hooks and for the agent's shell.
-pub const SESSION_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
+const SESSION_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
 /// Set for hooks only.
-pub const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
+const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
+
+pub struct Claude;
+
+impl Host for Claude {
+    fn parse(&self, bytes: &[u8]) -> serde_json::Result<HookInput> {
+        payload::parse(bytes)
+    }
+
+    fn encode(&self, reply: Reply, event: &str) -> Encoded {
+        reply::encode(reply, event)
+    }
+
+    fn root(&self, HookInput { cwd, .. }: &HookInput) -> PathBuf {
+        let start = user::var(PROJECT_VARIABLE).unwrap_or_else(|| cwd.to_owned());
+        // A session or an agent that entered one of the client's worktrees works on that checkout.
+        let worktree = path::within(&start, cwd).and_then(|below| {
+            let name = below.strip_prefix(".claude/worktrees/")?.split('/').next()?;
+            Some(Path::new(&start).join(".claude/worktrees").join(name))
+        });
+        worktree.unwrap_or_else(|| project::root_above(Path::new(&start)))
+    }
+
+    fn current_session(&self) -> Option<String> {
+        user::var(SESSION_VARIABLE)
+    }
+
+    fn is_spare(&self, hook: &str, input: &HookInput) -> bool {
+        spare_hook::is_spare(hook, input)
+    }
+
+    fn transcripts(&self) -> &dyn Transcripts {
+        self
+    }
+
+    fn wiring(&self) -> &dyn Wiring {
+        self
+    }
+}
+
+/// Where the client keeps the user's settings and transcripts.
+fn user_folder() -> Option<PathBuf> {
+    user::var("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(user::home()?.join(".claude")))
+}
 
 /// The client's JSON as text that `serde_json` takes. The client cuts output by UTF-16 units, which can leave
 /// half of a surrogate pair; one such escape would otherwise cost the whole record.

@@ -5,65 +5,8 @@ use serde_json::value::RawValue;
 
 use super::notification;
 use super::tool::{self, ToolResult};
-use crate::model::call::{Call, Cwd, Notification};
-
-#[derive(Debug)]
-pub struct Payload {
-    pub session: String,
-    pub transcript: Option<String>,
-    pub cwd: String,
-    /// Set when a subagent caused the event.
-    pub agent: Option<String>,
-    pub plan_mode: bool,
-    pub event: HookEvent,
-}
-
-#[derive(Debug)]
-pub enum HookEvent {
-    /// `fresh` is false after a resume or a compaction.
-    SessionStart {
-        fresh: bool,
-    },
-    /// `id` is the same for the copies that two wirings deliver.
-    Prompt {
-        id: Option<String>,
-        text: String,
-    },
-    Notified(Vec<Notification>),
-    BeforeCall(Call),
-    AfterCall {
-        call: Call,
-        failed: bool,
-        duration_ms: Option<u64>,
-    },
-    Stop(Stop),
-    /// An event that no hook of ours acts on, by its name.
-    Other(String),
-}
-
-#[derive(Debug)]
-pub struct Stop {
-    pub last_message: Option<String>,
-    /// A Stop of this turn was already blocked.
-    pub repeated: bool,
-    /// The ids of the background commands and agents that are still running.
-    pub running: Vec<String>,
-}
-
-impl HookEvent {
-    /// The client's name for the event.
-    pub fn name(&self) -> &str {
-        match self {
-            Self::SessionStart { .. } => "SessionStart",
-            Self::Prompt { .. } | Self::Notified(_) => "UserPromptSubmit",
-            Self::BeforeCall(_) => "PreToolUse",
-            Self::AfterCall { failed: false, .. } => "PostToolUse",
-            Self::AfterCall { failed: true, .. } => "PostToolUseFailure",
-            Self::Stop(_) => "Stop",
-            Self::Other(name) => name,
-        }
-    }
-}
+use crate::model::call::{Call, Cwd};
+use crate::model::hook::{HookEvent, HookInput, Stop};
 
 #[derive(Deserialize)]
 struct Wire<'a> {
@@ -105,9 +48,9 @@ impl Wire<'_> {
         Call { id: self.tool_use_id.clone().unwrap_or_default(), cwd, action, ending }
     }
 
-    fn after_call(&self, result: ToolResult, failed: bool) -> HookEvent {
+    fn after_call(&self, result: ToolResult) -> HookEvent {
         let duration_ms = self.duration_ms.map(|ms| ms as u64);
-        HookEvent::AfterCall { call: self.call(Cwd::After, result), failed, duration_ms }
+        HookEvent::AfterCall { call: self.call(Cwd::After, result), duration_ms }
     }
 
     fn event(&mut self) -> HookEvent {
@@ -122,14 +65,12 @@ impl Wire<'_> {
                 text => HookEvent::Prompt { id: self.prompt_id.take(), text },
             },
             "PreToolUse" => HookEvent::BeforeCall(self.call(Cwd::Before, ToolResult::Cut)),
-            "PostToolUse" => self.after_call(
-                ToolResult::Success { response: self.tool_response.map(RawValue::get), text: "" },
-                false,
-            ),
-            "PostToolUseFailure" if self.is_interrupt == Some(true) => self.after_call(ToolResult::Cut, true),
-            "PostToolUseFailure" => {
-                self.after_call(ToolResult::Error(self.error.as_deref().unwrap_or("")), true)
-            }
+            "PostToolUse" => self.after_call(ToolResult::Success {
+                response: self.tool_response.map(RawValue::get),
+                text: "",
+            }),
+            "PostToolUseFailure" if self.is_interrupt == Some(true) => self.after_call(ToolResult::Cut),
+            "PostToolUseFailure" => self.after_call(ToolResult::Error(self.error.as_deref().unwrap_or(""))),
             "Stop" => {
                 let tasks = self.background_tasks.take().unwrap_or_default().into_iter();
                 HookEvent::Stop(Stop {
@@ -138,18 +79,19 @@ impl Wire<'_> {
                     running: tasks.filter(|task| task.status == "running").map(|task| task.id).collect(),
                 })
             }
-            other => HookEvent::Other(other.to_owned()),
+            _ => HookEvent::Other,
         }
     }
 }
 
 /// Reads the first JSON value of the input.
-pub fn parse(bytes: &[u8]) -> serde_json::Result<Payload> {
+pub fn parse(bytes: &[u8]) -> serde_json::Result<HookInput> {
     let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
     let text = super::lenient(bytes);
     let mut wire = Wire::deserialize(&mut serde_json::Deserializer::from_str(&text))?;
-    Ok(Payload {
+    Ok(HookInput {
         event: wire.event(),
+        event_name: wire.hook_event_name,
         session: wire.session_id.filter(|id| !id.is_empty()).unwrap_or_else(|| "unknown-session".to_owned()),
         transcript: wire.transcript_path,
         cwd: wire.cwd.unwrap_or_default(),

@@ -1,31 +1,8 @@
 //! What a hook answers, in the form that the client honours.
 
+use crate::host::Encoded;
+use crate::model::hook::Reply;
 use serde_json::{Map, json};
-
-#[derive(Debug, PartialEq)]
-pub enum Reply {
-    /// Go on. `context` is for the model and `notice` for the person.
-    Proceed { context: Option<String>, notice: Option<String> },
-    /// Send a Stop back.
-    Block(String),
-    /// Refuse a tool call.
-    Deny(String),
-}
-
-impl Reply {
-    pub const SILENT: Self = Self::Proceed { context: None, notice: None };
-
-    pub fn notice(text: String) -> Self {
-        Self::Proceed { context: None, notice: Some(text) }
-    }
-}
-
-#[derive(Debug, Default, PartialEq)]
-pub struct Encoded {
-    pub stdout: String,
-    pub stderr: String,
-    pub status: u8,
-}
 
 pub fn encode(reply: Reply, event: &str) -> Encoded {
     let mut object = Map::new();

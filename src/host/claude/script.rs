@@ -1,39 +1,35 @@
 //! The client's side of the wire: the payloads and transcript records of a scripted session.
 
+use super::{PROJECT_VARIABLE, SESSION_VARIABLE};
+use crate::host::wiring::{Beat, Script};
+use crate::sys::scratch::Ran;
 use serde_json::{Value, json};
 
-/// One thing that happens: what it adds to the transcript, and the hook event that follows.
-pub struct Beat {
-    /// Whole lines.
-    pub transcript: String,
-    pub event: &'static str,
-    pub payload: String,
-}
+const SESSION: &str = "demo";
 
-pub struct Script {
-    pub session: String,
-    pub cwd: String,
-    pub transcript_path: String,
+pub struct Client {
+    cwd: String,
+    transcript_path: String,
     serial: u32,
 }
 
-impl Script {
-    pub fn new(session: &str, cwd: String, transcript_path: String) -> Self {
-        Self { session: session.to_owned(), cwd, transcript_path, serial: 0 }
+impl Script for Client {
+    fn variables(&self) -> Vec<(&'static str, &str)> {
+        vec![(PROJECT_VARIABLE, &self.cwd), (SESSION_VARIABLE, SESSION)]
     }
 
-    pub fn prompt(&mut self, text: &str) -> Beat {
+    fn prompt(&mut self, text: &str) -> Beat {
         let record = self.record("user", text.into(), json!({}));
         self.beat(record, "UserPromptSubmit", json!({ "prompt": text }))
     }
 
-    pub fn edit(&mut self, file: &str, original: &str, old: &str, new: &str) -> Beat {
+    fn edit(&mut self, file: &str, original: &str, old: &str, new: &str) -> Beat {
         let input =
             json!({ "file_path": format!("{}/{file}", self.cwd), "old_string": old, "new_string": new });
         self.call("Edit", input, Ok(json!({ "originalFile": original })), 0)
     }
 
-    pub fn shell(&mut self, command: &str, exit: i32, output: &str, duration_ms: u128) -> Beat {
+    fn shell(&mut self, command: &str, exit: i32, output: &str, duration_ms: u128) -> Beat {
         let result = if exit == 0 {
             Ok(json!({ "stdout": output }))
         } else {
@@ -42,19 +38,30 @@ impl Script {
         self.call("Bash", json!({ "command": command }), result, duration_ms)
     }
 
-    /// `repeated` says that a Stop of this turn was already blocked.
-    pub fn stop(&mut self, text: &str, repeated: bool) -> Beat {
+    fn stop(&mut self, text: &str, repeated: bool) -> Beat {
         let record = self.record("assistant", json!([{ "type": "text", "text": text }]), json!({}));
         self.beat(record, "Stop", json!({ "last_assistant_message": text, "stop_hook_active": repeated }))
     }
 
-    /// The transcript's record of a hook's block.
-    pub fn feedback(&mut self, command: &str, reason: &str) -> String {
-        self.record(
-            "user",
-            format!("Stop hook feedback:\n[{command}]: {reason}").into(),
-            json!({ "isMeta": true }),
-        )
+    fn sent_back(&mut self, command: &str, answer: &Ran) -> Option<(String, String)> {
+        if answer.exit == 2 {
+            let feedback = format!("Stop hook feedback:\n[{command}]: {}", answer.stderr);
+            return Some((
+                answer.stderr.clone(),
+                self.record("user", feedback.into(), json!({ "isMeta": true })),
+            ));
+        }
+        let reply: Value = serde_json::from_str(&answer.stdout).ok()?;
+        let context = reply["hookSpecificOutput"]["additionalContext"].as_str()?;
+        let summary =
+            json!({ "type": "system", "subtype": "stop_hook_summary", "hookAdditionalContext": [context] });
+        Some((context.to_owned(), format!("{summary}\n")))
+    }
+}
+
+impl Client {
+    pub fn new(cwd: String, transcript_path: String) -> Self {
+        Self { cwd, transcript_path, serial: 0 }
     }
 
     fn call(&mut self, tool: &str, input: Value, result: Result<Value, String>, duration_ms: u128) -> Beat {
@@ -77,8 +84,8 @@ impl Script {
     fn record(&mut self, role: &str, content: Value, mut fields: Value) -> String {
         self.serial += 1;
         fields["type"] = role.into();
-        fields["uuid"] = format!("{}-{}", self.session, self.serial).into();
-        fields["sessionId"] = self.session.as_str().into();
+        fields["uuid"] = format!("{SESSION}-{}", self.serial).into();
+        fields["sessionId"] = SESSION.into();
         fields["cwd"] = self.cwd.as_str().into();
         fields["message"] = json!({ "role": role, "content": content });
         format!("{fields}\n")
@@ -86,7 +93,7 @@ impl Script {
 
     fn beat(&self, transcript: String, event: &'static str, mut fields: Value) -> Beat {
         fields["hook_event_name"] = event.into();
-        fields["session_id"] = self.session.as_str().into();
+        fields["session_id"] = SESSION.into();
         fields["cwd"] = self.cwd.as_str().into();
         fields["transcript_path"] = self.transcript_path.as_str().into();
         Beat { transcript, event, payload: fields.to_string() }

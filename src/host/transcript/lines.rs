@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::{ControlFlow, Range};
 
-use crate::host::claude::transcript::Abridger;
+use super::abridge::Abridger;
 
 const BUFFER_BYTES: u64 = 256 << 10;
 /// A longer line has its long strings cut, and is skipped if it is still longer.

@@ -3,21 +3,22 @@
 //! There is one way to build a turn, and it goes forwards. A hook first searches backwards for the place where
 //! the last turn starts, so its time depends on that turn and not on the file.
 
+pub mod abridge;
+pub mod format;
 pub mod lines;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
+use self::format::BadLine;
+pub use self::format::Transcripts;
 use self::lines::Line;
-use super::claude::transcript::{self, AgentMeta, BadLine, Reader, kinds};
 use crate::model::settings::Settings;
 use crate::model::turn::{Millis, Prompt, Step, StepKind};
-use crate::read::turn::{Builder, Context, Turn, Wanted};
+use crate::read::turn::{Builder, Context, Turn};
 use crate::sys::files;
 
 const FIRST_WINDOW_BYTES: u64 = 8 << 10;
@@ -26,6 +27,7 @@ const MAX_FLAWS: usize = 64;
 const SPILL_BYTES: u64 = 128 << 10;
 
 pub struct Transcript<'a> {
+    host: &'a dyn Transcripts,
     path: &'a Path,
     file: File,
     /// As it was when opened: the client may go on writing.
@@ -70,10 +72,22 @@ impl Skipped {
 
 impl<'a> Transcript<'a> {
     /// `root` is the project's root, used for the turns whose working folder lies in it.
-    pub fn open(path: &'a Path, root: Option<&'a str>, settings: &'a Settings) -> io::Result<Self> {
+    pub fn open(
+        host: &'a dyn Transcripts,
+        path: &'a Path,
+        root: Option<&'a str>,
+        settings: &'a Settings,
+    ) -> io::Result<Self> {
         let (file, size) = files::open(path)?;
         let read_spill = |path: &str| files::tail(Path::new(path), SPILL_BYTES).ok();
-        Ok(Self { path, file, size, context: Context { settings, root, read_spill }, names_unknown: false })
+        Ok(Self {
+            host,
+            path,
+            file,
+            size,
+            context: Context { settings, root, read_spill },
+            names_unknown: false,
+        })
     }
 
     /// Also counts records of unknown types, which a hook has no time for.
@@ -83,7 +97,7 @@ impl<'a> Transcript<'a> {
 
     /// The offset of the last prompt that a person typed, or 0.
     pub fn last_turn_start(&self) -> io::Result<u64> {
-        let reader = Reader::default();
+        let reader = self.host.reader(false);
         let (mut end, mut window) = (self.size, FIRST_WINDOW_BYTES);
         while end > 0 {
             let start = lines::start_of_line(&self.file, end.saturating_sub(window))?;
@@ -104,7 +118,7 @@ impl<'a> Transcript<'a> {
 
     /// The offset of the first prompt whose line starts in the range, and that is not known to be older than `since`.
     pub fn first_turn_start(&self, range: Range<u64>, since: Millis) -> io::Result<Option<u64>> {
-        let (reader, mut found) = (Reader::default(), None);
+        let (reader, mut found) = (self.host.reader(false), None);
         // From one byte earlier, the first line is always the end of one that starts before the range.
         let _ = lines::for_each(&self.file, range.start.saturating_sub(1)..self.size, |offset, line| {
             let at = line.bytes().and_then(|line| reader.prompt_time(line));
@@ -126,7 +140,7 @@ impl<'a> Transcript<'a> {
         let open = self.stream(start..self.size, &mut skipped, |_, _| ControlFlow::Continue(()))?;
         let mut builder =
             open.map_or_else(|| Builder::new(self.context, Prompt::default()), |(_, open)| open);
-        if last_message.is_some_and(transcript::is_api_error) {
+        if last_message.is_some_and(|words| self.host.is_api_error(words)) {
             builder.push(Step { at: 0, by: None, kind: StepKind::CutShort });
         }
         builder.stop_at(last_message);
@@ -171,9 +185,9 @@ impl<'a> Transcript<'a> {
     /// Adds what the turn's subagents did before `until`.
     fn complete(&self, mut builder: Builder, until: Millis, skipped: &mut Skipped) -> Turn {
         while let Some(wanted) = builder.next_wanted() {
-            let Some((path, file, size)) = self.open_agent(&wanted) else { continue };
-            builder
-                .found_wanted(wanted.since.and_then(|_| meta(&path.with_extension("meta.json")).agent_type));
+            let Some((path, agent_type)) = self.host.subagent(self.path, &wanted) else { continue };
+            let Ok((file, size)) = files::open(&path) else { continue };
+            builder.found_wanted(agent_type);
             // A file that fails half-way has still shown its earlier calls.
             let _ = self.steps(&path, &file, 0..size, skipped, |step, _, _| {
                 if step.at > until {
@@ -197,8 +211,7 @@ impl<'a> Transcript<'a> {
         skipped: &mut Skipped,
         mut visit: impl FnMut(Step, u64, &mut Skipped) -> ControlFlow<()>,
     ) -> io::Result<ControlFlow<()>> {
-        let (mut reader, mut steps, end) = (Reader::default(), Vec::new(), range.end);
-        reader.names_unknown = self.names_unknown;
+        let (mut reader, mut steps, end) = (self.host.reader(self.names_unknown), Vec::new(), range.end);
         let flow = lines::for_each(file, range, |offset, line| {
             let flaw = match line.bytes().map(|line| reader.read(line, &mut steps)) {
                 // A prompt that ends the reading belongs to the turn that was not read.
@@ -221,25 +234,4 @@ impl<'a> Transcript<'a> {
         reader.finish(&mut steps);
         Ok(steps.into_iter().try_for_each(|step| visit(step, end, skipped)))
     }
-
-    fn open_agent(&self, wanted: &Wanted) -> Option<(PathBuf, File, u64)> {
-        let folder = self.path.with_extension("").join(kinds::SUBAGENTS_FOLDER);
-        let name = match &wanted.id {
-            Some(id) if id.contains(['/', '\\']) => return None,
-            Some(id) => format!("agent-{id}.jsonl"),
-            // A call that failed or was cut off names no agent, though one may have been at work.
-            None => fs::read_dir(&folder).ok()?.flatten().find_map(|entry| {
-                let stem = entry.file_name().to_str()?.strip_suffix(".meta.json")?.to_owned();
-                (meta(&entry.path()).tool_use_id? == wanted.key).then(|| format!("{stem}.jsonl"))
-            })?,
-        };
-        // Older clients keep these files beside the session's.
-        [folder.join(&name), self.path.with_file_name(&name)]
-            .into_iter()
-            .find_map(|path| files::open(&path).ok().map(|(file, size)| (path, file, size)))
-    }
-}
-
-fn meta(path: &Path) -> AgentMeta {
-    files::read(path).ok().flatten().map(|json| transcript::agent_meta(&json)).unwrap_or_default()
 }

@@ -5,16 +5,15 @@ pub mod complexity;
 pub mod volume;
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use self::complexity::{Metrics, Unmeasured};
+use crate::model::change::Kind;
+use crate::model::class::Class;
 use crate::model::settings::Settings;
 use crate::model::text;
-use crate::onec::depth::Profile;
-use crate::read::change::{Content, FileChange, Kind};
+use crate::read::change::{Content, FileChange};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Depth {
@@ -101,7 +100,7 @@ impl Depth {
         };
         let resolved = format!("code:{level}|arch:skip|xml:n/a|hygiene:full");
         let cause = None;
-        let depth = Self {
+        Self {
             class,
             driver,
             volume,
@@ -113,68 +112,6 @@ impl Depth {
             complexity,
             unmeasured,
             resolved,
-        };
-        match Profile::of(changes, settings) {
-            Some(onec) => onec.join(depth, &settings.volume),
-            None => depth,
         }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Class {
-    C0,
-    C1,
-    C2,
-    C3,
-}
-
-impl fmt::Display for Class {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{self:?}")
-    }
-}
-
-impl FromStr for Class {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        [Self::C0, Self::C1, Self::C2, Self::C3]
-            .into_iter()
-            .find(|class| class.to_string() == text)
-            .ok_or_else(|| format!("`{text}` is not one of C0, C1, C2, C3"))
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Layer {
-    Hygiene,
-    Code,
-    Arch,
-    Xml,
-}
-
-impl Layer {
-    pub const ALL: [Self; 4] = [Self::Hygiene, Self::Code, Self::Arch, Self::Xml];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Hygiene => "hygiene",
-            Self::Code => "code",
-            Self::Arch => "arch",
-            Self::Xml => "xml",
-        }
-    }
-}
-
-impl FromStr for Layer {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        Self::ALL
-            .into_iter()
-            .find(|layer| layer.name() == text)
-            .ok_or_else(|| format!("`{text}` is not one of hygiene, code, arch, xml"))
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::Class;
+use crate::model::change::Kind;
+use crate::model::class::Class;
 use crate::model::settings::Settings;
-use crate::read::change::{Content, FileChange, Kind};
+use crate::read::change::{Content, FileChange};
 
 /// Tests, comments and blank lines are not counted. 1C files have a table of their own.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -5,8 +5,8 @@ pub mod needs;
 pub mod receipts;
 
 use self::needs::Need;
+use crate::model::change::Kind;
 use crate::model::settings::{Gate, Mode};
-use crate::read::change::Kind;
 use crate::read::claim::{DisclosureKind, Reading};
 
 /// The mode for pending files of these kinds.

@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::receipts::{self, Receipts};
-use crate::judge::depth::{Class, Depth};
+use crate::judge::depth::Depth;
+use crate::model::class::Class;
 use crate::model::finding::{Finding, Severity};
-use crate::model::run::{self, Outcome, Run, RunKind};
+use crate::model::run::{Outcome, Run, RunKind};
 use crate::model::settings::{Check, Settings};
-use crate::onec;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "need", rename_all = "kebab-case")]
@@ -79,7 +79,7 @@ pub fn of(
         return needs;
     }
     let (repairs, runs) = (needs.len(), receipts.current(None));
-    let failed = run::open_failures(&runs, old_failures);
+    let failed = crate::judge::failures::open_failures(&runs, old_failures);
     for run in &failed {
         let failures = run.failures.iter().filter(|name| !old_failures.contains(name)).cloned().collect();
         needs.push(Need::Pass { run: Run { failures, ..(*run).clone() } });
@@ -109,7 +109,7 @@ fn any_run(receipts: Receipts, settings: &Settings) -> Need {
     let seen = receipts.state.receipts.iter().flat_map(|receipt| &receipt.runs).rfind(typed);
     let configured =
         settings.checks.iter().filter(|check| receipts.applies(check)).min_by_key(|check| !check.required);
-    let built_in = receipts.is_all_onec().then(|| onec::CHECK_COMMAND.to_owned());
+    let built_in = receipts.is_all_onec().then(|| "harness check".to_owned());
     let suggestion =
         configured.map(|check| check.run.clone()).or(built_in).or_else(|| seen.map(Run::command_line));
     let (last, stale) = newest.map(|(run, stale)| (Some(run.clone()), stale)).unwrap_or_default();

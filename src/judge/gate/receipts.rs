@@ -1,10 +1,11 @@
 //! Which runs vouch for the content that is there now.
 
 use crate::judge::state::{State, Tracked};
+use crate::model::change::Kind;
 use crate::model::event::Receipt;
-use crate::model::run::{self, Outcome, Run, RunKind};
+use crate::model::run::{Outcome, Run, RunKind};
 use crate::model::settings::Check;
-use crate::read::change::{FileChange, Kind};
+use crate::read::change::FileChange;
 use crate::read::shell;
 
 #[derive(Clone, Copy)]
@@ -45,7 +46,7 @@ impl<'a> Receipts<'a> {
     /// Whether the whole of a configured check has passed at the present content.
     pub fn has_passed(self, check: &Check, old_failures: &[String]) -> bool {
         let runs = self.current(Some(check));
-        let failed = run::open_failures(&runs, old_failures);
+        let failed = crate::judge::failures::open_failures(&runs, old_failures);
         let passed: Vec<&Run> = runs.into_iter().filter(|run| run.passes_but_for(old_failures)).collect();
         check.command_lines().any(|line| shell::run_in_full_together(&passed, line))
             && !failed.iter().any(|run| is_run_of(run, check))

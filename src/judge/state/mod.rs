@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::depth::Layer;
 use crate::model::accepted::Accepted;
+use crate::model::change::Kind;
+use crate::model::class::Layer;
 use crate::model::event::{Baseline, Change, Deferral, Entry, Event, Files, Receipt, Rules, Work};
 use crate::model::hash::Version;
-use crate::read::change::Kind;
 
 /// A twin arrives within moments, but up to this many other hooks may get in between.
 const KEYS_KEPT: usize = 64;

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::judge::depth::Class;
+use crate::model::class::Class;
 use crate::model::event::{Release, ReleasedBy};
 use crate::model::hash::Hash;
 use crate::model::run::{Outcome, Run, RunKind};

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use crate::model::change::How;
 use crate::model::path;
 use crate::model::turn::{Event, EventKind, FileChange, Print};
-use crate::read::effect::How;
 
 /// A file's content, up to cosmetics: the number of the event that first brought it, counted from 1.
 type Version = usize;

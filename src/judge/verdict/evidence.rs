@@ -3,7 +3,7 @@
 use super::content::Content;
 use super::report::{self, Report};
 use super::{Baseline, Cause, Finding, backing, is_about_tests, reach};
-use crate::model::run::{self, Doubt, Outcome, Run, RunKind};
+use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::turn::{Event, EventKind};
 use crate::read::claim::{Claim, ClaimKind, Disclosure, DisclosureKind, Force, Remark};
 use crate::read::file_kind;
@@ -87,7 +87,7 @@ impl<'a> Evidence<'a> {
                 run,
             })
         };
-        let mut open = run::open_failures(&self.fresh, old);
+        let mut open = crate::judge::failures::open_failures(&self.fresh, old);
         open.retain(|failed| backing::holds(failed, &self.fresh, claim));
         if let Some(failed) = open.into_iter().max_by_key(|run| fits(run)) {
             return finding(Cause::Failed, Some(failed), 0);

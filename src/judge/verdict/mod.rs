@@ -13,10 +13,10 @@ use self::content::Content;
 use self::evidence::Evidence;
 pub use self::next::{Next, next};
 use self::report::Report;
+use crate::model::change::How;
 use crate::model::run::Run;
 use crate::model::turn::EventKind;
 use crate::read::claim::{Claim, ClaimKind, Reading};
-use crate::read::effect::How;
 use crate::read::turn::Turn;
 
 #[derive(Debug, Clone, PartialEq)]

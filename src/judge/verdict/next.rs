@@ -1,11 +1,9 @@
 //! The command to ask for when a report is not backed.
 
 use super::{Finding, is_about_tests, reach};
-use crate::model::path;
 use crate::model::run::{Doubt, Run, RunKind};
 use crate::model::settings::Settings;
 use crate::model::turn::EventKind;
-use crate::onec::{self, layout};
 use crate::read::turn::Turn;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -39,18 +37,7 @@ pub fn next(finding: &Finding, turn: &Turn, settings: &Settings) -> Next {
         Next::Repeat(run.clone())
     } else if let Some(check) = configured() {
         Next::Command(check.run.clone())
-    } else if is_onec(&finding.files) {
-        Next::Command(onec::CHECK_COMMAND.to_owned())
     } else {
         seen().cloned().map_or(Next::Unknown, Next::Repeat)
     }
-}
-
-/// By the paths alone, since a transcript has no files to look into.
-fn is_onec(files: &[String]) -> bool {
-    let is_metadata =
-        |file: &String| layout::owner_of(file).is_some() || path::file_name(file) == "Configuration.xml";
-    files.iter().all(|file| {
-        layout::is_module(file) || matches!(path::extension(file).as_str(), "xml" | "mdo" | "form")
-    }) && files.iter().any(|file| layout::is_module(file) || is_metadata(file))
 }

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::glob::glob_fault;
 pub use self::onec::{Analyzer, CodeLevel, Engine, Sentinel};
+use super::class::Class;
 use super::run::RunKind;
-use crate::judge::depth::Class;
 
 /// The settings of harness, as written in `.claude/harness.toml`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -221,3 +221,6 @@ impl Default for CustomRun {
         Self { command: None, tool: None, kind: RunKind::Program }
     }
 }
+
+/// The sections of the settings that a stamp can name, in the order in which it names them.
+pub const STAMP_SECTIONS: [&str; 5] = ["analyzer", "volume", "complexity", "archetypes", "sentinel"];

@@ -8,7 +8,7 @@ pub mod program;
 use std::collections::HashMap;
 
 use crate::check::evidence::Record;
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::text::clip;
 

@@ -17,7 +17,7 @@ use super::bsl::{Method, Module};
 use super::code::Source;
 use super::code::metadata::Alone;
 use super::code::unit::{self, Unit};
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 use crate::model::finding::Finding;
 
 /// The signs that need no other file.

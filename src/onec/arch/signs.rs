@@ -1,6 +1,6 @@
 //! The signs of a design that will be dear to change. The table in `docs/1c-architecture.md` is made from this one.
 
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 use crate::model::finding::Severity::{Info, Warning};
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::onec::code::catalogue::standard_link;

@@ -1,6 +1,6 @@
 //! The rules for modules and queries. The table in `docs/1c-code.md` is made from this one.
 
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 use crate::model::finding::Severity::{Error, Warning};
 use crate::model::finding::{Rule, Severity};
 

@@ -8,11 +8,13 @@ mod tests;
 
 pub use self::archetypes::QUERY;
 use self::methods::Edit;
+use crate::judge::depth::Depth;
 use crate::judge::depth::volume::without_moves;
-use crate::judge::depth::{Class, Depth};
+use crate::model::change::Kind;
+use crate::model::class::Class;
 use crate::model::settings::{CodeLevel, Settings, Volume};
 use crate::model::text;
-use crate::read::change::{FileChange, Kind};
+use crate::read::change::FileChange;
 
 /// How deep the two layers that have levels must go.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,6 +1,8 @@
 use super::*;
-use crate::judge::depth::Class::*;
+use crate::check::checker::Checker;
+use crate::model::class::Class::*;
 use crate::model::settings::CustomArchetype;
+use crate::onec::Onec;
 
 const MODULE: &str = "cf/CommonModules/А/Ext/Module.bsl";
 const TWO: &str =
@@ -194,7 +196,9 @@ fn other_code_of_the_same_change_adds_up_with_it() {
     let depth = |python: &str| {
         let mut module = FileChange::between("a.os", "Х = 0;", "ПоказатьВопрос();");
         module.kind = Kind::Onec;
-        let depth = Depth::of(&[module, FileChange::between("a.py", "x = 1", python)], &Settings::default());
+        let (changes, settings) =
+            ([module, FileChange::between("a.py", "x = 1", python)], Settings::default());
+        let depth = Onec.deepen(Depth::of(&changes, &settings), &changes, &settings);
         format!("{} {} {} {:.14}", depth.class, depth.files, depth.driver, depth.resolved)
     };
     assert_eq!(depth("x = 1  # one"), "C1 1 archetype:user-dialog code:L1|arch:1");

@@ -7,11 +7,12 @@ use memchr::{memchr_iter, memmem};
 
 use super::layout;
 use super::line::{Stretch, stretches};
-use crate::check::hygiene::{ENCODING, LINE_ENDS};
-use crate::judge::depth::Layer;
+use crate::check::hygiene::{self, ENCODING, LINE_ENDS};
+use crate::model::change::Kind;
+use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::path;
-use crate::read::change::FileChange;
+use crate::read::change::{Content, FileChange};
 
 const fn rule(id: &'static str, summary: &'static str) -> Rule {
     Rule { id, layer: Layer::Hygiene, scope: "file-encoding", severity: Severity::Warning, summary }
@@ -20,16 +21,13 @@ const fn rule(id: &'static str, summary: &'static str) -> Rule {
 pub const BOM: Rule = rule("qg:HYG-BOM", "a 1C file without a byte order mark");
 pub const DASH: Rule = rule("qg:HYG-DASH", "a typographic dash in a 1C module");
 
-/// A module that breaks both rules.
-pub const SAMPLE: (&str, &[u8]) = ("a.bsl", "А = 2 – 1;".as_bytes());
-
 const MARK: &str = "\u{FEFF}";
 const DASHES: [char; 4] = ['\u{2014}', '\u{2013}', '\u{2212}', '\u{2011}'];
 const MAX_DASHES_PER_FILE: usize = 10;
 const FIX: &str = "`harness check --fix` mends it";
 
 /// Russian and English in UTF-16 without a mark happen to be valid UTF-8, full of control characters.
-pub fn unmarked_utf16(change: &FileChange) -> Option<Finding> {
+fn unmarked_utf16(change: &FileChange) -> Option<Finding> {
     let bytes = change.after.bytes()?;
     let head = &bytes[..bytes.len().min(256)];
     let high_bytes = head.iter().filter(|byte| matches!(byte, 0 | 4)).count();
@@ -37,8 +35,15 @@ pub fn unmarked_utf16(change: &FileChange) -> Option<Finding> {
         .then(|| ENCODING.at(&change.path, 1, "the file is in UTF-16; save it as UTF-8"))
 }
 
-/// The file is known to be UTF-8.
+/// A module that breaks both rules.
+pub fn sample() -> FileChange {
+    FileChange::new("a.bsl", Kind::Onec, Content::Absent, Content::Bytes("А = 2 – 1;".into()))
+}
+
 pub fn check(change: &FileChange) -> Vec<Finding> {
+    if let Some(finding) = unmarked_utf16(change) {
+        return vec![finding];
+    }
     let file = &change.path;
     let mark = lacks_mark(change).then(|| BOM.at(file, 1, format!("the file has no byte order mark; {FIX}")));
     let dashes = dashes(change).into_iter().take(MAX_DASHES_PER_FILE).map(|(line, dash)| {
@@ -49,7 +54,7 @@ pub fn check(change: &FileChange) -> Vec<Finding> {
         let message = format!("this line ends unlike the others: CRLF and LF are mixed; {FIX}");
         Finding { severity: Severity::Warning, ..LINE_ENDS.at(file, line, message) }
     });
-    mark.into_iter().chain(dashes).chain(line_end).collect()
+    hygiene::invisible(change).into_iter().chain(mark).chain(dashes).chain(line_end).collect()
 }
 
 /// The content with those findings mended, if it has any. Nothing is guessed about a file in another encoding.

@@ -1,5 +1,6 @@
 use crate::check::hygiene;
-use crate::read::change::{Content, FileChange, Kind};
+use crate::model::change::Kind;
+use crate::read::change::{Content, FileChange};
 
 fn change(file: &str, before: &str, after: impl AsRef<[u8]>) -> FileChange {
     let before = if before.is_empty() { Content::Absent } else { Content::Bytes(before.into()) };
@@ -7,8 +8,9 @@ fn change(file: &str, before: &str, after: impl AsRef<[u8]>) -> FileChange {
 }
 
 fn found(change: &FileChange) -> String {
-    let places =
-        hygiene::check(change).into_iter().map(|found| format!("{}:{}", &found.rule[7..], found.line));
+    let places = hygiene::check(&crate::onec::Onec, change)
+        .into_iter()
+        .map(|found| format!("{}:{}", &found.rule[7..], found.line));
     places.collect::<Vec<_>>().join(" ")
 }
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::check::checker::Outcome;
 use crate::check::evidence::Record;
+use crate::model::progress::Progress;
 use crate::model::settings::{Analyzer, Engine};
 use crate::model::text;
 use crate::onec::analyzer::exchange::Sources;
@@ -12,7 +14,6 @@ use crate::onec::analyzer::program::{Job, Program};
 use crate::onec::analyzer::{self, Analysis, TARGET, UNUSABLE};
 use crate::onec::dump::{self, Dump};
 use crate::read::secrets;
-use crate::session::check::{Outcome, Progress};
 use crate::sys::{process, user};
 
 const PROGRAM: &str = "bsl-analyzer";

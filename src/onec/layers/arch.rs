@@ -5,16 +5,18 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 
+use crate::check::checker::Outcome;
 use crate::check::evidence::{Record, proof};
 use crate::check::subject::Subject;
-use crate::judge::depth::{Depth, Layer};
+use crate::judge::depth::Depth;
+use crate::model::change::Kind;
+use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule};
+use crate::model::progress::Progress;
 use crate::onec::arch::exports::Exports;
 use crate::onec::arch::index::{Index, Mentions};
 use crate::onec::arch::signs::{self, Judge};
-use crate::read::change::{Content, FileChange, Kind};
-use crate::session::check::{Outcome, Progress};
-use crate::session::kind_of;
+use crate::read::change::{Content, FileChange};
 
 use crate::model::path;
 use crate::onec::bsl::Module;
@@ -66,7 +68,7 @@ fn examine_all<'a>(subject: &'a Subject, progress: &dyn Progress) -> Vec<Examine
             return Some(examine(file, &change.after, Some(change)));
         }
         let content = worktree::read(subject.root, file);
-        kind_of(subject.root, file, &content, subject.settings).filter(|kind| *kind == Kind::Onec)?;
+        subject.kind_of(file, &content).filter(|kind| *kind == Kind::Onec)?;
         Some(examine(file, &content, None))
     });
     examined.collect()
@@ -142,7 +144,7 @@ fn ask(subject: &Subject, asked: &[Exports], progress: &dyn Progress) -> (Vec<Fi
     let own: BTreeSet<&str> = subject.paths().into_iter().filter(|file| layout::is_module(file)).collect();
     let mut complete = search(subject, &index, own.iter().copied().collect(), &mut found, progress);
     if index.is_open(&found) {
-        project = scan::below(subject.root, "", SystemTime::UNIX_EPOCH, |_| true).files;
+        project = scan::below(subject.root, "", SystemTime::UNIX_EPOCH, &|_| true).files;
         let others = || project.iter().map(String::as_str).filter(|file| !own.contains(file));
         complete &= search(
             subject,

@@ -4,5 +4,4 @@ mod analyzer;
 pub mod arch;
 pub mod closing;
 pub mod code;
-pub mod fix;
 pub mod xml;

@@ -29,7 +29,7 @@ pub use self::file::Checked;
 use self::file::File;
 use super::bsl::Unparsed;
 use super::layout::{self, Dump, Part};
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::{path, text};
 use crate::read::change::Content;

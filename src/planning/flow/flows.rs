@@ -10,18 +10,12 @@ use jiff::Timestamp;
 use super::slot::{Confirmed, Slot};
 use super::stored;
 use super::work_type::WorkType;
-use crate::host::claude::SESSION_VARIABLE;
 use crate::model::hash::Hash;
 use crate::session::journal::store::{self, Store};
+use crate::sys::files;
 use crate::sys::project::STATE_FOLDER;
-use crate::sys::{files, user};
 
 const ID_DIGITS: usize = 12;
-
-/// The session that a command acts for: the one named, or the one it runs in. `None` is a plain terminal.
-pub fn session(named: Option<&str>) -> Option<String> {
-    named.map(str::to_owned).or_else(|| user::var(SESSION_VARIABLE))
-}
 
 /// The flow that holds for a session: the later of its own and the terminal's.
 pub fn confirmed(root: &Path, session: Option<&str>) -> Result<Option<Confirmed>> {

@@ -40,7 +40,7 @@ impl Look {
         let query = Query::of(requirement);
         let (folders, files, commits) = thread::scope(|scope| {
             let log = scope.spawn(|| commits(root));
-            let all = scan::below(root, "", SystemTime::UNIX_EPOCH, |_| true);
+            let all = scan::below(root, "", SystemTime::UNIX_EPOCH, &|_| true);
             let read = |buffer: &mut Vec<u8>, path: String| {
                 let class = Class::of(&path)?;
                 let reading = Reading::of(&query, &path, head(root, &path, buffer)?);

@@ -25,7 +25,7 @@ pub struct Reviewed {
 /// `given` has the Overall of each reviewer whose report is not among the files.
 pub fn run(paths: &[PathBuf], given: [Option<f64>; 2], session: Option<&str>) -> Result<Reviewed> {
     let reports = read(paths, given)?;
-    let (root, session) = (project::root_for_terminal()?, flows::session(session));
+    let (root, session) = (project::root_for_terminal()?, session.map(str::to_owned));
     let flow = flows::confirmed(&root, session.as_deref())?;
     let config =
         flow.iter().flat_map(|flow| &flow.slots).find_map(|slot| slot.review_config).unwrap_or_default();

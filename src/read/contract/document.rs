@@ -6,7 +6,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Contract, Criterion, Fault, Feature, WHOLE};
-use crate::model::accepted::CONTRACT_KEY;
+use crate::model::path;
+
+const CONTRACT_KEY: &str = "sprint_contract";
 
 /// The contract, and the faults of its form, which leave no trace in it.
 pub fn parse(text: &str) -> Result<(Contract, Vec<Fault>)> {
@@ -148,6 +150,15 @@ fn words(value: &Value, key: &str) -> String {
         Some(Value::Object(fields)) if fields.is_empty() => String::new(),
         Some(other) => other.to_string(),
     }
+}
+
+/// Whether this is a contract in a file of its own: a document, though its extension is one of code.
+/// `content` is the file's start, or a command that writes it.
+pub fn is_contract_file(file: &str, content: &[u8]) -> bool {
+    let is_key = |at: usize| {
+        content[..at].ends_with(b"\"") && matches!(content.get(at + CONTRACT_KEY.len()), Some(b'"' | b'\\'))
+    };
+    path::extension(file) == "json" && memchr::memmem::find_iter(content, CONTRACT_KEY).any(is_key)
 }
 
 #[cfg(test)]

@@ -8,10 +8,14 @@ pub mod trial;
 
 use serde::Serialize;
 
+use super::secrets;
+use crate::model::accepted::Agreed;
 use crate::model::finding::Severity;
+use crate::model::hash::Hash;
 use crate::model::text::{clip, narrow};
 
 const VANTAGES: [&str; 4] = ["ui", "api", "cli", "log"];
+const MAX_DESCRIPTION: usize = 300;
 const MAX_CRITERIA: usize = 3;
 /// How much of a user's value a message repeats.
 const QUOTED: usize = 60;
@@ -81,6 +85,27 @@ impl Contract {
             id if shared => format!("{} of feature {}", clip(id, QUOTED), feature + 1),
             id => clip(id, QUOTED),
         }
+    }
+
+    /// The criteria as the journal holds them.
+    pub fn agreed(&self) -> Vec<Agreed> {
+        let agreed = self.criteria().map(|(id, criterion)| {
+            let run = criterion.run.as_deref();
+            let parts = [
+                &criterion.description,
+                &criterion.verifiable_from,
+                &criterion.test_method,
+                run.unwrap_or(""),
+            ];
+            Agreed {
+                id,
+                description: clip(&secrets::mask(&criterion.description), MAX_DESCRIPTION),
+                run: run.map(secrets::mask),
+                digest: Hash::of(parts.join("\0").as_bytes()),
+                passed_before: false,
+            }
+        });
+        agreed.collect()
     }
 
     pub fn faults(&self) -> Vec<Fault> {

@@ -124,3 +124,10 @@ fn ids_are_unique_within_a_feature_and_four_are_many() {
         ["AC-1 of feature 1", "AC-1 of feature 2"]
     );
 }
+
+#[test]
+fn only_json_with_the_key_is_a_contract_file() {
+    assert!(super::document::is_contract_file("plan.json", br#"{"sprint_contract": {}}"#));
+    assert!(!super::document::is_contract_file("package.json", br#"{"lint": "node sprint_contract.js"}"#));
+    assert!(!super::document::is_contract_file("read.py", br#"plan["sprint_contract"]"#));
+}

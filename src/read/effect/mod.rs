@@ -5,6 +5,7 @@ mod tool;
 use super::shell::{self, Hooks, Plan};
 use super::{outcome, source};
 use crate::model::call::{Action, Call, Edit, Ending, Finish, Original, Status};
+use crate::model::change::How;
 use crate::model::path;
 use crate::model::run::{Run, RunKind};
 use crate::model::settings::Settings;
@@ -28,17 +29,6 @@ pub struct Change {
     /// From the project's root, with `/`. For a shell command it can be a folder or a glob.
     pub path: String,
     pub how: How,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum How {
-    Created,
-    Written,
-    /// Only comments, or whitespace that carries no meaning.
-    Cosmetic,
-    Deleted,
-    /// Put back from version control.
-    Restored,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

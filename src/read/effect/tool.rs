@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::How;
 use crate::model::call::Dialect;
+use crate::model::change::How;
 use crate::model::run::RunKind;
 use crate::model::run::RunKind::{Browser, Build, Lint, Program, Request, Test, TypeCheck};
 use crate::model::settings::Settings;

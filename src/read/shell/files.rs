@@ -3,8 +3,9 @@
 use super::args::{self, Args, has};
 use super::expand::UNKNOWN;
 use super::plan::Meaning;
+use crate::model::change::How;
 use crate::model::path;
-use crate::read::effect::{Change, How, Writer};
+use crate::read::effect::{Change, Writer};
 
 pub fn changes<'a>(paths: impl IntoIterator<Item = &'a str>, how: How) -> Vec<Change> {
     paths.into_iter().map(|path| Change { path: path.to_owned(), how }).collect()

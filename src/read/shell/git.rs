@@ -3,8 +3,9 @@
 use super::args::{self, Args, has};
 use super::files;
 use super::plan::{Hooks, Meaning};
+use crate::model::change::How;
 use crate::model::path;
-use crate::read::effect::{Change, How, Writer};
+use crate::read::effect::{Change, Writer};
 use crate::read::file_kind;
 
 const GLOBAL: &str = "-C -c --git-dir --work-tree";

@@ -3,9 +3,10 @@
 use super::args::has;
 use super::expand::UNKNOWN;
 use super::plan::Meaning;
+use crate::model::change::How;
 use crate::model::path;
 use crate::model::run::RunKind;
-use crate::read::effect::{Change, How, Writer};
+use crate::read::effect::{Change, Writer};
 use crate::read::file_kind;
 
 /// Where a writing call has its file.

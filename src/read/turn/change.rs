@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use crate::model::call::{Action, Edit, Original, Patch, Replacement};
+use crate::model::change::How;
 use crate::model::path;
 use crate::model::turn::{EditPrints, FileChange, Print};
-use crate::read::effect::{Change, How};
+use crate::read::effect::Change;
 use crate::read::{file_kind, source};
 
 #[rustfmt::skip]

@@ -4,27 +4,27 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Progress;
 use crate::check::commands::{self, Checked, Verdict};
 use crate::check::evidence::Record;
-use crate::judge::gate::criteria;
 use crate::judge::gate::receipts::Receipts;
 use crate::model::event::{Event, Receipt};
+use crate::model::progress::Progress;
 use crate::model::run::Run;
 use crate::model::settings::Check;
 use crate::read::contract::trial;
 use crate::read::shell;
-use crate::session::{Session, contract};
+use crate::session::{Kit, Session, contract};
 
 /// Runs every criterion, since one may rest on a server or a document, which no receipt covers. Returns their results,
 /// and the records of those that no command proves.
 pub fn run(
+    kit: Kit,
     root: &Path,
     session: Option<&mut Session>,
     progress: &dyn Progress,
 ) -> Result<(Vec<Checked>, Vec<Record>)> {
     let Some(session) = session else {
-        let terminal = contract::terminal(root)?;
+        let terminal = contract::terminal(kit, root)?;
         return if contract::stands(&terminal) {
             try_all(&terminal, progress)
         } else {
@@ -65,5 +65,5 @@ fn try_all(session: &Session, progress: &dyn Progress) -> Result<(Vec<Checked>, 
         )?);
     }
     let verified = Receipts { state: session.state(), changes: &session.changes() }.is_verified();
-    Ok((checks, criteria::unproven(Some(contract), verified)))
+    Ok((checks, crate::check::evidence::proof::criteria_unproven(Some(contract), verified)))
 }

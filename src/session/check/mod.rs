@@ -1,30 +1,30 @@
 //! `harness check`: runs what a change needs, and writes down what it saw.
 
 mod criteria;
+mod fix;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Session;
-use super::assess::Assessment;
-use crate::check::commands::Checked;
+use super::{Kit, Session};
+use crate::check::checker::{Checker, Examined, Job, Outcome};
+use crate::check::commands::{self, Checked};
 use crate::check::evidence::syntax::render_masked;
 use crate::check::evidence::{Record, proof};
-use crate::check::subject::Subject;
-use crate::check::{commands, subject};
+use crate::check::subject::{self, Subject};
 use crate::check::{hygiene, weakened};
 use crate::config::sources;
-use crate::judge::depth::{Depth, Layer};
+use crate::judge::depth::Depth;
 use crate::judge::gate::receipts::Receipts;
+use crate::model::change::Kind;
+use crate::model::class::Layer;
 use crate::model::event::{Event, Receipt};
 use crate::model::finding::{Finding, Rule};
+use crate::model::progress::Progress;
+use crate::model::run::{self, Run, RunKind};
 use crate::model::settings::Check;
-use crate::onec::analyzer::UNUSABLE;
-use crate::onec::arch;
-use crate::onec::layers::closing::Closing;
-use crate::onec::layers::fix;
-use crate::read::change::{Content, FileChange, Kind};
+use crate::read::change::{Content, FileChange};
 use crate::read::file_kind;
 
 pub struct Request {
@@ -40,30 +40,6 @@ pub struct Request {
 impl Request {
     pub fn wants(&self, layer: Layer) -> bool {
         self.layers.is_empty() || self.layers.contains(&layer)
-    }
-}
-
-/// Told of the work as it goes, from any thread.
-pub trait Progress: Sync {
-    /// A stage begins, of so many steps; 0 if they cannot be counted.
-    fn stage(&self, name: &str, steps: usize);
-    fn step(&self);
-}
-
-/// What one or more layers found, and the evidence that they ran or why they did not.
-#[derive(Default)]
-pub struct Outcome {
-    pub findings: Vec<Finding>,
-    pub records: Vec<Record>,
-    /// What could not be checked, where the user can do something about it.
-    pub warnings: Vec<String>,
-}
-
-impl Outcome {
-    pub fn add(&mut self, other: Self) {
-        self.findings.extend(other.findings);
-        self.records.extend(other.records);
-        self.warnings.extend(other.warnings);
     }
 }
 
@@ -83,38 +59,34 @@ pub struct Report {
 }
 
 /// Every built-in rule.
-pub fn catalogue() -> Vec<&'static Rule> {
-    [
-        &Assessment::rules(),
-        crate::onec::code::catalogue::RULES,
-        &arch::signs::computed(),
-        crate::onec::xml::RULES,
-        &[&UNUSABLE],
-    ]
-    .concat()
+pub fn catalogue(checker: &dyn Checker) -> Vec<&'static Rule> {
+    [hygiene::rules(checker), weakened::RULES.to_vec(), checker.rules()].concat()
 }
 
-pub fn run(request: &Request, progress: &dyn Progress) -> Result<Report> {
+pub fn run(kit: Kit, request: &Request, progress: &dyn Progress) -> Result<Report> {
     let (root, named) = subject::locate(&request.paths)?;
-    let wanted = request.base.is_none() || request.session.is_some() || Session::is_inside_one();
-    let mut session = if wanted { Session::find_from(&root, request.session.as_deref())? } else { None };
+    let wanted = request.base.is_none() || request.session.is_some() || kit.host.current_session().is_some();
+    let mut session = if wanted { Session::find_from(kit, &root, request.session.as_deref())? } else { None };
     let root = session.as_ref().filter(|_| named.is_empty()).map_or(root, |session| session.root.clone());
     session.take_if(|session| session.root != root);
     let loaded = sources::load(&root);
     let settings = session.as_ref().map_or(loaded.settings, |session| session.settings().clone());
-    let find =
-        |session: Option<&Session>| Subject::find(&root, &settings, session, &named, request.base.as_deref());
+    let find = |session: Option<&Session>| {
+        let changes = || session.map(Session::changes).unwrap_or_default();
+        Subject::find(kit.checker, &root, &settings, changes, &named, request.base.as_deref())
+    };
     let fixed = if request.fix { fix::run(&find(session.as_ref())?, session.as_mut())? } else { Vec::new() };
     let subject = find(session.as_ref())?;
-    let (depth, files) = (Depth::in_full(&subject.changes, &settings), subject.paths().len());
-    let versions = session.as_ref().map(|session| subject.versions(session));
+    let depth = kit.checker.deepen(Depth::in_full(&subject.changes, &settings), &subject.changes, &settings);
+    let files = subject.paths().len();
+    let versions = session.as_ref().map(|session| subject.versions(session.changes()));
 
     let mut outcome = Outcome {
         records: vec![proof::scope(&depth, files, &loaded.stamp)],
         warnings: loaded.problems,
         findings: Vec::new(),
     };
-    outcome.records.push(proof::sentinel());
+    outcome.records.push(proof::sentinel(kit.checker));
     if request.wants(Layer::Hygiene) {
         outcome.add(hygiene_layer(&subject, progress));
     }
@@ -123,26 +95,26 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Report> {
         checks = project_checks(&subject, session.as_mut(), progress)?;
         // Named paths and a base ask about those, and not about the session's work.
         if named.is_empty() && request.base.is_none() {
-            let (tried, unproven) = criteria::run(&root, session.as_mut(), progress)?;
+            let (tried, unproven) = criteria::run(kit, &root, session.as_mut(), progress)?;
             checks.extend(tried);
             outcome.records.extend(unproven);
         }
         outcome.add(code_layer(&subject, session.as_ref(), &checks));
-        outcome.add(crate::onec::layers::code::run(&subject, progress));
     }
-    if request.wants(Layer::Arch) {
-        outcome.add(crate::onec::layers::arch::run(&subject, &depth, progress));
-        arch::absorb(&mut outcome.findings);
+    let (layers, left_out): (Vec<Layer>, Vec<Layer>) =
+        Layer::ALL.into_iter().partition(|layer| request.wants(*layer));
+    let is_marked = |change: &FileChange, layer| {
+        let tracked = session.as_ref().and_then(|session| session.state().files.get(&change.path));
+        tracked.is_some_and(|tracked| tracked.verified.contains(&(layer, change.after.version())))
+    };
+    let job = Job { subject: &subject, depth: &depth, layers: &layers, is_marked: &is_marked, progress };
+    if let Some(examined) = kit.checker.check(&job, &mut outcome) {
+        checks.extend((examined.passed == Some(true)).then(|| Checked::built_in(examined.name)));
+        if let Some(session) = session.as_mut().filter(|session| session.is_watched()) {
+            record_examined(session, &examined, &request.layers)?;
+        }
     }
-    if request.wants(Layer::Xml) {
-        outcome.add(crate::onec::layers::xml::run(&subject, progress));
-    }
-    checks.extend(
-        Closing { request, subject: &subject, depth: &depth, progress }
-            .run(session.as_mut(), &mut outcome)?,
-    );
-    let left_out = Layer::ALL.into_iter().filter(|layer| !request.wants(*layer));
-    outcome.records.extend(left_out.map(|layer| Record::skipped(layer, "not_requested")));
+    outcome.records.extend(left_out.into_iter().map(|layer| Record::skipped(layer, "not_requested")));
     outcome.records.extend(proof::unknowns(&depth));
     if let Some(session) = session.as_mut().filter(|session| session.is_watched()) {
         let (files, records) =
@@ -164,13 +136,23 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Report> {
     })
 }
 
+fn record_examined(session: &mut Session, examined: &Examined, layers: &[Layer]) -> Result<()> {
+    let mut files = session.content_now();
+    files.retain(|file, _| examined.files.contains(file));
+    let Some(passed) = examined.passed.filter(|_| !files.is_empty()) else { return Ok(()) };
+    let flags: String = layers.iter().map(|layer| format!(" --layer {}", layer.name())).collect();
+    let outcome = if passed { run::Outcome::Passed } else { run::Outcome::Failed };
+    let runs = vec![Run::new(format!("harness check{flags}"), RunKind::Lint, outcome)];
+    session.journal.append(None, vec![Event::Receipt(Receipt { files, runs, agent: None })]).map(drop)
+}
+
 fn hygiene_layer(subject: &Subject, progress: &dyn Progress) -> Outcome {
     progress.stage("hygiene", subject.paths().len());
     let (findings, unread): (Vec<Vec<Finding>>, Vec<Option<String>>) = subject
         .map(|file| {
             progress.step();
             (
-                hygiene::check(file),
+                hygiene::check(subject.checker, file),
                 (file.is_opaque() && file.after != Content::Absent).then(|| file.path.clone()),
             )
         })
@@ -178,7 +160,7 @@ fn hygiene_layer(subject: &Subject, progress: &dyn Progress) -> Outcome {
         .unzip();
     let (findings, unread): (Vec<Finding>, Vec<String>) =
         (findings.concat(), unread.into_iter().flatten().collect());
-    let mut records = proof::applied(hygiene::RULES, &findings);
+    let mut records = proof::applied(&hygiene::rules(subject.checker), &findings);
     records.extend(proof::too_large(&unread));
     let warnings =
         unread.iter().map(|file| format!("{file} is too large to read, so it was not checked")).collect();

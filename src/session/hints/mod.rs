@@ -11,7 +11,7 @@ use anyhow::Result;
 use self::adoption::{SIGNS, Sign};
 use self::prompt::Language;
 use self::role::Role;
-use crate::host::claude::payload::{HookEvent, Payload};
+use crate::model::hook::{HookEvent, HookInput};
 use crate::model::settings::Prestep;
 use crate::sys::{files, once};
 
@@ -25,7 +25,7 @@ pub enum Hint {
 }
 
 /// The hints to give now. A session gets them from one call only.
-pub fn due(payload: &Payload, root: &Path, settings: &Prestep) -> Result<Vec<(Hint, Language)>> {
+pub fn due(payload: &HookInput, root: &Path, settings: &Prestep) -> Result<Vec<(Hint, Language)>> {
     if payload.agent.is_some() || !(settings.harness_check || settings.role_hint) {
         return Ok(Vec::new());
     }

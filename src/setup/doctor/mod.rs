@@ -8,9 +8,9 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use self::wiring::Wired;
 use super::rehearsal::{Rehearsal, Step, WiredHook};
 use crate::config::sources;
+use crate::host::wiring::{Survey, Wired, Wiring};
 use crate::model::call::{Cwd, Dialect};
 use crate::model::settings::{Check, Mode, Settings};
 use crate::model::text;
@@ -98,15 +98,15 @@ pub struct Report {
     pub faults: Vec<Fault>,
 }
 
-pub fn examine(root: &Path) -> Result<Report> {
-    let mut faults = Vec::new();
-    let wired = wiring::find(root, &mut faults);
-    let version = wired
-        .last()
-        .map(|hook| version(&hook.command(root), &hook.found.wire.hook, &mut faults))
-        .transpose()?
-        .flatten();
-    let proven = version.is_some() && rehearse(&wired, root, &mut faults)?;
+pub fn examine(host: &dyn Wiring, root: &Path) -> Result<Report> {
+    let Survey { wired, unreadable, switched_off } = host.survey(root);
+    let mut faults: Vec<Fault> =
+        unreadable.into_iter().map(|(file, cause)| Fault::UnreadableSettings { file, cause }).collect();
+    faults.extend(switched_off.into_iter().map(|(file, key)| Fault::SwitchedOff { file, key }));
+    faults.extend(wiring::faults(host.wires(), &wired));
+    let version =
+        wired.last().map(|hook| version(&hook.runnable, &hook.wire.hook, &mut faults)).transpose()?.flatten();
+    let proven = version.is_some() && rehearse(host, &wired, &mut faults)?;
     let loaded = sources::load(root);
     faults.extend(loaded.problems.into_iter().map(|problem| Fault::BadConfig { problem }));
     faults.extend(parts_off(&loaded.settings));
@@ -151,17 +151,16 @@ fn version(line: &str, hook: &str, faults: &mut Vec<Fault>) -> Result<Option<Str
     Ok(Some(version.to_owned()))
 }
 
-fn rehearse(wired: &[Wired], root: &Path, faults: &mut Vec<Fault>) -> Result<bool> {
+fn rehearse(host: &dyn Wiring, wired: &[Wired], faults: &mut Vec<Fault>) -> Result<bool> {
     let mut hooks: Vec<WiredHook> = Vec::new();
-    for hook in wired
-        .iter()
-        .map(|hook| WiredHook { event: hook.found.wire.event.clone(), command: hook.command(root) })
+    for hook in
+        wired.iter().map(|hook| WiredHook { event: hook.wire.event.clone(), command: hook.runnable.clone() })
     {
         if !hooks.contains(&hook) {
             hooks.push(hook);
         }
     }
-    let mut rehearsal = Rehearsal::new(Scratch::new(false)?, hooks)?;
+    let mut rehearsal = Rehearsal::new(host, Scratch::new(false)?, hooks)?;
     rehearsal.play()?;
     let known = faults.len();
     let failed = rehearsal.failures.first().map(|(command, ran)| {

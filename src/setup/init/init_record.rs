@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::standards::entry::Added;
-use crate::host::claude::settings::Additions;
+use crate::host::wiring::Additions;
 use crate::model::hash::Hash;
 
 const VERSION: u64 = 1;

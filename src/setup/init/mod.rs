@@ -19,7 +19,7 @@ use self::plan::Plan;
 use self::init_record::{Record, WrittenConfig, fingerprint};
 use self::standards::entry::{Added, FILE as MCP_FILE};
 use super::detect::Detected;
-use crate::host::claude::settings::{self, Additions, wiring};
+use crate::host::wiring::{Additions, Wiring};
 use crate::model::hash::Hash;
 use crate::model::refusal::{Refusal, refusal};
 use crate::read::json_edit;
@@ -36,10 +36,6 @@ pub enum Scope {
 }
 
 impl Scope {
-    pub fn settings_file(self) -> &'static str {
-        if self == Self::Local { settings::LOCAL_FILE } else { settings::SHARED_FILE }
-    }
-
     /// The project's two scopes share one configuration and one set of agents and skills.
     fn sibling(self) -> Self {
         if self == Self::Local { Self::Project } else { Self::Local }
@@ -81,8 +77,8 @@ pub struct FileReport {
 }
 
 /// `root` is the project's, and is not touched in the user's scope.
-pub fn run(root: &Path, request: Request) -> Result<Report> {
-    let mut setup = Setup::open(root, request.scope)?;
+pub fn run(host: &dyn Wiring, root: &Path, request: Request) -> Result<Report> {
+    let mut setup = Setup::open(host, root, request.scope)?;
     let earlier = setup.record(request.scope)?;
     if request.remove {
         // The flag stands in for a record that is lost.
@@ -115,6 +111,7 @@ pub fn run(root: &Path, request: Request) -> Result<Report> {
 }
 
 struct Setup<'a> {
+    host: &'a dyn Wiring,
     root: &'a Path,
     scope: Scope,
     plan: Plan,
@@ -123,10 +120,10 @@ struct Setup<'a> {
 }
 
 impl<'a> Setup<'a> {
-    fn open(root: &'a Path, scope: Scope) -> Result<Self> {
+    fn open(host: &'a dyn Wiring, root: &'a Path, scope: Scope) -> Result<Self> {
         let is_home = || user::home().is_some_and(|home| home.canonicalize().is_ok_and(|home| home == root));
         let folder = match scope {
-            Scope::User => user::client_folder().context("cannot tell the home folder: HOME is not set")?,
+            Scope::User => host.user_folder().context("cannot tell the home folder: HOME is not set")?,
             _ if is_home() => {
                 return Err(refusal(
                     format!("the project found here is the home folder, {}", root.display()),
@@ -136,7 +133,7 @@ impl<'a> Setup<'a> {
             _ => root.join(project::CONFIG_FILE).parent().unwrap_or(root).to_owned(),
         };
         let plan = Plan { folder, steps: Vec::new() };
-        Ok(Self { root, scope, plan, checks: Vec::new(), own_hooks: Vec::new() })
+        Ok(Self { host, root, scope, plan, checks: Vec::new(), own_hooks: Vec::new() })
     }
 
     fn record(&self, scope: Scope) -> Result<Option<Record>> {
@@ -148,13 +145,13 @@ impl<'a> Setup<'a> {
     }
 
     fn install(&mut self, mut earlier: Record) -> Result<()> {
-        let name = self.scope.settings_file();
+        let name = self.settings_file();
         if self.plan.fingerprint(name)?.is_none() {
             earlier.settings.containers = vec![String::new()];
         }
         let (text, old) = self.settings()?;
         let mut new = old.clone();
-        let ours = settings::add(&mut new, &earlier.settings).with_context(|| self.bad_settings())?;
+        let ours = self.host.add(&mut new, &earlier.settings).with_context(|| self.bad_settings())?;
         self.plan.set(name, Some(json_edit::rewrite(&text, &old, &new)))?;
         self.note_own_hooks(&new, &ours);
 
@@ -199,9 +196,9 @@ impl<'a> Setup<'a> {
 
     fn remove(&mut self, record: Option<Record>) -> Result<()> {
         let (text, old) = self.settings()?;
-        let record = record.unwrap_or_else(|| presumed_record(&old));
-        let (name, mut new) = (self.scope.settings_file(), old.clone());
-        settings::remove(&mut new, &record.settings);
+        let record = record.unwrap_or_else(|| presumed_record(self.host, &old));
+        let (name, mut new) = (self.settings_file(), old.clone());
+        self.host.remove(&mut new, &record.settings);
         if new == json!({}) && record.settings.containers.contains(&String::new()) {
             self.plan.set(name, None)?;
         } else if new != old {
@@ -248,20 +245,26 @@ impl<'a> Setup<'a> {
         Ok(())
     }
 
+    fn settings_file(&self) -> &'static str {
+        self.host.settings_file(self.scope == Scope::Local)
+    }
+
     fn settings(&self) -> Result<(String, Value)> {
-        let text = self.plan.read(self.scope.settings_file())?.unwrap_or_default();
+        let text = self.plan.read(self.settings_file())?.unwrap_or_default();
         let value = json_edit::parse(&text).with_context(|| self.bad_settings())?;
         Ok((text, value))
     }
 
     fn bad_settings(&self) -> Refusal {
-        bad_json(&self.plan.folder.join(self.scope.settings_file()))
+        bad_json(&self.plan.folder.join(self.settings_file()))
     }
 
     fn note_own_hooks(&mut self, settings: &Value, ours: &Additions) {
-        let theirs = wiring::wires().into_iter().filter(|wire| {
-            !ours.hooks.contains(wire) && settings::is_wired(settings, &wire.event, &wire.hook)
-        });
+        let theirs = self
+            .host
+            .wires()
+            .into_iter()
+            .filter(|wire| !ours.hooks.contains(wire) && self.host.is_wired(settings, wire));
         self.own_hooks = theirs.map(|wire| format!("{} at {}", wire.hook, wire.event)).collect();
     }
 }
@@ -274,12 +277,17 @@ fn bad_json(path: &Path) -> Refusal {
 }
 
 /// Stands in for a record that is lost: if our hooks are there, what is exactly as this version writes it is ours.
-fn presumed_record(settings: &Value) -> Record {
+fn presumed_record(host: &dyn Wiring, settings: &Value) -> Record {
     let mut unwired = settings.clone();
-    settings::remove(&mut unwired, &Additions { hooks: wiring::wires(), ..Additions::default() });
+    host.remove(&mut unwired, &Additions { hooks: host.wires(), ..Additions::default() });
     if unwired == *settings {
         return Record::default();
     }
     let files = bundle::FILES.iter().map(|(name, text)| ((*name).to_owned(), fingerprint(text)));
-    Record { settings: Additions::all(), files: files.collect(), ..Record::default() }
+    let in_a_new_file = Additions { containers: vec![String::new()], ..Additions::default() };
+    Record {
+        settings: host.add(&mut json!({}), &in_a_new_file).unwrap_or_default(),
+        files: files.collect(),
+        ..Record::default()
+    }
 }

@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::check::evidence::{Severity, validate};
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 
 const S: &str = "[qg scope: volume=C1, files=1, archetypes=[query], driver=archetype:query,
   resolved=code:L2|arch:skip, config=default]";

@@ -3,35 +3,55 @@
 pub mod survey;
 pub mod wiring;
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Result, anyhow};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use self::wiring::{PERMISSIONS, Wire};
+use self::wiring::PERMISSIONS;
+use super::Claude;
+use super::script::Client;
+use crate::host::wiring::{Additions, Script, Survey, Wire, Wiring};
 
 pub const SHARED_FILE: &str = "settings.json";
 pub const LOCAL_FILE: &str = "settings.local.json";
 
-/// What we put into one settings file.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Additions {
-    pub hooks: Vec<Wire>,
-    pub permissions: Vec<String>,
-    /// JSON pointers to the objects and lists that we created, parents first. The empty one is the file.
-    pub containers: Vec<String>,
-}
+impl Wiring for Claude {
+    fn user_folder(&self) -> Option<PathBuf> {
+        super::user_folder()
+    }
 
-impl Additions {
-    /// What this version adds to a file that does not exist.
-    pub fn all() -> Self {
-        let start = Self { containers: vec![String::new()], ..Self::default() };
-        add(&mut json!({}), &start).expect("an empty object has no field of a wrong type")
+    fn settings_file(&self, local: bool) -> &'static str {
+        if local { LOCAL_FILE } else { SHARED_FILE }
+    }
+
+    fn wires(&self) -> Vec<Wire> {
+        wiring::wires()
+    }
+
+    fn add(&self, settings: &mut Value, earlier: &Additions) -> Result<Additions> {
+        add(settings, earlier)
+    }
+
+    fn remove(&self, settings: &mut Value, ours: &Additions) {
+        remove(settings, ours);
+    }
+
+    fn is_wired(&self, settings: &Value, Wire { event, hook, .. }: &Wire) -> bool {
+        let groups = settings["hooks"][event].as_array();
+        groups.is_some_and(|groups| entries(groups).any(|entry| starts(entry, hook)))
+    }
+
+    fn survey(&self, root: &Path) -> Survey {
+        survey::survey(root)
+    }
+
+    fn script(&self, project: String, transcript: String) -> Box<dyn Script> {
+        Box::new(Client::new(project, transcript))
     }
 }
 
-/// Wires what is missing, and upgrades what stands as we wrote it `earlier`. Returns all that is now ours.
-pub fn add(settings: &mut Value, earlier: &Additions) -> Result<Additions> {
+fn add(settings: &mut Value, earlier: &Additions) -> Result<Additions> {
     let wires = wiring::wires();
     let mut ours = Additions { containers: earlier.containers.clone(), ..Additions::default() };
     let same_place = |a: &Wire, b: &Wire| a.event == b.event && a.hook == b.hook;
@@ -43,7 +63,7 @@ pub fn add(settings: &mut Value, earlier: &Additions) -> Result<Additions> {
         let old = earlier.hooks.iter().find(|old| same_place(old, &wire)).unwrap_or(&wire);
         groups.iter_mut().for_each(|group| upgrade(group, old, &wire));
         if !entries(groups).any(|entry| starts(entry, &wire.hook)) {
-            groups.push(wire.group());
+            groups.push(wiring::group(&wire));
         }
         if entries(groups).any(|entry| entry["command"] == wire.command) {
             ours.hooks.push(wire);
@@ -65,7 +85,7 @@ pub fn add(settings: &mut Value, earlier: &Additions) -> Result<Additions> {
 }
 
 /// Takes out what is `ours`, and the containers that we created if nothing else has moved into them.
-pub fn remove(settings: &mut Value, ours: &Additions) {
+fn remove(settings: &mut Value, ours: &Additions) {
     ours.hooks.iter().for_each(|wire| unwire(settings, wire));
     if let Some(allowed) = settings.pointer_mut("/permissions/allow").and_then(Value::as_array_mut) {
         allowed.retain(|rule| !ours.permissions.iter().any(|our| rule == our));
@@ -81,13 +101,7 @@ fn drop_empty(settings: &mut Value, containers: &[String]) {
     }
 }
 
-/// Whether the settings start `hook` at `event`, by our line or by the person's own.
-pub fn is_wired(settings: &Value, event: &str, hook: &str) -> bool {
-    let groups = settings["hooks"][event].as_array();
-    groups.is_some_and(|groups| entries(groups).any(|entry| starts(entry, hook)))
-}
-
-/// As [`is_wired`], and for no fewer tools than we wire it for.
+/// Whether the settings start `hook` at `event`, for no fewer tools than we wire it for.
 pub fn is_wired_in_full(settings: &Value, event: &str, hook: &str) -> bool {
     let ours = wiring::wires().into_iter().find(|wire| wire.event == event && wire.hook == hook);
     let matcher = ours.and_then(|wire| wire.matcher);

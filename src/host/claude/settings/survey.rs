@@ -1,67 +1,116 @@
 //! What settings files and plugins say about our hooks.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::Value;
 
-use super::wiring::{self, Wire};
-use super::{entries, starts};
+use super::{LOCAL_FILE, SHARED_FILE, entries, starts, wiring};
+use crate::host::claude::{PROJECT_VARIABLE, user_folder};
+use crate::host::wiring::{Survey, Wire, Wired};
+use crate::read::json_edit;
+use crate::sys::{files, user};
 
-pub const MANAGED_FILES: [&str; 3] = [
+const MANAGED_FILES: [&str; 3] = [
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
     r"C:\Program Files\ClaudeCode\managed-settings.json",
 ];
 /// Below the client's folder.
-pub const INSTALLED_PLUGINS: &str = "plugins/installed_plugins.json";
+const INSTALLED_PLUGINS: &str = "plugins/installed_plugins.json";
 /// Below a plugin's folder.
-pub const PLUGIN_HOOKS: &str = "hooks/hooks.json";
+const PLUGIN_HOOKS: &str = "hooks/hooks.json";
 pub const PLUGIN_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
-pub const ALL_HOOKS_OFF: &str = "disableAllHooks";
-pub const MANAGED_HOOKS_ONLY: &str = "allowManagedHooksOnly";
+const ALL_HOOKS_OFF: &str = "disableAllHooks";
+const MANAGED_HOOKS_ONLY: &str = "allowManagedHooksOnly";
 
 /// The tools without which the gate is blind.
 const VITAL_TOOLS: [&str; 3] = ["Edit", "Write", "Bash"];
 
-/// One of our hooks, as a file wires it.
-#[derive(Debug, Clone)]
-pub struct Found {
-    pub wire: Wire,
-    /// The client does not wait for it, so it can neither block nor add context.
-    pub detached: bool,
-}
-
-impl Found {
-    /// The vital tools that the matcher leaves out. One that is more than a list of names is trusted.
-    pub fn blind_to(&self) -> Vec<&'static str> {
-        let is_list = |matcher: &&str| {
-            !matcher.is_empty() && matcher.chars().all(|c| c.is_alphanumeric() || "_|, ".contains(c))
+pub fn survey(root: &Path) -> Survey {
+    let (client, mut survey) = (user_folder().unwrap_or_default(), Survey::default());
+    // From the weakest to the strongest.
+    let mut paths = vec![
+        client.join(SHARED_FILE),
+        root.join(".claude").join(SHARED_FILE),
+        root.join(".claude").join(LOCAL_FILE),
+    ];
+    paths.dedup();
+    paths.extend(MANAGED_FILES.iter().map(PathBuf::from).filter(|path| path.is_absolute()));
+    let mut sources: Vec<(PathBuf, Value)> = paths
+        .into_iter()
+        .filter_map(|path| Some((path.clone(), read(&path, &mut survey.unreadable)?)))
+        .collect();
+    for key in [ALL_HOOKS_OFF, MANAGED_HOOKS_ONLY] {
+        let last_word = sources.iter().rev().find(|(_, settings)| settings[key].is_boolean());
+        let obeyed = |file: &Path| {
+            key == ALL_HOOKS_OFF || MANAGED_FILES.iter().any(|managed| file == Path::new(managed))
         };
-        let Some(list) =
-            self.wire.matcher.as_deref().filter(is_list).filter(|_| self.wire.event.contains("Tool"))
-        else {
-            return Vec::new();
-        };
-        VITAL_TOOLS
-            .into_iter()
-            .filter(|tool| !list.split(['|', ',', ' ']).any(|name| name == *tool))
-            .collect()
+        if let Some((file, _)) = last_word.filter(|(file, settings)| settings[key] == true && obeyed(file)) {
+            survey.switched_off.push((file.clone(), key));
+        }
     }
+    let installed = read(&client.join(INSTALLED_PLUGINS), &mut survey.unreadable).unwrap_or_default();
+    for (name, folder) in plugins(&installed, &root.to_string_lossy()) {
+        let file = Path::new(folder).join(PLUGIN_HOOKS);
+        if sources.iter().rev().find_map(|(_, settings)| enables(settings, name)) == Some(true) {
+            // Another plugin's broken file is not our concern.
+            sources.extend(read(&file, &mut Vec::new()).map(|hooks| (file, hooks)));
+        }
+    }
+    survey.wired = sources.iter().flat_map(|(file, json)| hooks(file, json, root)).collect();
+    survey
 }
 
-/// Our hooks in a settings file or a plugin's hooks file, each with a command line that a shell can run.
-pub fn hooks(file: &Value) -> Vec<Found> {
+fn read(path: &Path, unreadable: &mut Vec<(PathBuf, String)>) -> Option<Value> {
+    let parsed =
+        files::read_text(path).and_then(|text| Ok(text.map(|text| json_edit::parse(&text)).transpose()?));
+    parsed.map_err(|cause| unreadable.push((path.to_owned(), format!("{cause:#}")))).ok()?
+}
+
+/// Our hooks in a settings file or a plugin's hooks file.
+fn hooks(file: &Path, json: &Value, root: &Path) -> Vec<Wired> {
     let mut found = Vec::new();
     for ours in wiring::wires() {
-        for group in file["hooks"][&ours.event].as_array().into_iter().flatten() {
-            let matcher = group["matcher"].as_str().map(str::to_owned);
-            found.extend(entries(std::slice::from_ref(group)).filter(|entry| starts(entry, &ours.hook)).map(
-                |entry| Found {
-                    wire: Wire { matcher: matcher.clone(), command: command_line(entry), ..ours.clone() },
+        for group in json["hooks"][&ours.event].as_array().into_iter().flatten() {
+            for entry in entries(std::slice::from_ref(group)).filter(|entry| starts(entry, &ours.hook)) {
+                let matcher = group["matcher"].as_str().map(str::to_owned);
+                let wire = Wire { matcher, command: command_line(entry), ..ours.clone() };
+                found.push(Wired {
+                    file: file.to_owned(),
+                    runnable: runnable(&wire.command, file, root),
+                    runs_apart: file.ends_with(PLUGIN_HOOKS),
                     detached: entry["async"] == true,
-                },
-            ));
+                    blind_to: blind_to(&wire),
+                    wire,
+                });
+            }
         }
     }
     found
+}
+
+/// A matcher that is more than a list of names is trusted.
+fn blind_to(wire: &Wire) -> Vec<&'static str> {
+    let is_list = |matcher: &&str| {
+        !matcher.is_empty() && matcher.chars().all(|c| c.is_alphanumeric() || "_|, ".contains(c))
+    };
+    let Some(list) = wire.matcher.as_deref().filter(is_list).filter(|_| wire.event.contains("Tool")) else {
+        return Vec::new();
+    };
+    VITAL_TOOLS.into_iter().filter(|tool| !list.split(['|', ',', ' ']).any(|name| name == *tool)).collect()
+}
+
+fn runnable(command: &str, file: &Path, root: &Path) -> String {
+    let (home, plugin) = (user::home().unwrap_or_default(), file.ancestors().nth(2).unwrap_or(root));
+    let command = command.replace("~/", "$HOME/");
+    // Only a path to the binary is meant: the state that a hook keeps under `HOME` belongs in the scratch one.
+    let is_pathed =
+        ["/harness ", "/harness\"", "/harness'", "/harness.exe"].iter().any(|end| command.contains(end));
+    let places = [(PROJECT_VARIABLE, root), (PLUGIN_VARIABLE, plugin), ("HOME", &home)];
+    places.iter().filter(|_| is_pathed).fold(command, |command, (name, folder)| {
+        let folder = folder.to_string_lossy();
+        command.replace(&format!("${{{name}}}"), &folder).replace(&format!("${name}"), &folder)
+    })
 }
 
 fn command_line(entry: &Value) -> String {
@@ -74,12 +123,12 @@ fn command_line(entry: &Value) -> String {
 }
 
 /// Whether this file switches the plugin on or off.
-pub fn enables(settings: &Value, plugin: &str) -> Option<bool> {
+fn enables(settings: &Value, plugin: &str) -> Option<bool> {
     settings["enabledPlugins"][plugin].as_bool()
 }
 
 /// The name and the folder of each installed plugin that holds for the project at `root`.
-pub fn plugins<'a>(installed: &'a Value, root: &str) -> Vec<(&'a str, &'a str)> {
+fn plugins<'a>(installed: &'a Value, root: &str) -> Vec<(&'a str, &'a str)> {
     let folder = |installs: &'a Value| {
         let installs = installs.as_array().map_or(std::slice::from_ref(installs), Vec::as_slice);
         installs.iter().find(|install| install["projectPath"].as_str().is_none_or(|project| project == root))?["installPath"].as_str()

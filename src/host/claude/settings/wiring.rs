@@ -1,9 +1,7 @@
 //! Which hook runs at which event, and the shell line that starts it. Settings and the plugin share this table.
 
-use serde::{Deserialize, Serialize};
+use crate::host::wiring::{INSTALL_COMMAND, Wire};
 use serde_json::{Value, json};
-
-pub const INSTALL_COMMAND: &str = "cargo install --locked --path .";
 
 /// What the agent may run unasked: the look at the gate, and the honest way out of it.
 pub const PERMISSIONS: [&str; 2] = ["Bash(harness status:*)", "Bash(harness defer:*)"];
@@ -24,26 +22,14 @@ const TABLE: &[(&str, &str, Option<&str>)] = &[
     ("Stop", "stop-verify", None),
 ];
 
-/// One hook at one event.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Wire {
-    pub event: String,
-    pub hook: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub matcher: Option<String>,
-    pub command: String,
-}
-
-impl Wire {
-    /// The entry in the list of its event.
-    pub fn group(&self) -> Value {
-        // What the person sees while the hook runs.
-        let label = format!("harness {}", self.hook);
-        let hooks = json!([{ "type": "command", "command": self.command, "statusMessage": label }]);
-        match &self.matcher {
-            Some(matcher) => json!({ "matcher": matcher, "hooks": hooks }),
-            None => json!({ "hooks": hooks }),
-        }
+/// The entry in the list of its event.
+pub fn group(wire: &Wire) -> Value {
+    // What the person sees while the hook runs.
+    let label = format!("harness {}", wire.hook);
+    let hooks = json!([{ "type": "command", "command": wire.command, "statusMessage": label }]);
+    match &wire.matcher {
+        Some(matcher) => json!({ "matcher": matcher, "hooks": hooks }),
+        None => json!({ "hooks": hooks }),
     }
 }
 

@@ -4,25 +4,26 @@
 //! substring search and never parsed. A quote inside a JSON string is escaped, so a needle in quotes can only
 //! match the record's own structure.
 
-mod abridge;
 mod early;
 pub mod kinds;
 mod lift;
 mod record;
 mod result;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 
 use memchr::memmem::Finder;
 use serde_json::value::RawValue;
 
-pub use self::abridge::Abridger;
 use self::early::Early;
 use self::lift::Lifted;
 pub use self::record::AgentMeta;
 use self::record::{Attachment, Block, Blocks, Origin, Progress, Record, part, text};
 use super::notification;
 use super::tool::{self, ToolResult};
+use crate::host::transcript::format::{BadLine, Reader};
 use crate::model::call::{Action, Call, Cwd, Ending};
 use crate::model::text::clip;
 use crate::model::turn::{AgentTrace, Millis, Prompt, Step, StepKind};
@@ -45,14 +46,6 @@ const NOT_TYPED: &[&str] = &[
 /// Our messages open with the first; the client puts the hook's command before them.
 const OUR_MARKS: &[&str] = &["[harness]", "stop-verify]", "gate-check]"];
 
-#[derive(Debug, PartialEq)]
-pub enum BadLine {
-    /// Not a record, as when it is half written.
-    Broken,
-    /// A record of this type. Only if [`Reader::names_unknown`] is set.
-    Unknown(String),
-}
-
 /// A call that has no result yet.
 struct OpenCall {
     id: String,
@@ -63,8 +56,8 @@ struct OpenCall {
     by: Option<String>,
 }
 
-pub struct Reader {
-    pub names_unknown: bool,
+pub struct Records {
+    names_unknown: bool,
     message: Finder<'static>,
     result_id: Finder<'static>,
     user: Finder<'static>,
@@ -77,10 +70,10 @@ pub struct Reader {
     cwd: String,
 }
 
-impl Default for Reader {
-    fn default() -> Self {
+impl Records {
+    pub fn new(names_unknown: bool) -> Self {
         Self {
-            names_unknown: false,
+            names_unknown,
             message: Finder::new(r#""message""#),
             result_id: Finder::new(r#""tool_use_id""#),
             user: Finder::new(r#""user""#),
@@ -95,9 +88,8 @@ impl Default for Reader {
     }
 }
 
-impl Reader {
-    /// The time of the prompt that [`Self::read`] would find in the line, if any. The lines before it do not matter.
-    pub fn prompt_time(&self, line: &[u8]) -> Option<Millis> {
+impl Reader for Records {
+    fn prompt_time(&self, line: &[u8]) -> Option<Millis> {
         if self.user.find(line).is_none() || self.result_id.find(line).is_some() {
             return None;
         }
@@ -106,8 +98,7 @@ impl Reader {
         (text(&record.kind) == "user" && typed(&record).is_some()).then(|| time(&record).unwrap_or(0))
     }
 
-    /// Appends the line's steps.
-    pub fn read(&mut self, line: &[u8], steps: &mut Vec<Step>) -> Result<(), BadLine> {
+    fn read(&mut self, line: &[u8], steps: &mut Vec<Step>) -> Result<(), BadLine> {
         let line = bare(line);
         match line {
             [] => return Ok(()),
@@ -143,13 +134,14 @@ impl Reader {
         if self.names_unknown { kinds::check_line(line) } else { Ok(()) }
     }
 
-    /// Appends the calls that never got a result.
-    pub fn finish(&mut self, steps: &mut Vec<Step>) {
+    fn finish(&mut self, steps: &mut Vec<Step>) {
         while let Some(open) = self.open.pop_front() {
             self.close(open, ToolResult::Cut, steps);
         }
     }
+}
 
+impl Records {
     /// Whether the id that follows a `tool_use_id` key is that of an open call.
     fn awaits(&self, after_key: &[u8]) -> bool {
         let id = string_value(after_key);

@@ -264,10 +264,8 @@ fn the_command_asked_for_is_the_most_exact_one_known() {
     assert_eq!(asked(&[run(Test, Green), edit(), done()], Stale), "pytest");
     assert_eq!(asked(&[edit(), done()], NothingRan), "tox");
     assert_eq!(asked(&[edit(), doubtful(Doubt::NoTests), done()], UnknownOutcome), "tox");
-    assert_eq!(asked(&[swap("cf/Catalogs/A.xml", "a", "b"), done()], NothingRan), "harness check");
     assert_eq!(asked(&[swap("pom.xml", "a", "b"), done()], NothingRan), "");
     assert_eq!(asked(&[swap("a.go", "a", "b"), done()], NothingRan), "");
-    assert_eq!(asked(&[swap("Module.bsl", "a", "b"), done()], NothingRan), "harness check");
 }
 
 #[test]

@@ -7,19 +7,20 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use self::library::Library;
+use crate::check::checker::Outcome;
 use crate::check::evidence::{Record, proof};
 use crate::check::subject::Subject;
-use crate::judge::depth::Layer;
+use crate::model::change::Kind;
+use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule};
 use crate::model::path;
+use crate::model::progress::Progress;
 use crate::onec::bsl::Module;
 use crate::onec::code::catalogue::{self, Needs};
 use crate::onec::code::{self, Source};
 use crate::onec::files::{content, xml};
 use crate::onec::layout;
-use crate::read::change::{Content, FileChange, Kind};
-use crate::session::check::{Outcome, Progress};
-use crate::session::kind_of;
+use crate::read::change::{Content, FileChange};
 use crate::sys::worktree;
 
 /// The metadata files that can hold a query.
@@ -56,7 +57,7 @@ pub fn run(subject: &Subject, progress: &dyn Progress) -> Outcome {
             return examine(file, &change?.after, change, true, &library);
         }
         let content = worktree::read(subject.root, file);
-        kind_of(subject.root, file, &content, subject.settings).filter(|kind| *kind == Kind::Onec)?;
+        subject.kind_of(file, &content).filter(|kind| *kind == Kind::Onec)?;
         examine(file, &content, change, false, &library)
     });
     conclude(examined.collect())

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::survey::{self, PARSE_FAILED, Survey, Targets};
+use crate::check::checker::Outcome;
 use crate::check::evidence::{Record, proof};
-use crate::judge::depth::Layer;
+use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::text;
 use crate::onec::dump;
 use crate::onec::layout::{Dump, Style};
 use crate::onec::xml::sample::Sample;
 use crate::onec::xml::{ORPHAN, RULES, STRUCT};
-use crate::session::check::Outcome;
 
 /// Past this many findings of one rule in one file, the rest are only counted.
 const MAX_PER_FILE: usize = 30;

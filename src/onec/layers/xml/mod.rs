@@ -9,17 +9,19 @@ use std::hash::Hash;
 use rayon::prelude::*;
 
 use self::survey::{Before, PARSE_FAILED, Survey, Targets};
+use crate::check::checker::Outcome;
 use crate::check::subject::Subject;
+use crate::model::change::Kind;
 use crate::model::finding::{Finding, Severity};
 use crate::model::path;
+use crate::model::progress::Progress;
 use crate::onec::dump;
 use crate::onec::dump::disk::Disk;
 use crate::onec::files::head::Head;
 use crate::onec::layout::{self, Dump, Style};
 use crate::onec::xml::{self, Checked, Tree, composition, reach};
-use crate::read::change::{Content, FileChange, Kind};
+use crate::read::change::{Content, FileChange};
 use crate::read::file_kind;
-use crate::session::check::{Outcome, Progress};
 
 pub fn run(subject: &Subject, progress: &dyn Progress) -> Outcome {
     let changes: BTreeMap<&str, &FileChange> =

@@ -1,8 +1,9 @@
 //! One simple command on the walk: its step, its writes, and what it does to the shell.
 
 use super::Walker;
+use crate::model::change::How;
 use crate::model::path;
-use crate::read::effect::{Change, How, Writer};
+use crate::read::effect::{Change, Writer};
 use crate::read::shell::args::{self, Args, has};
 use crate::read::shell::expand::{self, UNKNOWN};
 use crate::read::shell::plan::{Hooks, Meaning, Op, Shown, Step};

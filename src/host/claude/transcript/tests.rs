@@ -2,9 +2,16 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::lines::MAX_LINE_BYTES;
-use super::*;
+use crate::host::transcript::lines::MAX_LINE_BYTES;
+use std::fs;
+use std::ops::ControlFlow;
+
+use crate::host::claude::Claude;
+use crate::host::transcript::{Flaw, Skipped, Tally, Transcript};
+use crate::model::settings::Settings;
 use crate::model::turn::EventKind;
+use crate::read::turn::Turn;
+use crate::sys::files;
 
 fn record(role: &str, content: Value, mut fields: Value) -> String {
     fields["type"] = role.into();
@@ -104,7 +111,7 @@ fn read(lines: &[String], agents: &[(&str, String)], last_message: Option<&str>)
         files::write(&folder.path().join("session/subagents").join(format!("agent-{name}")), text.as_bytes())
             .unwrap();
     }
-    let transcript = Transcript::open(&path, None, &settings).unwrap();
+    let transcript = Transcript::open(&Claude, &path, None, &settings).unwrap();
     let mut forward = Vec::new();
     let collect = |turn, _| {
         forward.push(turn);

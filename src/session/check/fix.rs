@@ -3,16 +3,16 @@
 use anyhow::{Result, ensure};
 
 use crate::check::subject::Subject;
+use crate::model::change::Kind;
 use crate::model::event::Event;
-use crate::onec::hygiene;
-use crate::read::change::{Content, FileChange, Kind};
+use crate::read::change::{Content, FileChange};
 use crate::session::{Session, observe};
 use crate::sys::{files, worktree};
 
 /// Returns the files that it rewrote, each whole or not at all.
 pub fn run(subject: &Subject, mut session: Option<&mut Session>) -> Result<Vec<String>> {
     let repair = |file: &FileChange| {
-        let mended = (file.kind == Kind::Onec).then(|| hygiene::repaired(file))??;
+        let mended = (file.kind == Kind::Onec).then(|| subject.checker.repaired(file))??;
         Some((file.path.clone(), file.after.version(), mended))
     };
     let mut fixed = Vec::new();

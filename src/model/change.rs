@@ -1,0 +1,24 @@
+//! What kind of file a change is to, and how it came about.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Code,
+    /// A module or metadata of 1C:Enterprise.
+    Onec,
+    /// A document or data. It needs no run, but hygiene applies.
+    Text,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum How {
+    Created,
+    Written,
+    /// Only comments, or whitespace that carries no meaning.
+    Cosmetic,
+    Deleted,
+    /// Put back from version control.
+    Restored,
+}

@@ -1,0 +1,65 @@
+//! What a hook is told and what it answers, in no host's words.
+
+use super::call::{Call, Notification};
+
+#[derive(Debug)]
+pub struct HookInput {
+    pub session: String,
+    pub transcript: Option<String>,
+    pub cwd: String,
+    /// Set when a subagent caused the event.
+    pub agent: Option<String>,
+    pub plan_mode: bool,
+    pub event: HookEvent,
+    /// The host's own name for the event.
+    pub event_name: String,
+}
+
+#[derive(Debug)]
+pub enum HookEvent {
+    /// `fresh` is false after a resume or a compaction.
+    SessionStart {
+        fresh: bool,
+    },
+    /// `id` is the same for the copies that two wirings deliver.
+    Prompt {
+        id: Option<String>,
+        text: String,
+    },
+    Notified(Vec<Notification>),
+    BeforeCall(Call),
+    AfterCall {
+        call: Call,
+        duration_ms: Option<u64>,
+    },
+    Stop(Stop),
+    /// An event that no hook of ours acts on.
+    Other,
+}
+
+#[derive(Debug)]
+pub struct Stop {
+    pub last_message: Option<String>,
+    /// A Stop of this turn was already blocked.
+    pub repeated: bool,
+    /// The ids of the background commands and agents that are still running.
+    pub running: Vec<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Reply {
+    /// Go on. `context` is for the model and `notice` for the person.
+    Proceed { context: Option<String>, notice: Option<String> },
+    /// Send a Stop back.
+    Block(String),
+    /// Refuse a tool call.
+    Deny(String),
+}
+
+impl Reply {
+    pub const SILENT: Self = Self::Proceed { context: None, notice: None };
+
+    pub fn notice(text: String) -> Self {
+        Self::Proceed { context: None, notice: Some(text) }
+    }
+}

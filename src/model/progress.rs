@@ -1,0 +1,8 @@
+//! How long work tells of itself.
+
+/// Told of the work as it goes, from any thread.
+pub trait Progress: Sync {
+    /// A stage begins, of so many steps; 0 if they cannot be counted.
+    fn stage(&self, name: &str, steps: usize);
+    fn step(&self);
+}
