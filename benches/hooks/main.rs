@@ -22,7 +22,10 @@ struct Args {
     /// Another tool's command that reads the history under `HOME`
     #[arg(long, value_name = "COMMAND")]
     peer_history: Option<String>,
-    /// Only the groups whose name holds this: hooks, transcript, session, tree, replay
+    /// Another build of harness, whose Stop hooks are timed beside this one's
+    #[arg(long, value_name = "BINARY")]
+    other: Option<std::path::PathBuf>,
+    /// Only the groups whose name holds this: hooks, stop, transcript, session, tree, replay
     #[arg(long, default_value = "")]
     only: String,
     /// Passed by `cargo bench`
@@ -34,8 +37,9 @@ type Group = fn(&Args) -> Result<Vec<Timed>>;
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let groups: [(&str, Group); 5] = [
+    let groups: [(&str, Group); 6] = [
         ("hooks", hooks),
+        ("stop", stop),
         ("transcript", transcript),
         ("session", session),
         ("tree", tree),
@@ -56,6 +60,7 @@ fn hooks(_: &Args) -> Result<Vec<Timed>> {
     let (idle, editing) = (stage.session("idle", 0)?, stage.session("editing", 0)?);
     let pending = busy.session("pending", 0)?;
     (0..20).try_for_each(|file| pending.fire("gate-arm", pending.edit(file)?))?;
+    let bytes = fs::metadata(pending.journal())?.len();
     let (unwatched, before_edit) = (
         plain.session("unwatched", 0)?,
         json!({ "tool_name": "Edit", "tool_input": { "file_path": "src/m0.py" } }),
@@ -77,40 +82,58 @@ fn hooks(_: &Args) -> Result<Vec<Timed>> {
         Case::new("`plan-check`", 0, || {
             idle.hook("plan-check", idle.payload("PreToolUse", before_edit.clone()))
         }),
-        Case::new("`gate-check`, nothing pending", 0, || idle.hook("gate-check", idle.stop())),
-        Case::new("`gate-check`, 20 files pending", 2, || pending.hook("gate-check", pending.stop())),
+        Case::new("`gate-check`, 20 files pending", 2, || pending.blocked_stop(bytes)),
         Case::new("`gate-arm`, a command that only reads", 0, || {
             idle.hook("gate-arm", idle.shell("grep -rn 'def f1' src | head -20"))
         }),
         Case::new("`gate-arm`, an edit", 0, || editing.hook("gate-arm", editing.edit(0)?)),
-        Case::new("`stop-verify`, a usual turn", 0, || idle.hook("stop-verify", idle.stop())),
+        Case::new("`gate-check`, a usual turn with no journal", 0, || {
+            unwatched.hook("gate-check", unwatched.stop())
+        }),
     ];
     timing::run(cases, 400)
 }
 
+fn stop(args: &Args) -> Result<Vec<Timed>> {
+    let mut plays = vec![("`gate-check`, a usual turn", "gate-check", Stage::new(true)?)];
+    for (name, hook) in
+        [("the other build's `gate-check`", "gate-check"), ("its `stop-verify`", "stop-verify")]
+    {
+        if let Some(binary) = &args.other {
+            let mut stage = Stage::new(true)?;
+            stage.binary.clone_from(binary);
+            plays.push((name, hook, stage));
+        }
+    }
+    let sessions = plays.iter().map(|(.., stage)| stage.session("usual", 0)).collect::<Result<Vec<_>>>()?;
+    let cases = plays
+        .iter()
+        .zip(&sessions)
+        .map(|((name, hook, _), session)| Case::new(name, 0, || session.usual_stop(hook)));
+    timing::run(cases.collect(), 300)
+}
+
 fn transcript(args: &Args) -> Result<Vec<Timed>> {
-    let stage = Stage::new(true)?;
+    let stage = Stage::new(false)?;
     let [short, huge, large] = [
         stage.session("short", 0)?,
         stage.session("huge", 500_000_000)?,
         stage.session("large", 50_000_000)?,
     ];
     let verify = |name, session| {
-        Case::new(name, 0, move || {
-            stage::Session::hook(session, "stop-verify", stage::Session::stop(session))
-        })
+        Case::new(name, 0, move || stage::Session::hook(session, "gate-check", stage::Session::stop(session)))
     };
     let mut rows = timing::run(
         vec![
-            verify("`stop-verify`, a 5 KB transcript", &short),
-            verify("`stop-verify`, the same turn after 500 MB", &huge),
+            verify("`gate-check`, a 5 KB transcript", &short),
+            verify("`gate-check`, the same turn after 500 MB", &huge),
         ],
         300,
     )?;
     let peer = args.peer.as_ref().map(|line| {
         Case::any_exit("the peer's Stop hook, 50 MB", || large.with_input(stage.line(line)?, large.stop()))
     });
-    rows.extend(timing::run(peer.into_iter().chain([verify("`stop-verify`, 50 MB", &large)]).collect(), 30)?);
+    rows.extend(timing::run(peer.into_iter().chain([verify("`gate-check`, 50 MB", &large)]).collect(), 30)?);
     Ok(rows)
 }
 
@@ -132,11 +155,12 @@ fn session(_: &Args) -> Result<Vec<Timed>> {
     // The young journal is put back each time, or the measuring itself would age it.
     let [young, old] = &sessions;
     let journal = fs::read(young.journal())?;
-    let check = |name, session| {
-        Case::new(name, 2, move || stage::Session::hook(session, "gate-check", stage::Session::stop(session)))
-    };
+    let bytes = [journal.len() as u64, fs::metadata(old.journal())?.len()];
     let mut rows = timing::run(
-        vec![check("`gate-check` after 10 events", young), check("`gate-check` after 10,000", old)],
+        vec![
+            Case::new("`gate-check` after 10 events", 2, || young.blocked_stop(bytes[0])),
+            Case::new("`gate-check` after 10,000", 2, || old.blocked_stop(bytes[1])),
+        ],
         300,
     )?;
     let rejuvenated = || {

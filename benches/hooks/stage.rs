@@ -31,12 +31,13 @@ fn module(value: u32) -> String {
 pub struct Stage {
     pub folder: tempfile::TempDir,
     root: PathBuf,
+    pub binary: PathBuf,
 }
 
 impl Stage {
     pub fn new(adopted: bool) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        let stage = Self { root: folder.path().join("project"), folder };
+        let stage = Self { root: folder.path().join("project"), folder, binary: BINARY.into() };
         (0..20).try_for_each(|file| stage.write(&format!("src/m{file}.py"), &module(0)))?;
         stage.write(".gitignore", "__pycache__/\n*.py[cod]\n/build\n.venv\n")?;
         if adopted {
@@ -132,6 +133,20 @@ impl Session<'_> {
         self.stage.root.join(format!(".claude/.state/harness/{}.jsonl", self.id))
     }
 
+    /// A Stop that is blocked each time. The journal is cut back to `bytes` first, or the cap would end the turn.
+    pub fn blocked_stop(&self, bytes: u64) -> Result<Ready> {
+        File::options().write(true).open(self.journal())?.set_len(bytes)?;
+        self.hook("gate-check", self.stop())
+    }
+
+    /// Plays a prompt, an edit and a passed test run, and returns their Stop.
+    pub fn usual_stop(&self, hook: &str) -> Result<Ready> {
+        self.fire("prestep", self.prompt())?;
+        self.fire("gate-arm", self.edit(0)?)?;
+        self.fire("gate-arm", self.shell("python3 -m pytest -q"))?;
+        self.hook(hook, self.stop())
+    }
+
     /// A prompt, a search, an edit, a test run and a report: 5 KB. A `long` one also reads six files, and its edit holds the whole file.
     fn turn(&self, long: bool) -> String {
         let record = |role: &str, content: Value, result: Option<Value>| {
@@ -212,7 +227,7 @@ impl Session<'_> {
     }
 
     pub fn hook(&self, name: &str, payload: Value) -> Result<Ready> {
-        let mut ready = self.stage.command(BINARY);
+        let mut ready = self.stage.command(&self.stage.binary);
         ready.0.arg(name);
         self.with_input(ready, payload)
     }

@@ -87,7 +87,7 @@ pub fn kind_of(
     settings: &Settings,
 ) -> Option<Kind> {
     let head = content.bytes().map(|bytes| &bytes[..bytes.len().min(8000)]);
-    if file_kind::is_foreign(file) {
+    if file_kind::is_foreign(file) || settings.gate.ignores(file) {
         None
     } else if checker.owns(root, file, content) {
         // 1C tests cannot be run without the platform, so they would hold a strict gate for nothing.

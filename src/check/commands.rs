@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::evidence::{Record, proof};
@@ -47,7 +47,7 @@ pub struct Checked {
 
 impl Checked {
     pub fn earlier(check: &Check) -> Self {
-        let (name, command) = (secrets::mask(&check.name), storable(&check.run));
+        let (name, command) = (secrets::mask(&check.name), storable(&check.command_line()));
         Self {
             name,
             command,
@@ -81,7 +81,14 @@ impl Checked {
 }
 
 pub fn run(check: &Check, root: &Path, settings: &Settings, old_failures: &[String]) -> Result<Checked> {
-    let ended = process::shell(&check.run, root, Duration::from_secs(check.timeout))?;
+    let folder = root.join(&check.dir);
+    ensure!(
+        folder.is_dir(),
+        "the check \"{}\" runs in {}, which is not a folder",
+        secrets::mask(&check.name),
+        check.dir
+    );
+    let ended = process::shell(&check.run, &folder, Duration::from_secs(check.timeout))?;
     Ok(judge(check, &ended, read(check, &ended, &root.to_string_lossy(), settings), old_failures))
 }
 
@@ -129,7 +136,7 @@ fn read(check: &Check, ended: &process::Ended, root: &str, settings: &Settings) 
     let status = if ended.exit == Some(0) { Status::Success } else { Status::Failure(ended.exit) };
     let call = Call {
         id: String::new(),
-        cwd: Cwd::Before(root.to_owned()),
+        cwd: Cwd::Before(crate::model::path::join(root, &check.dir)),
         action: Action::Shell { command: check.run.clone(), dialect: Dialect::Posix },
         ending: Ending::Finished(Finish { status, output: ended.output.clone(), spill: None }),
     };
@@ -153,5 +160,10 @@ fn read(check: &Check, ended: &process::Ended, root: &str, settings: &Settings) 
     let kind =
         parts.iter().map(|part| part.kind).filter(|kind| kind.is_check()).min().unwrap_or(RunKind::Lint);
     let failures = if let [only] = failed.as_slice() { only.failures.clone() } else { Vec::new() };
-    Run { doubt, failures, ..Run::new(storable(&check.run), kind, outcome) }
+    secrets::storable_run(&Run {
+        dir: check.dir.clone(),
+        doubt,
+        failures,
+        ..Run::new(&check.run, kind, outcome)
+    })
 }

@@ -32,7 +32,15 @@ mod tests {
     #[test]
     fn a_name_or_a_message_cannot_start_a_command() {
         let (rule, path, message) = ("qg:A-B".into(), "a,b:\n::x.py".into(), "100%\n::error::x".into());
-        let finding = Finding { rule, layer: Layer::Code, severity: Severity::Info, path, line: 2, message };
+        let finding = Finding {
+            rule,
+            layer: Layer::Code,
+            severity: Severity::Info,
+            path,
+            line: 2,
+            message,
+            eased: None,
+        };
         assert_eq!(
             annotation(&finding),
             "::notice file=a%2Cb%3A%0A%3A%3Ax.py,line=2,title=qg%3AA-B::100%25%0A::error::x"

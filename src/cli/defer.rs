@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Exit;
 use super::session::SessionArgs;
 use crate::model::text::list;
-use crate::session::defer;
+use crate::session::control;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +29,7 @@ pub fn run(Args { reason, common }: Args) -> Result<Exit> {
     let Some((mut session, assessment)) = common.pending()? else {
         return common.nothing_pending("deferral");
     };
-    let deferral = defer::defer(&mut session, &assessment, &reason)?;
+    let deferral = control::defer(&mut session, &assessment, &reason)?;
     common.print(&json!({ "deferral": deferral }), || {
         format!(
             "Deferred: {}. Still pending; say in your report what was not verified.",

@@ -108,9 +108,9 @@ fn word(fault: &Fault) -> (Exit, String, String) {
         Fault::HookFailed { command, cause } => {
             error(format!("`{}` failed in a scratch session, with {cause}", clip(command, 100)), rewire)
         }
-        Fault::NoBlock { hook } => error(
-            format!("{hook} let a report without a run through, in a scratch session"),
-            "its command must hand on exit status 2, and gate-arm must get its input; `harness init` wires them so",
+        Fault::NoBlock => error(
+            "the Stop hook let a report without a run through, in a scratch session".to_owned(),
+            "its command must hand on its output and its exit status, and gate-arm must get its input; `harness init` wires them so",
         ),
         Fault::NoPass { reason } => error(
             format!("a report with a run was blocked, in a scratch session: {reason}"),

@@ -3,19 +3,18 @@
 use anyhow::Result;
 
 use super::KIT;
-use super::{hook, needs};
+use super::{hook, words};
 use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::model::settings::Mode;
 use crate::session::Session;
 use crate::session::gate_arm::{self, Armed, Circumstances};
 use crate::sys::project::CONFIG_FILE;
 
-pub fn handle(payload: &HookInput) -> Result<Reply> {
+pub fn handle(payload: &HookInput, _: &hook::Invocation) -> Result<Reply> {
     let HookEvent::AfterCall { call, duration_ms, .. } = &payload.event else {
         return Err(hook::miswired(payload));
     };
-    let circumstances =
-        Circumstances { duration_ms: *duration_ms, agent: payload.agent.clone(), started_on: None };
+    let circumstances = Circumstances { duration_ms: *duration_ms, agent: payload.agent.clone(), task: None };
     let recorded = Session::of_hook(KIT, payload)
         .and_then(|mut session| gate_arm::record(&mut session, call, &circumstances));
     Ok(match recorded {
@@ -36,7 +35,7 @@ fn what_will_be_needed(Armed { file, mode, check, .. }: Armed) -> String {
     if mode == Mode::Strict {
         return format!(
             "[harness] {file} changed, so the turn cannot end until the gate is released.\nWhen the work is done: {}",
-            needs::strict_release()
+            words::strict_release()
         );
     }
     let run =

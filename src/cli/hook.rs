@@ -6,12 +6,29 @@ use std::process::{self, ExitCode};
 use anyhow::Result;
 
 use super::{KIT, term};
+use crate::model::hash::Hash;
+use crate::model::hook::HookEvent;
 use crate::model::hook::{HookInput, Reply};
 use crate::sys::{faults, stdin};
 
-pub type Handler = fn(&HookInput) -> Result<Reply>;
+pub type Handler = fn(&HookInput, &Invocation) -> Result<Reply>;
 
-pub fn serve(name: &'static str, handler: Handler) -> ExitCode {
+/// How the host started a hook.
+pub struct Invocation {
+    pub name: &'static str,
+    /// With `--host`, which allows that host's own way to send the agent back.
+    pub names_host: bool,
+    /// Of a Stop's input, which is the same for all of its hooks.
+    pub input: Hash,
+}
+
+impl Invocation {
+    pub fn line(&self) -> String {
+        format!("{} {}", self.name, self.names_host)
+    }
+}
+
+pub fn serve(name: &'static str, handler: Handler, names_host: bool) -> ExitCode {
     std::panic::set_hook(Box::new(move |panic| {
         faults::log(name, &panic.to_string());
         // The gate must never open in silence.
@@ -20,8 +37,12 @@ pub fn serve(name: &'static str, handler: Handler) -> ExitCode {
         let _ = io::stdout().write_all(KIT.host.encode(notice, "").stdout.as_bytes());
         process::exit(0);
     }));
-    let answer = stdin::json(|bytes| KIT.host.parse(bytes)).and_then(|payload| {
-        let reply = if KIT.host.is_spare(name, &payload) { Reply::SILENT } else { handler(&payload)? };
+    let answer = stdin::json(parse).and_then(|(payload, input)| {
+        let reply = if KIT.host.is_spare(name, &payload) {
+            Reply::SILENT
+        } else {
+            handler(&payload, &Invocation { name, names_host, input })?
+        };
         Ok(KIT.host.encode(reply, &payload.event_name))
     });
     // Other unusable input is not the client's, but this is a real event that goes unseen.
@@ -42,6 +63,12 @@ pub fn serve(name: &'static str, handler: Handler) -> ExitCode {
             ExitCode::SUCCESS
         }
     }
+}
+
+fn parse(bytes: &[u8]) -> serde_json::Result<(HookInput, Hash)> {
+    let input = KIT.host.parse(bytes)?;
+    let is_stop = matches!(input.event, HookEvent::Stop(_));
+    Ok((input, Hash::of(if is_stop { bytes.trim_ascii() } else { &[] })))
 }
 
 /// The fault of a hook that was given an event it has no job at.

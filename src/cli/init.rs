@@ -10,6 +10,7 @@ use crate::sys::project;
 const EXAMPLES: &str = "\
 Examples:
   harness init             Set this project up for the whole team; commit what it writes
+  harness init --trial     The same, but nothing blocks: what would be sent back is told to you
   harness init --dry-run   See what that would write
   harness init --user      Wire the hooks for all your projects
   harness init --v8std     In a 1C project, add the standards service too
@@ -28,6 +29,9 @@ pub struct Args {
     /// Also add the 1C standards service to the project's .mcp.json
     #[arg(long, conflicts_with = "user")]
     v8std: bool,
+    /// Start in `advise` mode, in which nothing blocks
+    #[arg(long, conflicts_with_all = ["user", "remove"])]
+    trial: bool,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -45,7 +49,8 @@ pub fn run(args: Args) -> Result<Exit> {
         (_, true) => Scope::User,
         _ => Scope::Project,
     };
-    let request = Request { scope, remove: args.remove, dry_run: args.dry_run, v8std: args.v8std };
+    let request =
+        Request { scope, remove: args.remove, dry_run: args.dry_run, v8std: args.v8std, trial: args.trial };
     let report = init::run(KIT.host.wiring(), &project::root_for_terminal()?, request)?;
     if args.json {
         term::json(&report)?;
@@ -88,6 +93,9 @@ fn page(report: &Report) -> String {
     }
     if !report.own_hooks.is_empty() {
         lines.push(format!("note: left as you wired them: {}", report.own_hooks.join(", ")));
+    }
+    if report.request.trial {
+        lines.push("note: this is a trial, so nothing blocks. `harness log` shows what would have; to end it, take `mode` out of .claude/harness.toml".to_owned());
     }
     lines.push(closing(report, changed));
     lines.join("\n")

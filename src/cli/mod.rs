@@ -5,18 +5,17 @@ mod check;
 mod completions;
 mod config;
 mod contract;
+mod control;
 mod defer;
 mod demo;
 mod doctor;
 mod evidence;
 mod gate_arm;
-mod gate_check;
 mod hints;
 mod hook;
 mod init;
 mod kickoff;
 mod log;
-mod needs;
 mod onboard;
 mod plan_check;
 mod prestep;
@@ -27,9 +26,10 @@ mod review;
 mod session;
 mod snippet;
 mod status;
-mod stop_verify;
+mod stop;
 mod term;
 mod verify;
+mod words;
 
 use std::env;
 use std::process::ExitCode;
@@ -47,8 +47,8 @@ const HOOKS: &[(&str, hook::Handler)] = &[
     ("prestep", prestep::handle),
     ("plan-check", plan_check::handle),
     ("gate-arm", gate_arm::handle),
-    ("gate-check", gate_check::handle),
-    ("stop-verify", stop_verify::handle),
+    ("gate-check", stop::handle),
+    ("stop-verify", stop::handle),
 ];
 
 const EXAMPLES: &str = "\
@@ -75,6 +75,13 @@ enum Command {
     Status(status::Args),
     Check(check::Args),
     Defer(defer::Args),
+    Ok(control::OkArgs),
+    /// Send nothing back in this session until `harness resume`
+    #[command(after_help = control::PAUSE_EXAMPLES)]
+    Pause(session::SessionArgs),
+    /// End a pause
+    #[command(after_help = control::PAUSE_EXAMPLES)]
+    Resume(session::SessionArgs),
     Release(release::Args),
     Verify(verify::Args),
     Log(log::Args),
@@ -86,7 +93,7 @@ enum Command {
     Contract(contract::Args),
     Completions(completions::Args),
     Review(review::Args),
-    /// Hook for SessionStart and UserPromptSubmit: hint at adoption and at the session's role
+    /// Hook for SessionStart, UserPromptSubmit and SessionEnd: follow the turns, and hint at the session's role
     #[command(after_help = hook_example("prestep"))]
     Prestep,
     /// Hook for PreToolUse: no edits to code while a confirmed flow lacks its contract
@@ -95,12 +102,19 @@ enum Command {
     /// Hook for PostToolUse and PostToolUseFailure: record changes and runs
     #[command(after_help = hook_example("gate-arm"))]
     GateArm,
-    /// Hook for Stop: has this session's change been checked as deeply as it needs?
+    /// Hook for Stop: send back an untrue report, and tell of unfinished work
     #[command(after_help = hook_example("gate-check"))]
-    GateCheck,
-    /// Hook for Stop: is the report backed by a run?
+    GateCheck(StopArgs),
+    /// Hook for Stop: the same as gate-check; where both are wired, one answers
     #[command(after_help = hook_example("stop-verify"))]
-    StopVerify,
+    StopVerify(StopArgs),
+}
+
+#[derive(clap::Args)]
+struct StopArgs {
+    /// Send the agent back in this host's best way, and not by exit status 2
+    #[arg(long, value_name = "NAME", value_parser = [KIT.host.name()])]
+    host: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -119,10 +133,14 @@ pub fn run() -> ExitCode {
     let mut words = env::args_os().skip(1);
     let word = words.next().unwrap_or_default();
     let hook = HOOKS.iter().find(|(name, _)| word == *name);
-    if let (Some((name, handler)), None) = (hook, words.next()) {
-        return hook::serve(name, *handler);
+    let rest: Vec<_> = words.collect();
+    let names_host = rest == ["--host", KIT.host.name()];
+    if let Some((name, handler)) = hook.filter(|_| rest.is_empty() || names_host) {
+        return hook::serve(name, *handler, names_host);
     }
     let exit = match Command::try_parse() {
+        Ok(Command::GateCheck(_)) => return hook::serve("gate-check", stop::handle, true),
+        Ok(Command::StopVerify(_)) => return hook::serve("stop-verify", stop::handle, true),
         Ok(command) => dispatch(command).unwrap_or_else(|error| report(&error)),
         Err(error) => {
             let _ = error.print();
@@ -145,6 +163,9 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
         Command::Replay(args) => replay::run(args),
         Command::Log(args) => log::run(args),
         Command::Defer(args) => defer::run(args),
+        Command::Ok(args) => control::ok(args),
+        Command::Pause(args) => control::pause(&args, true),
+        Command::Resume(args) => control::pause(&args, false),
         Command::Release(args) => release::run(args),
         Command::Evidence(args) => evidence::run(args),
         Command::Config(args) => config::run(args),
@@ -155,8 +176,8 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
         Command::Prestep
         | Command::PlanCheck
         | Command::GateArm
-        | Command::GateCheck
-        | Command::StopVerify => {
+        | Command::GateCheck(_)
+        | Command::StopVerify(_) => {
             term::err("error: a hook takes no arguments; its input comes on stdin");
             Ok(Exit::Usage)
         }

@@ -8,7 +8,7 @@ use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::model::text::{clip, list};
 use crate::planning::plan_check::{self, Denial};
 
-pub fn handle(payload: &HookInput) -> Result<Reply> {
+pub fn handle(payload: &HookInput, _: &hook::Invocation) -> Result<Reply> {
     let HookEvent::BeforeCall(call) = &payload.event else { return Err(hook::miswired(payload)) };
     Ok(match plan_check::check(KIT, payload, call) {
         Ok(denial) => denial.map_or(Reply::SILENT, |denial| Reply::Deny(reason(&denial))),

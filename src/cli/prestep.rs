@@ -3,24 +3,26 @@
 use anyhow::Result;
 
 use super::KIT;
-use super::{hints, hook, needs};
-use crate::model::hash::Hash;
+use super::control;
+use super::{hints, hook, words};
+use crate::model::control::Control;
 use crate::model::hook::{HookEvent, HookInput, Reply};
+use crate::session::control::take_untold;
 use crate::session::{Session, background, turn_start};
 use crate::sys::faults;
 
-pub fn handle(payload: &HookInput) -> Result<Reply> {
+pub fn handle(payload: &HookInput, _: &hook::Invocation) -> Result<Reply> {
     let mut session = Session::of_hook(KIT, payload)?;
     let noted = match &payload.event {
         HookEvent::SessionStart { fresh } => turn_start::session(&mut session, *fresh),
         HookEvent::Prompt { .. } if payload.agent.is_some() => Ok(()),
         HookEvent::Prompt { id, text } => {
-            // A prompt typed in mid-turn keeps the id of the one before it.
-            let key = id
-                .as_ref()
-                .and_then(|id| Some(Hash::of(format!("{id}{text}").as_bytes()).digits()?.to_owned()));
-            turn_start::prompt(&mut session, key)
+            match Control::typed(text).and_then(|typed| control::typed(&mut session, typed)) {
+                Some(answer) => return Ok(Reply::Answer(answer)),
+                None => turn_start::prompt(&mut session, id.as_deref(), text),
+            }
         }
+        HookEvent::SessionEnd => return turn_start::end(&mut session).map(|()| Reply::SILENT),
         HookEvent::Notified(notifications) => background::settle(&mut session, notifications),
         _ => return Err(hook::miswired(payload)),
     };
@@ -29,7 +31,13 @@ pub fn handle(payload: &HookInput) -> Result<Reply> {
     }
     // The client does not show what a hook says to the person at SessionStart.
     let shown = matches!(payload.event, HookEvent::Prompt { .. }) && session.is_watched();
-    let notice = shown.then(|| needs::notice(None, &session.take_notices())).flatten();
+    let notice = shown.then(|| {
+        let by_hand = take_untold(&mut session);
+        words::message(
+            by_hand.iter().map(words::by_hand).chain(session.take_notices().iter().map(words::notice)),
+        )
+    });
+    let notice = notice.flatten();
     let context =
         hints::context(payload, &session.root, &session.settings().prestep).unwrap_or_else(|fault| {
             faults::log("prestep", &format!("{fault:#}"));

@@ -7,10 +7,12 @@ use super::KIT;
 use super::{Exit, term};
 use crate::session::Session;
 use crate::session::assess::Assessment;
+use crate::session::find;
+use crate::sys::project;
 
 #[derive(clap::Args)]
 pub struct SessionArgs {
-    /// The session; by default the one this runs in, or the only one with pending files
+    /// The session, or the start of its id; by default the one this runs in, or the live one
     #[arg(long, value_name = "ID")]
     pub session: Option<String>,
     /// Print the result as JSON
@@ -25,7 +27,9 @@ impl SessionArgs {
 
     /// The session, if it has pending files.
     pub fn pending(&self) -> Result<Option<(Session, Assessment)>> {
-        Ok(self.find()?.and_then(|session| Assessment::of(&session).map(|assessment| (session, assessment))))
+        Ok(self.find()?.and_then(|session| {
+            Some(Assessment::of(&session)).filter(Assessment::is_open).map(|assessment| (session, assessment))
+        }))
     }
 
     /// The answer of a command that found nothing to do. `field` is where its JSON would have had the result.
@@ -45,5 +49,9 @@ impl SessionArgs {
 
 /// The session that a command acts for: the one named, or the one it runs in. `None` is a plain terminal.
 pub fn acting(named: Option<&str>) -> Option<String> {
-    named.map(str::to_owned).or_else(|| KIT.host.current_session())
+    // A flow may be confirmed for a session that has no journal yet.
+    let whole = |id: &str| {
+        project::working_folder().and_then(|here| find::whole_id(&here, id)).unwrap_or_else(|_| id.to_owned())
+    };
+    named.map(whole).or_else(|| KIT.host.current_session())
 }

@@ -4,14 +4,19 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::session::SessionArgs;
-use super::{Exit, needs, term};
+use super::{Exit, KIT, term, words};
+use crate::judge::{Cause, Lack};
+use crate::model::class::Class;
 use crate::model::class::Layer;
+use crate::model::event::Event;
 use crate::model::run::Run;
 use crate::model::settings::Mode;
 use crate::model::text::{clip, count, list};
 use crate::read::change::{Content, FileChange};
+use crate::read::secrets;
 use crate::session::Session;
 use crate::session::assess::Assessment;
+use crate::sys::project;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +38,9 @@ pub struct Args {
 
 pub fn run(Args { short, common }: Args) -> Result<Exit> {
     let session = common.find()?;
-    let pending = session.as_ref().and_then(|session| Some((session, Assessment::of(session)?)));
+    let pending = session
+        .as_ref()
+        .and_then(|session| Some((session, Assessment::of(session))).filter(|(_, it)| it.is_open()));
     if short {
         if let Some((session, assessment)) = &pending {
             term::out(&line(session, assessment));
@@ -44,6 +51,7 @@ pub fn run(Args { short, common }: Args) -> Result<Exit> {
     let mut report = json!({
         "session": session.as_ref().map(Session::id), "mode": null, "depth": null,
         "pending": [], "runs": [], "needs": [], "deferral": null, "warnings": warnings,
+        "paused": session.as_ref().is_some_and(|session| session.ledger().paused),
     });
     if let Some((session, assessment)) = &pending {
         fill(&mut report, session, assessment);
@@ -51,10 +59,48 @@ pub fn run(Args { short, common }: Args) -> Result<Exit> {
     common.print(&report, || {
         let page = pending
             .as_ref()
-            .map_or("Nothing is pending.".to_owned(), |(session, assessment)| page(session, assessment));
+            .map_or_else(|| idle(session.as_ref()), |(session, assessment)| page(session, assessment));
         warnings.iter().fold(page, |page, warning| format!("{page}\nwarning: {warning}"))
     })?;
     Ok(if warnings.is_empty() { Exit::Fine } else { Exit::Warning })
+}
+
+fn idle(session: Option<&Session>) -> String {
+    let mut lines = vec!["Nothing is pending.".to_owned()];
+    lines.extend(session.filter(|session| session.ledger().paused).map(|_| words::by_hand(&Event::Pause {})));
+    let others = project::root_for_terminal().and_then(|root| Session::all(KIT, &root)).unwrap_or_default();
+    let left = others
+        .iter()
+        .rev()
+        .filter(|_| session.is_none())
+        .map(|other| (other.id(), other.pending()))
+        .filter(|(_, files)| !files.is_empty());
+    lines.extend(left.take(3).map(|(id, files)| {
+        format!("note: the finished session {id:.8} left {} unverified", list(&files, 3))
+    }));
+    lines.join("\n")
+}
+
+/// A strict gate's release is told by `mode`.
+fn need(lack: &Lack) -> Option<Value> {
+    Some(match lack {
+        Lack::Run(gap) if gap.cause == Cause::Failed => json!({ "need": "pass", "run": gap.run }),
+        Lack::Run(gap) => {
+            let stale = if gap.cause == Cause::Stale { &gap.files[..] } else { &[] };
+            let suggestion = gap.next.as_ref().map(|run| secrets::mask(&run.command_line()));
+            json!({ "need": "run", "suggestion": suggestion, "last": gap.run, "stale": stale })
+        }
+        Lack::Check { name, command, stale } => {
+            json!({ "need": "check", "name": secrets::mask(name), "command": secrets::mask(command), "stale": stale })
+        }
+        Lack::Verifier => json!({ "need": "verifier" }),
+        Lack::Criterion { id, command, failed } => {
+            json!({ "need": "criterion", "id": id, "command": command, "failed": failed })
+        }
+        Lack::Acceptance { file } => json!({ "need": "acceptance", "file": file }),
+        Lack::Repair(finding) => json!({ "need": "repair", "finding": finding }),
+        Lack::Release | Lack::Flaky(_) | Lack::Tests => return None,
+    })
 }
 
 fn warnings(session: &Session) -> Vec<String> {
@@ -66,7 +112,7 @@ fn warnings(session: &Session) -> Vec<String> {
 }
 
 fn line(session: &Session, assessment: &Assessment) -> String {
-    let ready = assessment.mode != Mode::Strict && assessment.needs(session, false).is_empty();
+    let ready = assessment.needs(session).is_empty();
     let word = if ready { "verified" } else { "unverified" };
     format!("harness: {} {word} ({})", count(assessment.pending().count(), "file"), assessment.depth.class)
 }
@@ -79,15 +125,16 @@ fn fill(report: &mut Value, session: &Session, assessment: &Assessment) {
     report["mode"] = json!(assessment.mode);
     report["depth"] = json!(assessment.depth);
     report["pending"] = assessment.pending().map(file).collect();
-    report["runs"] = json!(assessment.receipts(session).current(None));
-    report["needs"] = json!(assessment.needs(session, false));
-    report["deferral"] = json!(session.state().deferral);
+    report["runs"] = json!(assessment.ledger.fresh(None));
+    report["needs"] = assessment.needs(session).iter().filter_map(need).collect();
+    report["deferral"] = json!(session.ledger().deferral);
 }
 
 fn page(session: &Session, assessment: &Assessment) -> String {
     let Assessment { depth, mode, .. } = assessment;
-    let mode = format!("{mode:?}").to_lowercase();
-    let mut lines = vec![format!("Pending in session {} ({mode} mode):", session.id())];
+    let mode =
+        if assessment.ledger.paused { "paused".to_owned() } else { format!("{mode:?} mode").to_lowercase() };
+    let mut lines = vec![format!("Pending in session {} ({mode}):", session.id())];
     for change in assessment.pending() {
         let (edits, verified) = history(session, change);
         let marks: String = verified.iter().map(|layer| format!(", {} verified", layer.name())).collect();
@@ -102,23 +149,30 @@ fn page(session: &Session, assessment: &Assessment) -> String {
         .extend(unmeasured.map(|(why, files)| {
             format!("  complexity not measured for {} ({})", list(files, 3), why.name())
         }));
-    let runs = assessment.receipts(session).current(None);
+    let runs = assessment.ledger.fresh(None);
     lines.extend((!runs.is_empty()).then(|| "Runs at this content:".to_owned()));
     let run = |run: &&Run| {
         format!("  {:<8}{}", format!("{:?}", run.outcome).to_lowercase(), clip(&run.command_line(), 100))
     };
     lines.extend(runs.iter().map(run));
-    lines.extend(session.state().deferral.as_ref().map(|deferral| format!("Deferred: {}", deferral.reason)));
-    let needs = assessment.needs(session, false);
-    let ready = needs.is_empty() && assessment.mode != Mode::Strict;
-    lines.push(if ready { "Ready: the gate opens when the turn ends." } else { "Needed:" }.to_owned());
-    lines.extend(needs::steps(assessment, &needs).iter().map(|step| format!("  {step}")));
+    lines.extend(session.ledger().deferral.as_ref().map(|deferral| format!("Deferred: {}", deferral.reason)));
+    let (needs, strict) =
+        (assessment.needs(session), (assessment.mode == Mode::Strict).then_some(depth.class));
+    lines.push(
+        if needs.is_empty() { "Ready: it is released when the turn ends." } else { "Open:" }.to_owned(),
+    );
+    lines
+        .extend(needs.iter().map(|lack| format!("  {} {}", words::cause(lack), words::remedy(lack, strict))));
+    lines.extend(
+        (depth.class == Class::C3 && !needs.contains(&Lack::Verifier))
+            .then(|| "For a change this large, consider the `verifier` agent too.".to_owned()),
+    );
     lines.join("\n")
 }
 
 /// How often the file was changed, and the layers in which its present content is marked as checked.
 fn history(session: &Session, change: &FileChange) -> (u32, Vec<Layer>) {
-    let Some(tracked) = session.state().files.get(&change.path) else { return (0, Vec::new()) };
+    let Some(tracked) = session.ledger().files.get(&change.path) else { return (0, Vec::new()) };
     let marks = tracked.verified.iter().filter(|(_, version)| *version == change.after.version());
     (tracked.edits, marks.map(|(layer, _)| *layer).collect())
 }

@@ -2,7 +2,7 @@
 
 use super::node::Node;
 use super::reader::Reader;
-use super::value::{arch_level, choice, flag, label, number, seconds, text};
+use super::value::{arch_level, choice, flag, folder, label, number, seconds, text};
 use crate::model::settings::{Check, CustomArchetype, CustomRun, Settings};
 
 pub struct Key<T> {
@@ -34,6 +34,9 @@ pub const SETTINGS: &[Key<Settings>] = &[
     key!(gate.mode, optional choice),
     key!(gate.max_blocks, number),
     key!(gate.verifier_from, optional choice),
+    key!(gate.full_checks, choice),
+    key!(gate.advise, list Reader::globs),
+    key!(gate.ignore, list Reader::globs),
     key!(stop_verify.enabled, flag),
     key!(volume.c1_max_lines, number),
     key!(volume.c1_max_files, number),
@@ -69,6 +72,7 @@ impl Entry for Check {
     const KEYS: &[Key<Self>] = &[
         key!(name, text),
         key!(run, text),
+        key!(dir, folder),
         key!(also, list Reader::texts),
         key!(paths, list Reader::globs),
         key!(required, flag),

@@ -23,18 +23,27 @@ pub fn between(old: &Rules, new: &Rules) -> Vec<&'static str> {
         ("gate.mode", rank(now.gate.mode) < rank(was.gate.mode)),
         ("gate.max_blocks", now.gate.max_blocks < was.gate.max_blocks),
         ("gate.verifier_from", verifier_later),
+        ("gate.full_checks", now.gate.full_checks < was.gate.full_checks),
+        ("gate.advise", widens(&was.gate.advise, &now.gate.advise)),
+        ("gate.ignore", widens(&was.gate.ignore, &now.gate.ignore)),
         ("stop_verify.enabled", was.stop_verify.enabled && !now.stop_verify.enabled),
         ("volume and complexity", limits(now).iter().zip(limits(was)).any(|(now, was)| *now > was)),
         (
             "archetypes.custom",
             was.archetypes.custom.iter().any(|custom| !now.archetypes.custom.contains(custom)),
         ),
-        ("tests.paths", now.tests.paths.iter().any(|glob| !was.tests.paths.contains(glob))),
+        ("tests.paths", widens(&was.tests.paths, &now.tests.paths)),
         ("analyzer.required", was.analyzer.required && !now.analyzer.required),
         ("[[check]]", check_lost),
         ("[[run]]", now.runs.iter().any(|run| !was.runs.contains(run))),
     ];
     keys.into_iter().filter(|(_, looser)| *looser).map(|(key, _)| key).collect()
+}
+
+/// Whether a pattern was added, or an exception taken away.
+fn widens(was: &[String], now: &[String]) -> bool {
+    now.iter().any(|glob| !was.contains(glob) && (was.is_empty() || !glob.starts_with('!')))
+        || !now.is_empty() && was.iter().any(|glob| glob.starts_with('!') && !now.contains(glob))
 }
 
 fn limits(settings: &Settings) -> [usize; 7] {
@@ -65,6 +74,8 @@ mod tests {
             "gate.max_blocks = 0\nstop_verify.enabled = false",
             &["gate.max_blocks", "stop_verify.enabled"],
         );
+        check("gate.full_checks = 'stop'", "gate.advise = ['a']", &["gate.full_checks", "gate.advise"]);
+        check("gate.ignore = ['a', '!a/b']", "gate.ignore = ['a']", &["gate.ignore"]);
         check("[gate]", "volume.c1_max_files = 9", &["volume and complexity"]);
         check("[gate]", "[[run]]\ncommand = 'ls'", &["[[run]]"]);
         for tail in ["required = false", "also = ['true']", "paths = ['a']"] {

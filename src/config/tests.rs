@@ -66,8 +66,11 @@ fn leaves(value: &Value, prefix: &str) -> Vec<String> {
 fn every_field_has_a_key_a_sample_and_a_row_in_the_docs() {
     let names: Vec<&str> = keys::SETTINGS.iter().map(|key| key.name).collect();
     assert_eq!(leaves(&json!(Settings::default()), ""), names);
-    let loaded = toml(FULL_TOML);
-    let by_serde: Settings = toml::from_str(FULL_TOML).unwrap();
+    // The sample is the first release's, and stays as it is.
+    let later = "[gate]\nfull_checks = 'stop'\nadvise = ['scripts']\nignore = ['examples']";
+    let full = FULL_TOML.replace("[gate]", later);
+    let loaded = toml(&full);
+    let by_serde: Settings = toml::from_str(&full).unwrap();
     assert_eq!(loaded.is_clean().settings, by_serde);
     assert_eq!(loaded.origins.unwrap().len(), names.len());
     let docs = include_str!("../../docs/configuration.md");
@@ -108,6 +111,7 @@ fn the_template_states_real_keys_and_their_defaults() {
     let loaded = toml(&lines.collect::<Vec<_>>().join("\n"));
     let mut settings = loaded.is_clean().has("/check/0/timeout", 600).settings.clone();
     (settings.gate.mode, settings.checks, settings.runs, settings.archetypes) = Default::default();
+    (settings.gate.advise, settings.gate.ignore) = Default::default();
     assert_eq!(settings, Settings::default());
 }
 
@@ -129,7 +133,8 @@ fn a_broken_file_is_left_out_and_the_others_apply() {
 fn a_wrong_value_loses_only_its_key() {
     toml("[gate]\nmode = 'loose'\nmax_blocks = 5")
         .reports("h.toml:2: `gate.mode` ignores \"loose\": it must be one of off, advise, auto, strict")
-        .has("/gate", json!({"mode": null, "max_blocks": 5, "verifier_from": null}));
+        .has("/gate/mode", Value::Null)
+        .has("/gate/max_blocks", 5);
     toml("gate.max_blocks = -1").reports("h.toml:1: `gate.max_blocks` ignores -1").has("/gate/max_blocks", 3);
     toml("gate = 'off'").reports("h.toml:1: `gate` ignores \"off\": it must be a table");
     toml("sentinel.id = 454").reports("h.toml:1: `sentinel.id` ignores 454: it must be text in quotes");
@@ -145,7 +150,9 @@ fn a_wrong_value_loses_only_its_key() {
 fn values_are_read_in_any_case_and_with_or_without_quotes() {
     toml("[gate]\r\nmode = ' Strict'\r\nverifier_from = 'c2'\r\nmax_blocks = '7'\r\n")
         .is_clean()
-        .has("/gate", json!({"mode": "strict", "max_blocks": 7, "verifier_from": "C2"}));
+        .has("/gate/mode", "strict")
+        .has("/gate/max_blocks", 7)
+        .has("/gate/verifier_from", "C2");
     toml("# a\r[gate]\rmode = 'off'").is_clean().has("/gate/mode", "off");
     json(r#"{"volume": {"c1MaxLines": 25.0}}"#).is_clean().has("/volume/c1_max_lines", 25);
     toml("[[archetypes.custom]]\nextends = ' Query '\nmarkers = ['SELECT ']")
@@ -198,10 +205,18 @@ fn the_plugins_variables_keep_their_meaning() {
 }
 
 #[test]
+fn a_checks_folder_lies_below_the_root() {
+    toml(r"check = [{ run = 'make', dir = '.\server\api\' }]").is_clean().has("/check/0/dir", "server/api");
+    toml("check = [{ run = 'make', dir = '.' }]").is_clean().has("/check/0/dir", "");
+    toml("check = [{ run = 'make', dir = '../other' }]")
+        .reports("h.toml:1: `check.dir` ignores \"../other\"");
+}
+
+#[test]
 fn an_entry_keeps_what_is_right_in_it() {
     toml("[check]\nrun = 'make'\npaths = 'src'").is_clean().has(
         "/check",
-        json!([{"name": "make", "run": "make", "also": [], "paths": ["src"], "required": true, "timeout": 600}]),
+        json!([{"name": "make", "run": "make", "dir": "", "also": [], "paths": ["src"], "required": true, "timeout": 600}]),
     );
     toml("[[check]]\nrun = 'a'\ntimeout = 0")
         .reports("h.toml:3: `check.timeout` ignores 0")

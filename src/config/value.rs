@@ -6,6 +6,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned};
 
 use super::node::{Node, Raw};
+use crate::model::path;
 use crate::model::text::clip;
 
 const FLAGS: [(bool, [&str; 4]); 2] =
@@ -102,3 +103,12 @@ impl fmt::Display for Variants {
 }
 
 impl std::error::Error for Variants {}
+
+/// A folder from the project's root, with `/`; empty for the root.
+pub fn folder(node: &Node) -> Result<String, String> {
+    let folder = path::join("", &text(node)?.replace('\\', "/"));
+    match path::is_absolute(&folder) || path::is_below(&folder, "..") {
+        true => Err("a folder below the project's root, such as \"server\"".to_owned()),
+        false => Ok(folder),
+    }
+}

@@ -33,8 +33,11 @@ impl Merge {
         let keys = || keys::SETTINGS.iter().filter(|key| key.name.contains('.'));
         let distance = |key: &Key<Settings>| strsim::damerau_levenshtein(name, &variable_for(key.name));
         if let Some(key) = keys().find(|key| variable_for(key.name) == name) {
-            let value =
-                if key.name.ends_with(".paths") { split_list(value) } else { Raw::Text(value.to_owned()) };
+            let value = if ["tests.paths", "gate.advise", "gate.ignore"].contains(&key.name) {
+                split_list(value)
+            } else {
+                Raw::Text(value.to_owned())
+            };
             self.set_from_variable(name, key, value);
             return;
         }

@@ -11,6 +11,8 @@ use self::wiring::Wiring;
 use crate::model::hook::{HookInput, Reply};
 
 pub trait Host: Sync {
+    /// As `--host` takes it.
+    fn name(&self) -> &'static str;
     /// Reads the first JSON value of a hook's input.
     fn parse(&self, bytes: &[u8]) -> serde_json::Result<HookInput>;
     /// Puts a reply to the event of this name in the form that the host honours.

@@ -17,6 +17,8 @@ pub trait Wiring {
     fn settings_file(&self, local: bool) -> &'static str;
     /// The hooks as this version wires them.
     fn wires(&self) -> Vec<Wire>;
+    /// Whether all works without this one, only less well.
+    fn is_optional(&self, wire: &Wire) -> bool;
     /// Wires what is missing, and upgrades what stands as we wrote it `earlier`. Returns all that is now ours.
     fn add(&self, settings: &mut Value, earlier: &Additions) -> Result<Additions>;
     fn remove(&self, settings: &mut Value, ours: &Additions);

@@ -1,7 +1,23 @@
-//! The one decision at a Stop. Nothing here does I/O.
+//! The one decision at a Stop. The hooks, `status`, `release` and `replay` all ask here. Nothing here does I/O.
+//!
+//! Events fold into a [`Ledger`]. [`gaps`] lists what it lacks and how the [`Report`] stands to each, and [`answer`]
+//! says what follows under the settings.
 
+mod answer;
+mod backing;
 pub mod depth;
-pub mod failures;
-pub mod gate;
-pub mod state;
-pub mod verdict;
+mod evidence;
+mod gaps;
+pub mod history;
+pub mod ledger;
+mod reach;
+mod report;
+#[cfg(test)]
+mod tests;
+pub mod transcript;
+
+pub use self::answer::{Ground, Verdict, answer};
+pub use self::evidence::{Cause, Unbacked, open_failures};
+pub use self::gaps::{Case, Gap, Lack, Stance, gaps, mode};
+pub use self::ledger::Ledger;
+pub use self::report::{Report, admits};

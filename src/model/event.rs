@@ -30,7 +30,16 @@ pub struct Entry {
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     /// A person typed a prompt. Its words are not kept.
-    Prompt {},
+    Prompt {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        id: Option<String>,
+    },
+    /// The turn ended after a block.
+    Stop {},
+    /// The host ended the session.
+    Close {},
+    Pause {},
+    Resume {},
     Baseline(Baseline),
     /// The settings were seen to differ from the last ones recorded.
     Settings {
@@ -70,7 +79,13 @@ pub enum Event {
         causes: Vec<String>,
         files: Vec<String>,
     },
-    /// The person was told something that is to be said once.
+    /// The person was told of these gaps, and of all that was done by hand. `keys` keep it from being told again.
+    Told {
+        causes: Vec<String>,
+        files: Vec<String>,
+        keys: Vec<String>,
+    },
+    /// The person was told of a fault of the set-up, which is said once.
     Notice {
         text: String,
     },
@@ -79,14 +94,24 @@ pub enum Event {
 impl Event {
     /// Whether `log` shows it, and so whether it outlives the session.
     pub fn is_for_the_record(&self) -> bool {
-        matches!(
-            self,
+        match self {
+            Self::Told { causes, .. } => !causes.is_empty(),
             Self::Release(_)
-                | Self::Deferral(_)
-                | Self::Block { .. }
-                | Self::Verified { .. }
-                | Self::Contract(_)
-        )
+            | Self::Deferral(_)
+            | Self::Block { .. }
+            | Self::Verified { .. }
+            | Self::Contract(_) => true,
+            other => other.is_by_hand(),
+        }
+    }
+
+    /// Whether it overrules the judge, so that the person has to hear of it.
+    pub fn is_by_hand(&self) -> bool {
+        match self {
+            Self::Release(release) => release.by == ReleasedBy::Acceptance || !release.gaps.is_empty(),
+            Self::Deferral(deferral) => deferral.by == DeferredBy::Command,
+            other => matches!(other, Self::Pause {} | Self::Resume {}),
+        }
     }
 }
 
@@ -105,7 +130,7 @@ pub struct Rules {
     pub settings: Settings,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     pub path: String,
     pub kind: Kind,
@@ -113,35 +138,54 @@ pub struct Change {
     pub after: Version,
     /// The content after, without comments and layout.
     pub essence: Version,
-    /// A formatter made it, so the runs before it still hold.
+    /// The same for the content before, where that was at hand.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub was: Version,
+    /// It needs no run and spoils none: a formatter made it, or it is a version number or plain data.
+    #[serde(default, rename = "formatted", skip_serializing_if = "std::ops::Not::not")]
+    pub inert: bool,
+    /// Other hands made it, to a file that the session had changed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub formatted: bool,
+    pub foreign: bool,
+    /// The subagent that made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
 }
 
-/// Runs, and the essence of each changed file that they ran on.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// Runs. They saw the content that the events before them lead to, unless a field says otherwise.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {
-    pub files: Files,
+    /// The essence of each open file that they saw changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub files: Option<Files>,
+    /// They belong with the entry of this key, or with the start of the background work of this id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub with: Option<String>,
+    /// What they saw lasted only within one command.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fleeting: bool,
     pub runs: Vec<Run>,
     /// The subagent that ran them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
 }
 
+impl Receipt {
+    pub fn of(runs: Vec<Run>) -> Self {
+        Self { runs, ..Self::default() }
+    }
+
+    pub fn on(files: Files, runs: Vec<Run>) -> Self {
+        Self { files: Some(files), ..Self::of(runs) }
+    }
+}
+
 /// Work in the background.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Work {
-    /// `files` is the content that it started on.
-    Command {
-        command: String,
-        powershell: bool,
-        cwd: String,
-        files: Files,
-    },
-    Agent {
-        agent_type: String,
-    },
+    Command { command: String, powershell: bool, cwd: String },
+    Agent { agent_type: String },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -162,12 +206,21 @@ pub struct Release {
     pub gaps: Vec<String>,
 }
 
+impl Release {
+    pub fn by(by: ReleasedBy, class: Class) -> Self {
+        let (files, reason, observed, attested, gaps) = Default::default();
+        Self { by, class, files, reason, observed, attested, gaps }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ReleasedBy {
     Receipts,
     Evidence,
     Declaration,
+    /// `harness ok`.
+    Acceptance,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

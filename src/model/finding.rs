@@ -29,7 +29,15 @@ pub struct Rule {
 impl Rule {
     pub fn at(&self, path: &str, line: usize, message: impl Into<String>) -> Finding {
         let (rule, path) = (self.id.to_owned(), path.to_owned());
-        Finding { rule, layer: self.layer, severity: self.severity, path, line, message: message.into() }
+        Finding {
+            rule,
+            layer: self.layer,
+            severity: self.severity,
+            path,
+            line,
+            message: message.into(),
+            eased: None,
+        }
     }
 }
 
@@ -43,9 +51,37 @@ pub struct Finding {
     /// Counted from 1.
     pub line: usize,
     pub message: String,
+    /// Set if it is about a check that was made easier.
+    #[serde(skip)]
+    pub eased: Option<Eased>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Eased {
+    pub how: Easing,
+    /// The tests that it concerns.
+    pub tests: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Easing {
+    Skipped,
+    Deleted,
+    /// A test or a check's command can no longer fail.
+    Hollowed,
+    Bypassed,
 }
 
 impl Finding {
+    pub fn easing<'a>(self, how: Easing, tests: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { eased: Some(Eased { how, tests: tests.into_iter().map(str::to_owned).collect() }), ..self }
+    }
+
+    /// Whether the text names one of the tests that it is about.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        self.eased.iter().flat_map(|eased| &eased.tests).any(|test| text.contains(test))
+    }
+
     /// What stays the same while lines move.
     pub fn identity(&self) -> String {
         format!("{} {} {}", self.rule, self.path, self.message)

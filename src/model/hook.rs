@@ -33,6 +33,7 @@ pub enum HookEvent {
         duration_ms: Option<u64>,
     },
     Stop(Stop),
+    SessionEnd,
     /// An event that no hook of ours acts on.
     Other,
 }
@@ -42,16 +43,20 @@ pub struct Stop {
     pub last_message: Option<String>,
     /// A Stop of this turn was already blocked.
     pub repeated: bool,
-    /// The ids of the background commands and agents that are still running.
-    pub running: Vec<String>,
+    /// The ids of the subagents that are still running, if the host says.
+    pub agents: Option<Vec<String>>,
+    /// The last message is the host's notice of a failed request or of a usage limit.
+    pub cut_short: bool,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Reply {
     /// Go on. `context` is for the model and `notice` for the person.
     Proceed { context: Option<String>, notice: Option<String> },
-    /// Send a Stop back.
-    Block(String),
+    /// Send a Stop back. With the version of the `client`, in the best way that this version honours.
+    SendBack { reason: String, client: Option<String> },
+    /// Keep a prompt from the model, and give the person this answer.
+    Answer(String),
     /// Refuse a tool call.
     Deny(String),
 }

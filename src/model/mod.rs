@@ -4,6 +4,7 @@ pub mod accepted;
 pub mod call;
 pub mod change;
 pub mod class;
+pub mod control;
 pub mod event;
 pub mod finding;
 pub mod hash;

@@ -83,10 +83,7 @@ impl Run {
 
     /// What to type at the project's root to run it again.
     pub fn command_line(&self) -> String {
-        match shlex::try_quote(&self.dir) {
-            Ok(dir) if !self.dir.is_empty() => format!("cd {dir} && {}", self.command),
-            _ => self.command.clone(),
-        }
+        in_folder(&self.dir, &self.command)
     }
 
     pub fn is_harness_check(&self) -> bool {
@@ -105,5 +102,13 @@ impl Run {
             }
             Outcome::Unknown => false,
         }
+    }
+}
+
+/// The line that runs `command` in `dir`, from the folder above.
+pub fn in_folder(dir: &str, command: &str) -> String {
+    match shlex::try_quote(dir) {
+        Ok(quoted) if !dir.is_empty() => format!("cd {quoted} && {command}"),
+        _ => command.to_owned(),
     }
 }

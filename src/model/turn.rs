@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::call::{Call, Notification};
 use super::change::How;
+use super::control::Control;
 use super::run::Run;
 
 /// Milliseconds since 1970; 0 where the transcript gives no time.
@@ -53,6 +54,8 @@ pub struct Prompt {
     pub cwd: String,
     /// Its first words.
     pub text: String,
+    /// The version of the host, where the transcript gives it.
+    pub client: String,
 }
 
 /// What the result of a delegation tells of the agent.
@@ -76,6 +79,9 @@ pub enum EventKind {
     /// A prompt typed in mid-turn. The one that opens the turn is `Turn::prompt`.
     Prompt(String),
     Said(Message),
+    /// The id of the call that the next events come from.
+    Call(String),
+    Control(Control),
     Change(FileChange),
     /// Version control swapped content, as a stash or a checkout does.
     Checkout,
@@ -86,7 +92,8 @@ pub enum EventKind {
     Delegation {
         agent_type: String,
         task: String,
-        running: bool,
+        /// Its id, while it has not ended.
+        running: Option<String>,
     },
     /// A Stop that was sent back, by one hook or by several.
     Block {

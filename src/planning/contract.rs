@@ -64,7 +64,7 @@ pub fn accept(
         true => Session::find(kit, named)?.context("there is no session")?,
         false => binding::terminal(kit, &project::root_for_terminal()?)?,
     };
-    let earlier = session.state().contract.clone();
+    let earlier = session.ledger().contract.clone();
     let (files, mut criteria) = (session.content_now(), judged.contract.agreed());
     let (mut tried, mut runs) = (Vec::new(), Vec::new());
     for (agreed, (_, written)) in criteria.iter_mut().zip(judged.contract.criteria()) {
@@ -97,7 +97,7 @@ pub fn accept(
     let mut events = if own { binding::opening(&session) } else { Vec::new() };
     events.push(Event::Contract(accepted));
     // Before the first change, a run says nothing of any content that the gate will ask about.
-    events.extend((!files.is_empty()).then_some(Event::Trial(Receipt { files, runs, agent: None })));
+    events.extend((!files.is_empty()).then_some(Event::Trial(Receipt::on(files, runs))));
     session.journal.append(None, events)?;
     Ok(Acceptance { session: own.then(|| session.id().to_owned()), tried, replaces })
 }

@@ -20,7 +20,7 @@ pub fn check(kit: Kit, payload: &HookInput, call: &Call) -> Result<Option<Denial
         return Ok(None);
     };
     let session = Session::open(kit, &root, &payload.session)?;
-    let own = session.state().contract.as_ref().is_some_and(|contract| contract.at >= flow.at);
+    let own = session.ledger().contract.as_ref().is_some_and(|contract| contract.at >= flow.at);
     if own
         || session.is_off()
         || contract::waiting(&session).is_some_and(|(_, contract)| contract.at >= flow.at)

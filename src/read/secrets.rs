@@ -1,5 +1,7 @@
 //! Masks what looks like a secret, before a command or a message is stored or shown.
 
+use crate::model::run::Run;
+
 const MASK: &str = "***";
 
 /// A name with one of these in it holds a secret.
@@ -120,6 +122,11 @@ pub fn storable(command: &str) -> String {
     const MAX_CHARS: usize = 1000;
     let masked = mask(command);
     if masked.len() > MAX_CHARS { crate::model::text::clip(&masked, MAX_CHARS) } else { masked }
+}
+
+pub fn storable_run(run: &Run) -> Run {
+    let failures = run.failures.iter().map(|name| storable(name)).collect();
+    Run { command: storable(&run.command), failures, ..run.clone() }
 }
 
 #[cfg(test)]

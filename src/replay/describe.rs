@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::output::{Block, Moment, MomentKind};
-use crate::judge::verdict::Finding;
+use crate::judge::{Gap, Lack};
 use crate::model::change::How;
 use crate::model::run::Run;
 use crate::model::text::{clip, count};
@@ -33,23 +33,16 @@ fn shown_prompt(text: &str) -> String {
     }
 }
 
-pub fn block(
-    turn: &Turn,
-    mut finding: Finding,
-    explain: fn(&Finding) -> String,
-    with_timeline: bool,
-) -> Block {
-    let failures = finding.run.iter_mut().flat_map(|run| &mut run.failures);
-    finding.files.iter_mut().chain(failures).for_each(|name| *name = shown(name));
-    let reason = explain(&finding);
-    finding.files.truncate(MAX_FILES);
+pub fn block(turn: &Turn, gap: &Gap, explain: fn(&Lack) -> String, with_timeline: bool) -> Block {
+    let unbacked = if let Lack::Run(unbacked) = &gap.lack { Some(unbacked) } else { None };
+    let files = unbacked.map_or(&gap.files, |unbacked| &unbacked.files);
     Block {
         project: shown(&turn.root),
         prompt: shown_prompt(&turn.prompt.text),
-        words: shown(&finding.claim.words),
-        reason,
-        files: finding.files,
-        command: finding.run.as_ref().map(command),
+        words: unbacked.map(|unbacked| shown(&unbacked.claim.words)).unwrap_or_default(),
+        reason: explain(&gap.lack),
+        files: files.iter().take(MAX_FILES).map(|file| shown(file)).collect(),
+        command: unbacked.and_then(|unbacked| unbacked.run.as_ref()).map(command),
         timeline: if with_timeline { timeline(turn) } else { Vec::new() },
     }
 }
@@ -59,7 +52,8 @@ fn command(run: &Run) -> String {
 }
 
 fn timeline(turn: &Turn) -> Vec<Moment> {
-    let mut events: Vec<&Event> = turn.events.iter().collect();
+    let mut events: Vec<&Event> =
+        turn.events.iter().filter(|event| !matches!(event.kind, EventKind::Call(_))).collect();
     events.dedup_by(|later, earlier| match (&later.kind, &earlier.kind) {
         (EventKind::Change(later), EventKind::Change(earlier)) => {
             later.path == earlier.path && later.how == earlier.how
@@ -92,6 +86,9 @@ fn moment(event: &Event) -> Moment {
         EventKind::Run(run) => (MomentKind::Run(run.outcome), command(run)),
         EventKind::Delegation { agent_type, task, .. } => {
             (MomentKind::Agent, shown(&format!("{agent_type}: {task}")))
+        }
+        EventKind::Call(_) | EventKind::Control(_) => {
+            (MomentKind::Note, "A command of harness overruled the judge".to_owned())
         }
         EventKind::Sketch => (MomentKind::Note, "A filter was tried on made-up input".to_owned()),
         EventKind::Checkout => (MomentKind::Note, "Version control swapped the content".to_owned()),

@@ -1,11 +1,11 @@
-//! `replay`: judges every turn of past sessions as `stop-verify` would at its end. It writes nothing.
+//! `replay`: judges every turn of past sessions as the hook would at its end. It writes nothing.
 //!
-//! Transcripts are cut into parts that are judged side by side and handed on in order. Only a few parts are under
-//! way at a time, so memory does not grow with the size of the history.
+//! Transcripts are judged side by side and handed on in order. Only a few are under way
+//! at a time, so memory does not grow with the size of the history.
 
 mod describe;
 pub mod output;
-mod part;
+mod session;
 mod sources;
 mod tally;
 
@@ -18,18 +18,15 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use self::output::{Against, Row, Summary};
-use self::part::Part;
 pub use self::sources::Scope;
-use self::sources::Source;
 use self::tally::Tally;
 use crate::host::transcript::Transcripts;
-use crate::judge::verdict::Finding;
+use crate::judge::Lack;
 use crate::model::progress::Progress;
 use crate::read::secrets::mask;
 
-const PART_BYTES: u64 = 8 << 20;
-/// How much input may be under way, or judged and waiting for its turn.
-const WINDOW_BYTES: u64 = 64 << 20;
+/// How many transcripts may be under way, or judged and waiting for their turn.
+const WINDOW: usize = 64;
 const MAX_THREADS: usize = 8;
 
 pub struct Request {
@@ -39,7 +36,7 @@ pub struct Request {
     pub against: Option<PathBuf>,
     pub timelines: bool,
     /// Words a block as the hook does.
-    pub explain: fn(&Finding) -> String,
+    pub explain: fn(&Lack) -> String,
 }
 
 pub struct Replayed {
@@ -66,23 +63,20 @@ pub fn run(
     let found =
         pool.install(|| sources::find(request.host, &request.scope, request.against.as_deref(), &mut tally))?;
     tally.summary.bytes = found.sources.iter().map(|source| source.size).sum();
-    let parts: Vec<Part> = found.sources.iter().flat_map(parts).collect();
-    if !parts.is_empty() {
-        progress.stage("replaying", parts.len());
+    if !found.sources.is_empty() {
+        progress.stage("replaying", found.sources.len());
     }
     pool.in_place_scope_fifo(|scope| -> Result<()> {
-        let bytes = |part: &Part| part.range.end - part.range.start;
-        let (mut waiting, mut under_way, mut load) = (parts.iter(), VecDeque::new(), 0);
+        let (mut waiting, mut under_way) = (found.sources.iter(), VecDeque::new());
         loop {
-            while load < WINDOW_BYTES
-                && let Some(part) = waiting.next()
+            while under_way.len() < WINDOW
+                && let Some(source) = waiting.next()
             {
                 let (sender, receiver) = mpsc::sync_channel(1);
-                scope.spawn_fifo(move |_| drop(sender.send(part.judge(request))));
-                under_way.push_back((part, receiver));
-                load += bytes(part);
+                scope.spawn_fifo(move |_| drop(sender.send(session::judge(source, request))));
+                under_way.push_back((source, receiver));
             }
-            let Some((part, receiver)) = under_way.pop_front() else { return Ok(()) };
+            let Some((source, receiver)) = under_way.pop_front() else { return Ok(()) };
             match receiver.recv()? {
                 Ok(judged) => {
                     tally.bad_lines(judged.skipped);
@@ -92,16 +86,10 @@ pub fn run(
                         }
                     }
                 }
-                Err(error) => tally.bad_file(&part.source.path, &format!("cannot be read: {error}")),
+                Err(error) => tally.bad_file(&source.path, &format!("cannot be read: {error}")),
             }
-            load -= bytes(part);
             progress.step();
         }
     })?;
     Ok(Replayed { summary: tally.summary, searched: found.searched, warnings: found.warnings })
-}
-
-fn parts(source: &Source) -> impl Iterator<Item = Part<'_>> {
-    let starts = (0..source.size).step_by(PART_BYTES as usize);
-    starts.map(move |start| Part { source, range: start..source.size.min(start + PART_BYTES) })
 }

@@ -9,11 +9,12 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::tally::Tally;
+use crate::config::Loaded;
 use crate::config::sources;
 use crate::host::transcript::format::{Identity, Transcripts};
 use crate::model::path;
 use crate::model::refusal::refusal;
-use crate::model::settings::Settings;
+use crate::model::settings::Mode;
 use crate::sys::project;
 
 pub enum Scope {
@@ -32,8 +33,8 @@ pub struct Source {
 pub struct Rules {
     /// `None` if the project is not on this disk.
     pub root: Option<String>,
-    pub settings: Settings,
-    pub against: Option<Settings>,
+    pub own: Loaded,
+    pub against: Option<Loaded>,
 }
 
 #[derive(Default)]
@@ -125,9 +126,15 @@ fn rules(root: &Path, against: Option<&Path>, warnings: &mut BTreeSet<String>) -
         return Err(refusal(mistake, "correct the config, then replay again"));
     }
     warnings.extend(own.problems.iter().map(|problem| format!("in {}, {problem}", root.display())));
-    if !own.settings.stop_verify.enabled && other.is_none() {
+    if own.settings.gate.mode == Some(Mode::Advise) && other.is_none() {
+        warnings.insert(format!(
+            "in {}, gate.mode is advise, so what would be sent back is only told: see `ground`",
+            root.display()
+        ));
+    }
+    if !own.settings.stop_verify.enabled && !super::session::is_covered(&own) && other.is_none() {
         warnings.insert(format!("in {}, stop_verify.enabled is false, so nothing blocks", root.display()));
     }
     let root = root.to_str().map(str::to_owned);
-    Ok(Rules { root, settings: own.settings, against: other.map(|other| other.settings) })
+    Ok(Rules { root, own, against: other })
 }

@@ -1,44 +1,53 @@
-//! Looks at a session's pending change: its depth, its findings and what it still needs.
+//! Brings a session's ledger up to the work tree, and looks at the pending change: its depth and its findings.
 
 use anyhow::Result;
 
-use super::{Session, contract};
+use super::{Session, contract, control};
 use crate::check::{hygiene, weakened};
 use crate::judge::depth::Depth;
-use crate::judge::gate::needs::{self, Need};
-use crate::judge::gate::receipts::Receipts;
-use crate::judge::gate::{self, criteria};
+use crate::judge::ledger::Tracked;
+use crate::judge::{self, Case, Lack, Ledger, Report};
 use crate::model::change::Kind;
-use crate::model::event::Files;
-use crate::model::finding::{Finding, Rule};
+use crate::model::event::Event;
+use crate::model::finding::{Finding, Rule, Severity};
+use crate::model::run::RunKind;
 use crate::model::settings::Mode;
 use crate::read::change::FileChange;
+use crate::read::{file_kind, shell};
+use crate::sys::git::Git;
 
 pub struct Assessment {
+    pub ledger: Ledger,
     /// Documents included.
     pub changes: Vec<FileChange>,
     pub mode: Mode,
     pub depth: Depth,
     pub findings: Vec<Finding>,
+    /// What `ledger` knows and the journal does not yet.
+    pub unrecorded: Vec<Event>,
 }
 
 impl Assessment {
-    /// `None` if no code is pending.
-    pub fn of(session: &Session) -> Option<Self> {
-        session.state().open_code().next()?;
-        let changes = session.changes();
-        changes.iter().find(|change| change.kind != Kind::Text)?;
-        let settings = session.settings();
-        let mode = gate::mode(&settings.gate, changes.iter().map(|change| change.kind));
+    pub fn of(session: &Session) -> Self {
+        let (mut ledger, settings, checker) =
+            (session.ledger().clone(), session.settings(), session.kit.checker);
+        // Documents stay open until some code is released, and need not be read again at every Stop until then.
+        let has_code = ledger.open().any(|(_, file)| file.kind != Kind::Text);
+        let (changes, unrecorded) =
+            session.look(|file: &Tracked| has_code || file.changed_at > ledger.turn_start);
+        ledger.extend(unrecorded.clone());
+        ledger.paused |= control::is_paused_without_a_journal(session);
         let mut findings: Vec<Finding> =
-            changes.iter().flat_map(|change| hygiene::check(session.kit.checker, change)).collect();
-        findings.extend(weakened::check(&changes, settings, Some(session.state())));
-        Some(Self {
-            depth: session.kit.checker.deepen(Depth::of(&changes, settings), &changes, settings),
-            changes,
-            mode,
-            findings,
-        })
+            changes.iter().flat_map(|change| hygiene::check(checker, change)).collect();
+        findings.extend(weakened::check(&changes, settings, Some(&ledger)));
+        let depth = checker.deepen(Depth::of(&changes, settings), &changes, settings);
+        Self { mode: judge::mode(&ledger, settings), ledger, changes, depth, findings, unrecorded }
+    }
+
+    /// Whether there is anything to release or to defer.
+    pub fn is_open(&self) -> bool {
+        self.pending().next().is_some()
+            || self.findings.iter().any(|found| found.severity == Severity::Error && found.eased.is_none())
     }
 
     pub fn pending(&self) -> impl Iterator<Item = &FileChange> {
@@ -49,21 +58,30 @@ impl Assessment {
         self.pending().map(|change| change.path.clone()).collect()
     }
 
-    pub fn receipts<'a>(&'a self, session: &'a Session) -> Receipts<'a> {
-        Receipts { state: session.state(), changes: &self.changes }
+    /// Puts a question to the judge.
+    pub fn ask<T>(&self, session: &Session, question: impl FnOnce(&Case) -> T) -> T {
+        let Self { ledger, mode, findings, .. } = self;
+        let edited = ledger.pending().next().and_then(|_| contract::edited(session));
+        let (settings, edited_contract) = (session.settings(), edited.as_deref());
+        let has_tests = &|| has_tests(session);
+        question(&Case {
+            ledger,
+            settings,
+            mode: *mode,
+            class: self.depth.class,
+            findings,
+            edited_contract,
+            has_tests,
+        })
     }
 
-    /// With `old_failures_count`, even a test that failed before the first change has to pass.
-    pub fn needs(&self, session: &Session, old_failures_count: bool) -> Vec<Need> {
-        let excused = if old_failures_count { &[][..] } else { &session.state().old_failures };
-        let receipts = self.receipts(session);
-        let mut needs: Vec<Need> =
-            contract::edited(session).into_iter().chain(criteria::unmet(receipts)).collect();
-        needs.extend(needs::of(receipts, &self.depth, &self.findings, session.settings(), excused));
-        // A strict gate asks for a release, and 1C code has nothing to be run with.
-        let asks_no_run = self.mode == Mode::Strict && receipts.is_all_onec();
-        needs.retain(|need| !(asks_no_run && matches!(need, Need::Run { .. })));
-        needs
+    /// What stands between the change and a "done" that is released.
+    pub fn needs(&self, session: &Session) -> Vec<Lack> {
+        let gaps = self.ask(session, |case| judge::gaps(case, &Report::default()));
+        let is_due = |lack: &Lack| {
+            lack.holds() || matches!(lack, Lack::Repair(found) if found.severity == Severity::Error)
+        };
+        gaps.into_iter().map(|gap| gap.lack).filter(is_due).collect()
     }
 
     /// The rules behind `findings`: those that a hook can afford.
@@ -71,10 +89,17 @@ impl Assessment {
         [&hygiene::rules(session.kit.checker), weakened::RULES].concat()
     }
 
-    /// Stores the present content, from which the next change will be measured, and names it.
-    pub fn keep(&self, session: &Session) -> Result<Files> {
-        let store = &session.journal.store;
-        store.prepare()?;
-        self.changes.iter().map(|change| Ok((change.path.clone(), store.keep(&change.after)?))).collect()
+    /// Appends events that are about the content that was assessed.
+    pub fn record(&self, session: &mut Session, key: Option<String>, events: Vec<Event>) -> Result<()> {
+        session.journal.append(key, [self.unrecorded.clone(), events].concat()).map(drop)
     }
+}
+
+fn has_tests(session: &Session) -> bool {
+    let settings = session.settings();
+    let is_test =
+        |file: &String| (file_kind::is_test(file) || settings.tests.covers(file)) && file_kind::is_code(file);
+    settings.checks.iter().any(|check| shell::kind_of(&check.run) == Some(RunKind::Test))
+        || Git::around(&session.root)
+            .is_some_and(|git| git.tracked().is_ok_and(|files| files.iter().any(is_test)))
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::Session;
 use super::gate_arm::{self, Circumstances};
+use crate::judge::ledger::Ran;
 use crate::model::call::{Action, Call, Cwd, Dialect, Ending, Notification, Status};
 use crate::model::event::{Event, Receipt, Work};
 use crate::model::run::Outcome;
@@ -19,12 +20,12 @@ const OUTPUT_TAIL_BYTES: u64 = 256 * 1024;
 /// Records the end of each piece of work whose start is in the journal.
 pub fn settle(session: &mut Session, notifications: &[Notification]) -> Result<()> {
     for Notification { task, ending, .. } in notifications {
-        let mut events = match session.state().background.get(task).cloned() {
+        let mut events = match session.ledger().background.get(task).map(|(_, work)| work.clone()) {
             None => continue,
             Some(Work::Agent { agent_type }) => {
                 Vec::from_iter(delegation(session, &agent_type, ending, Some(task)))
             }
-            Some(Work::Command { command, powershell, cwd, files }) => {
+            Some(Work::Command { command, powershell, cwd }) => {
                 let dialect = if powershell { Dialect::PowerShell } else { Dialect::Posix };
                 // A command that goes on in the background leaves the working folder as it found it.
                 let (cwd, action) = (Cwd::Before(cwd), Action::Shell { command, dialect });
@@ -32,7 +33,7 @@ pub fn settle(session: &mut Session, notifications: &[Notification]) -> Result<(
                 gate_arm::events(
                     session,
                     &call,
-                    &Circumstances { started_on: Some(files), ..Default::default() },
+                    &Circumstances { task: Some(task.clone()), ..Default::default() },
                     None,
                 )?
             }
@@ -57,17 +58,13 @@ pub fn delegation(
             work: Work::Agent { agent_type: agent_type.to_owned() },
         }),
         Ending::Finished(finish) if finish.status == Status::Success => {
-            let receipts = &session.state().receipts;
-            let its_own = |receipt: &&Receipt| {
-                receipt.agent.as_deref().is_some_and(|by| agent.is_none_or(|agent| agent == by))
-            };
-            let passed = |receipt: &&Receipt| receipt.runs.iter().any(|run| run.outcome == Outcome::Passed);
-            let backing = receipts.iter().filter(its_own).rfind(passed);
-            let run = verifier::run(agent_type, &finish.output, backing.is_some())?;
-            let checked =
-                backing.filter(|_| run.outcome == Outcome::Passed).map(|receipt| receipt.files.clone());
-            let files = checked.unwrap_or_else(|| session.content_now());
-            Some(Event::Receipt(Receipt { files, runs: vec![run], agent: None }))
+            let is_its_own =
+                |ran: &&Ran| ran.agent.as_deref().is_some_and(|by| agent.is_none_or(|agent| agent == by));
+            let own = || session.ledger().runs.iter().filter(is_its_own);
+            let agent = own().next_back().and_then(|ran| ran.agent.clone());
+            let passed = own().any(|ran| ran.agent == agent && ran.run.outcome == Outcome::Passed);
+            let run = verifier::run(agent_type, &finish.output, passed)?;
+            Some(Event::Receipt(Receipt { agent, ..Receipt::of(vec![run]) }))
         }
         _ => None,
     }

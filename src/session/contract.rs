@@ -9,7 +9,6 @@ use super::Session;
 use super::baseline;
 use super::journal::Journal;
 use super::journal::store::Store;
-use crate::judge::gate::needs::Need;
 use crate::model::accepted::{Accepted, Agreed};
 use crate::model::call::Call;
 use crate::model::event::Event;
@@ -20,7 +19,7 @@ use crate::read::contract::{Contract, document};
 use crate::sys::files;
 
 /// The journal of what is accepted outside any session.
-const TERMINAL: &str = "terminal";
+pub const TERMINAL: &str = "terminal";
 
 pub fn terminal(kit: Kit, root: &Path) -> Result<Session> {
     Session::open(kit, root, TERMINAL)
@@ -29,9 +28,9 @@ pub fn terminal(kit: Kit, root: &Path) -> Result<Session> {
 /// The terminal's journal and its contract, if no session has taken that and this one has no later one.
 pub fn waiting(session: &Session) -> Option<(Journal, Accepted)> {
     let journal = Journal::open(Store::of(&session.root, TERMINAL)).ok()?;
-    let contract = journal.state.contract.clone()?;
-    let is_later = session.state().contract.as_ref().is_none_or(|own| own.at < contract.at);
-    (is_later && !journal.state.has_seen(Some(&claim(&contract)))).then_some((journal, contract))
+    let contract = journal.ledger.contract.clone()?;
+    let is_later = session.ledger().contract.as_ref().is_none_or(|own| own.at < contract.at);
+    (is_later && !journal.ledger.has_seen(Some(&claim(&contract)))).then_some((journal, contract))
 }
 
 fn claim(contract: &Accepted) -> String {
@@ -47,7 +46,7 @@ pub fn take_over(session: &mut Session, changes_code: impl FnOnce(&Session) -> b
     if terminal.append(Some(claim(&contract)), vec![Event::Notice { text }])? {
         session.journal.store.prepare()?;
         session.journal.store.keep(&terminal.store.content(&contract.content))?;
-        let own = session.state().contract.as_ref();
+        let own = session.ledger().contract.as_ref();
         contract.replaces = own.map(|own| own.lost_in(&contract.criteria)).unwrap_or_default();
         let events = opening(session).into_iter().chain([Event::Contract(contract)]).collect();
         session.journal.append(None, events)?;
@@ -64,22 +63,22 @@ fn on_disk(session: &Session, accepted: &Accepted) -> Option<Contract> {
     Some(parse(&files::read(&session.root.join(&accepted.file)).ok()??))
 }
 
-/// The need for a new acceptance, if the file's criteria are no longer the accepted ones.
-pub fn edited(session: &Session) -> Option<Need> {
-    let accepted = session.state().contract.as_ref()?;
+/// The contract's file, if its criteria are no longer the accepted ones.
+pub fn edited(session: &Session) -> Option<String> {
+    let accepted = session.ledger().contract.as_ref()?;
     let differs = accepted.differs_from(&on_disk(session, accepted)?.agreed());
-    differs.then(|| Need::Acceptance { file: accepted.file.clone() })
+    differs.then(|| accepted.file.clone())
 }
 
 /// Whether the session's contract is still there as it was accepted.
 pub fn stands(session: &Session) -> bool {
     let present = |accepted: &Accepted| session.root.join(&accepted.file).exists();
-    session.state().contract.as_ref().is_some_and(present) && edited(session).is_none()
+    session.ledger().contract.as_ref().is_some_and(present) && edited(session).is_none()
 }
 
 /// Each accepted criterion that has a command, with the command as it was written. The journal has it masked.
 pub fn commands(session: &Session) -> Vec<(Agreed, String)> {
-    let Some(accepted) = &session.state().contract else { return Vec::new() };
+    let Some(accepted) = &session.ledger().contract else { return Vec::new() };
     let kept = session.journal.store.content(&accepted.content);
     let source = kept.bytes().map(parse).or_else(|| on_disk(session, accepted)).unwrap_or_default();
     let written: Vec<_> = source.agreed().into_iter().zip(source.criteria()).collect();
@@ -93,7 +92,7 @@ pub fn commands(session: &Session) -> Vec<(Agreed, String)> {
 
 /// The results of the criteria that the agent ran by itself in this call.
 pub fn tried(session: &Session, call: &Call, changed_code: bool) -> Vec<Run> {
-    let Some(accepted) = &session.state().contract else { return Vec::new() };
+    let Some(accepted) = &session.ledger().contract else { return Vec::new() };
     let root = session.root.to_string_lossy();
     let Some(typed) = Typed::of(call, &root, session.settings(), changed_code) else { return Vec::new() };
     accepted.runnable().filter_map(|(_, command)| typed.tried(command)).collect()

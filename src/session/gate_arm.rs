@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::observe::{Observed, Observer};
 use super::{Session, background, baseline, contract};
-use crate::judge::gate;
 use crate::model::call::{Action, Call, Dialect, Ending};
 use crate::model::change::{How, Kind};
 use crate::model::event::{Baseline, Change, Event, Files, Receipt, Work};
@@ -35,8 +34,8 @@ pub struct Armed {
 pub struct Circumstances {
     pub duration_ms: Option<u64>,
     pub agent: Option<String>,
-    /// For background work that has ended: the content that it started on.
-    pub started_on: Option<Files>,
+    /// For background work that has ended: its id.
+    pub task: Option<String>,
 }
 
 pub fn record(session: &mut Session, call: &Call, circumstances: &Circumstances) -> Result<Option<Armed>> {
@@ -54,7 +53,7 @@ pub fn record(session: &mut Session, call: &Call, circumstances: &Circumstances)
         Event::Change(change) if change.kind != Kind::Text => Some(change),
         _ => None,
     });
-    let armed = first.filter(|_| session.state().files.values().all(|file| file.kind == Kind::Text));
+    let armed = first.filter(|_| session.ledger().files.values().all(|file| file.kind == Kind::Text));
     let by_onec = armed.is_some_and(|change| change.kind == Kind::Onec);
     let armed = armed.map(|change| armed_by(session, change));
     if events.is_empty() || (armed.is_none() && !session.is_watched()) {
@@ -80,10 +79,10 @@ pub fn record(session: &mut Session, call: &Call, circumstances: &Circumstances)
 
 fn began(session: &Session, circumstances: &Circumstances) -> Option<SystemTime> {
     match circumstances.duration_ms {
-        _ if circumstances.started_on.is_some() => None,
+        _ if circumstances.task.is_some() => None,
         Some(ms) => SystemTime::now().checked_sub(Duration::from_millis(ms) + HOOK_DELAY),
         // Older clients do not say how long a call took. A file's time can lag the clock by one tick.
-        None => SystemTime::try_from(session.state().last_at?).ok()?.checked_sub(Duration::from_millis(20)),
+        None => SystemTime::try_from(session.ledger().last_at?).ok()?.checked_sub(Duration::from_millis(20)),
     }
 }
 
@@ -100,12 +99,13 @@ fn rewrote_settings(session: &Session, since: Option<SystemTime>) -> bool {
 fn armed_by(session: &Session, change: &Change) -> Armed {
     let settings = session.settings();
     let check = settings.checks.iter().find(|check| check.required && check.covers(&change.path));
-    let mode = gate::mode(&settings.gate, [change.kind]);
+    let mode =
+        settings.gate.mode.unwrap_or(if change.kind == Kind::Onec { Mode::Strict } else { Mode::Auto });
     let built_in = (change.kind == Kind::Onec).then(|| "harness check".to_owned());
     Armed {
         file: change.path.clone(),
         mode,
-        check: check.map(|check| check.run.clone()).or(built_in),
+        check: check.map(|check| secrets::mask(&check.command_line())).or(built_in),
         created_config: false,
     }
 }
@@ -129,28 +129,41 @@ pub fn events(
     }
     let moved_head = session.is_watched() && effects.iter().any(moves_work_tree);
     let fresh = if moved_head { baseline::take(session)? } else { None };
-    let earlier = session.state().baseline.as_ref();
+    let earlier = session.ledger().baseline.as_ref();
     let checked_out = fresh.clone().filter(|fresh| earlier.is_some_and(|earlier| earlier.head != fresh.head));
     let checked_out = checked_out.map(|fresh| Baseline { dirty: None, ..fresh });
     let edit = if let Action::Edit(edit) = &call.action { Some(edit) } else { None };
     let observed =
         Observer { session, baseline: checked_out.as_ref().or(earlier), since }.changes(&effects, edit)?;
 
-    let (mut events, runs) = place_runs(session, call, &effects, &observed, circumstances);
-    let files = || circumstances.started_on.clone().unwrap_or_else(|| content_after(session, &observed));
+    let changed_code = observed.iter().any(|seen| seen.change.kind != Kind::Text && !seen.change.inert);
+    // A command that ran in the background saw the content that it started on, unless it changed that itself.
+    let (agent, with) = (circumstances.agent.clone(), circumstances.task.clone().filter(|_| !changed_code));
+    let receipt = |runs: Vec<Run>| {
+        (!runs.is_empty()).then(|| Receipt { agent: agent.clone(), with: with.clone(), ..Receipt::of(runs) })
+    };
+    let Placed { on_head, before, fleeting, after } = place_runs(session, call, &effects, &observed);
     let last = match (&call.action, &call.ending) {
         (Action::Shell { command, dialect }, Ending::Background { task }) if !effects.is_empty() => {
             let (command, powershell) = (secrets::mask(command), *dialect == Dialect::PowerShell);
-            let work =
-                Work::Command { command, powershell, cwd: call.cwd.as_str().to_owned(), files: files() };
+            let work = Work::Command { command, powershell, cwd: call.cwd.as_str().to_owned() };
             Some(Event::Launch { task: task.clone(), work })
         }
-        _ => receipt(runs, files, circumstances),
+        _ => receipt(after).map(Event::Receipt),
     };
-    let changed_code = observed.iter().any(|seen| seen.change.kind != Kind::Text && !seen.change.formatted);
-    let runs = contract::tried(session, call, changed_code);
-    let trial = (!runs.is_empty()).then(|| Event::Trial(Receipt { files: files(), runs, agent: None }));
-    events.extend(observed.into_iter().map(|seen| Event::Change(seen.change)));
+    let trial = receipt(contract::tried(session, call, changed_code)).map(Event::Trial);
+    let mut events =
+        if last.is_some() || trial.is_some() || !before.is_empty() { session.drift() } else { Vec::new() };
+    events.retain(|event| !matches!(event, Event::Change(other) if observed.iter().any(|seen| seen.change.path == other.path)));
+    let earlier = [
+        receipt(on_head).map(|receipt| Receipt { files: Some(Files::new()), ..receipt }),
+        receipt(before),
+        receipt(fleeting).map(|receipt| Receipt { fleeting: true, ..receipt }),
+    ];
+    events.extend(earlier.into_iter().flatten().map(Event::Receipt));
+    events.extend(
+        observed.into_iter().map(|seen| Event::Change(Change { agent: agent.clone(), ..seen.change })),
+    );
     events.extend(last.into_iter().chain(trial));
     events.extend(effects.iter().filter_map(|effect| match effect {
         Effect::Bypass { command } => Some(Event::Bypass { command: secrets::storable(command) }),
@@ -167,44 +180,46 @@ fn moves_work_tree(effect: &Effect) -> bool {
     }
 }
 
-/// Sorts a call's runs by the content that they saw. Returns the receipts for earlier content, and the runs that
-/// saw what the call left behind. A run on content that lasted only within the call vouches for nothing.
-fn place_runs(
-    session: &Session,
-    call: &Call,
-    effects: &[Effect],
-    observed: &[Observed],
-    circumstances: &Circumstances,
-) -> (Vec<Event>, Vec<Run>) {
-    let state = session.state();
+/// A call's runs, by the content that they saw.
+#[derive(Default)]
+struct Placed {
+    on_head: Vec<Run>,
+    before: Vec<Run>,
+    /// On content that lasted only within the call.
+    fleeting: Vec<Run>,
+    after: Vec<Run>,
+}
+
+fn place_runs(session: &Session, call: &Call, effects: &[Effect], observed: &[Observed]) -> Placed {
     let matters = |Observed { change, .. }: &&Observed| {
-        let tracked = state.files.get(&change.path);
+        let tracked = session.ledger().files.get(&change.path);
         let harmless = tracked.is_some_and(|file| {
-            file.essence == change.essence || (file.origin.is_none() && change.after.is_none())
+            file.means(&change.essence) || (file.origin.is_none() && change.after.is_none())
         });
-        change.kind != Kind::Text && !change.formatted && !harmless
+        change.kind != Kind::Text
+            && !change.inert
+            && !harmless
+            && (change.was.is_none() || change.was != change.essence)
     };
     let steps: Vec<usize> = observed.iter().filter(matters).map(|seen| seen.step).collect();
     let stashes = matches!(&call.action, Action::Shell { command, .. } if command.contains("stash"));
-    let (mut on_head, mut before, mut after) = (Vec::new(), Vec::new(), Vec::new());
+    let mut placed = Placed::default();
     for (step, effect) in effects.iter().enumerate() {
         let Effect::Run(run) = effect else { continue };
         // It writes its own receipts, one for each check that it runs.
         if run.is_harness_check() {
             continue;
         }
-        let run = Run { command: secrets::storable(&run.command), ..run.clone() };
-        match steps.is_empty() && is_between_two_states(effects, step) {
-            true if stashes => on_head.push(run),
-            true if run.outcome == Outcome::Failed => {}
-            _ if steps.iter().all(|changed| *changed < step) => after.push(run),
-            _ if steps.iter().all(|changed| *changed > step) => before.push(run),
-            _ => {}
-        }
+        let runs = match steps.is_empty() && is_between_two_states(effects, step) {
+            true if stashes => &mut placed.on_head,
+            true if run.outcome == Outcome::Failed => &mut placed.fleeting,
+            _ if steps.iter().all(|changed| *changed < step) => &mut placed.after,
+            _ if steps.iter().all(|changed| *changed > step) => &mut placed.before,
+            _ => &mut placed.fleeting,
+        };
+        runs.push(secrets::storable_run(run));
     }
-    let earlier = || state.open_code().map(|(path, file)| (path.clone(), file.essence.clone())).collect();
-    let receipts = [receipt(on_head, Files::new, circumstances), receipt(before, earlier, circumstances)];
-    (receipts.into_iter().flatten().collect(), after)
+    placed
 }
 
 /// Whether the command altered the code before this step and put it back after it, as in `git stash; make; git stash pop`.
@@ -215,16 +230,4 @@ fn is_between_two_states(effects: &[Effect], step: usize) -> bool {
         _ => moves_work_tree(second) && (moves_work_tree(first) || matches!(first, Effect::Change(_))),
     };
     earlier.iter().any(|first| later.iter().any(|second| puts_back(first, second)))
-}
-
-fn receipt(runs: Vec<Run>, files: impl FnOnce() -> Files, circumstances: &Circumstances) -> Option<Event> {
-    (!runs.is_empty())
-        .then(|| Event::Receipt(Receipt { files: files(), runs, agent: circumstances.agent.clone() }))
-}
-
-fn content_after(session: &Session, observed: &[Observed]) -> Files {
-    let mut files = session.content_now();
-    let code = observed.iter().map(|seen| &seen.change).filter(|change| change.kind != Kind::Text);
-    files.extend(code.map(|change| (change.path.clone(), change.essence.clone())));
-    files
 }

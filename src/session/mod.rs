@@ -5,15 +5,15 @@ pub mod background;
 pub mod baseline;
 pub mod check;
 pub mod contract;
-pub mod defer;
+pub mod control;
+pub mod find;
 pub mod gate_arm;
-pub mod gate_check;
 pub mod hints;
 pub mod journal;
 pub mod log;
 pub mod observe;
 pub mod release;
-pub mod stop_verify;
+pub mod stop;
 pub mod turn_start;
 pub mod verify;
 pub mod writes;
@@ -27,16 +27,14 @@ use self::journal::store::Store;
 use crate::check::checker::{Checker, kind_of};
 use crate::config::{loosening, sources};
 use crate::host::Host;
-use crate::judge::state::{State, Tracked};
+use crate::judge::ledger::{Ledger, Tracked};
 use crate::model::change::Kind;
 use crate::model::event::{Event, Files, Rules};
 use crate::model::hash::Hash;
 use crate::model::hook::HookInput;
-use crate::model::refusal::refusal;
 use crate::model::settings::{Mode, Settings};
-use crate::model::text;
 use crate::read::change::{self, Content, FileChange};
-use crate::sys::{once, project, worktree};
+use crate::sys::{once, worktree};
 
 /// Of the open files, before and after. Their diffs take about twice as much again.
 const MAX_HELD_BYTES: usize = 64 << 20;
@@ -89,55 +87,21 @@ impl Session {
         Self::open(kit, &kit.host.root(payload), &payload.session)
     }
 
-    /// The session of a terminal command: the one named, the one it runs in, or the only one with pending files.
-    pub fn find(kit: Kit, named: Option<&str>) -> Result<Option<Self>> {
-        Self::find_from(kit, &project::working_folder()?, named)
-    }
-
-    pub fn find_from(kit: Kit, here: &Path, named: Option<&str>) -> Result<Option<Self>> {
-        let root = project::root_above(here);
-        if let Some(id) = named.map(str::to_owned).or_else(|| kit.host.current_session()) {
-            // The shell may have gone into a repository inside the project.
-            return match here.ancestors().find(|folder| Store::of(folder, &id).journal().exists()) {
-                None if named.is_some() => Err(unknown_session(&root, &id)),
-                found => Self::open(kit, found.unwrap_or(&root), &id).map(Some),
-            };
-        }
-        let mut pending = Vec::new();
-        for store in Store::all(&root) {
-            pending.extend(
-                Some(Self::open(kit, &root, &store.name)?).filter(|session| !session.pending().is_empty()),
-            );
-        }
-        if pending.len() > 1 {
-            let describe = |session: &Self| {
-                let files: Vec<String> = session.pending().into_iter().map(|change| change.path).collect();
-                format!("\n  {}  {}", session.id(), text::list(&files, 3))
-            };
-            let list: String = pending.iter().map(describe).collect();
-            return Err(refusal(
-                format!("several sessions have pending files:{list}"),
-                "name one with `--session ID`",
-            ));
-        }
-        Ok(pending.pop())
-    }
-
     pub fn id(&self) -> &str {
         &self.journal.store.name
     }
 
-    pub fn state(&self) -> &State {
-        &self.journal.state
+    pub fn ledger(&self) -> &Ledger {
+        &self.journal.ledger
     }
 
     /// The configured rules, unless the session itself has loosened them.
     fn rules(&self) -> &Rules {
-        self.state().granted.as_deref().filter(|_| !self.loosened().is_empty()).unwrap_or(&self.configured)
+        self.ledger().granted.as_deref().filter(|_| !self.loosened().is_empty()).unwrap_or(&self.configured)
     }
 
     fn loosened(&self) -> Vec<&'static str> {
-        match (&self.state().granted, &self.state().rewritten) {
+        match (&self.ledger().granted, &self.ledger().rewritten) {
             (Some(granted), Some(rewritten)) if **rewritten == self.configured => {
                 loosening::between(granted, rewritten)
             }
@@ -151,7 +115,7 @@ impl Session {
 
     /// Whether the gate covers all code. Whoever accepts a contract asks for that.
     pub fn is_adopted(&self) -> bool {
-        self.rules().adopted || self.state().contract.is_some()
+        self.rules().adopted || self.ledger().contract.is_some()
     }
 
     pub fn is_off(&self) -> bool {
@@ -165,7 +129,7 @@ impl Session {
 
     /// The event to record, if the settings are not the ones last recorded.
     pub fn settings_event(&self, by_session: impl FnOnce() -> bool) -> Option<Event> {
-        let recorded = self.state().rewritten.as_deref().or(self.state().granted.as_deref());
+        let recorded = self.ledger().rewritten.as_deref().or(self.ledger().granted.as_deref());
         let rules = (recorded != Some(&self.configured)).then(|| Box::new(self.configured.clone()))?;
         Some(Event::Settings { rules, by_session: recorded.is_some() && by_session() })
     }
@@ -178,24 +142,52 @@ impl Session {
 
     /// Every open change as it is on disk now, documents included.
     pub fn changes(&self) -> Vec<FileChange> {
-        let change = |(path, file): (&String, &Tracked)| {
-            let after = worktree::read(&self.root, path);
-            let before =
-                (!file.is_settled_at(&after.version())).then(|| self.journal.store.content(&file.base))?;
-            Some(FileChange::new(path, file.kind, before, after))
-        };
-        change::held_within(MAX_HELD_BYTES, self.state().open().filter_map(change))
+        self.look(|_| true).0
     }
 
-    /// The changes to code that no release covers.
-    pub fn pending(&self) -> Vec<FileChange> {
-        self.changes().into_iter().filter(|change| change.kind != Kind::Text).collect()
+    /// The same for the files that are `wanted`, and the events for what other hands did to them.
+    pub fn look(&self, wanted: impl Fn(&Tracked) -> bool) -> (Vec<FileChange>, Vec<Event>) {
+        let mut drift = Vec::new();
+        let change = |(path, file): (&String, &Tracked)| {
+            let after = worktree::read(&self.root, path);
+            let version = after.version();
+            drift.extend((version != file.found).then(|| observe::foreign(path, file, &after)));
+            (!file.is_clear_at(&version))
+                .then(|| FileChange::new(path, file.kind, self.journal.store.content(&file.base), after))
+        };
+        let open = self.ledger().open().filter(|(_, file)| wanted(file));
+        (change::held_within(MAX_HELD_BYTES, open.filter_map(change)), drift)
+    }
+
+    /// The events for what other hands did to the open code.
+    pub fn drift(&self) -> Vec<Event> {
+        let moved = |(path, file): (&String, &Tracked)| {
+            let now = worktree::read(&self.root, path);
+            (now.version() != file.found).then(|| observe::foreign(path, file, &now))
+        };
+        self.ledger().open().filter(|(_, file)| file.kind != Kind::Text).filter_map(moved).collect()
+    }
+
+    /// The ledger, brought up to the work tree.
+    pub fn ledger_now(&self) -> Ledger {
+        let mut ledger = self.ledger().clone();
+        ledger.extend(self.drift());
+        ledger
+    }
+
+    /// The code files that no release covers.
+    pub fn pending(&self) -> Vec<String> {
+        self.ledger_now().pending().map(|(path, _)| path.clone()).collect()
     }
 
     /// The content that a run starting now would vouch for.
     pub fn content_now(&self) -> Files {
         let essence = |path: &String| (path.clone(), worktree::read(&self.root, path).essence(path));
-        self.state().open_code().map(|(path, _)| essence(path)).collect()
+        self.ledger()
+            .open()
+            .filter(|(_, file)| file.kind != Kind::Text)
+            .map(|(path, _)| essence(path))
+            .collect()
     }
 
     /// The name of a mark outside the project, which says that this journal has held a turn.
@@ -208,7 +200,7 @@ impl Session {
     pub fn take_notices(&mut self) -> Vec<Notice> {
         let (problems, loosened, damaged) = (&self.config_problems, self.loosened(), self.journal.damaged());
         let lost =
-            self.state().turn == 0 && damaged == 0 && once::is_claimed(self.id(), &self.journal_mark());
+            self.ledger().turn == 0 && damaged == 0 && once::is_claimed(self.id(), &self.journal_mark());
         let due = [
             (!problems.is_empty()).then(|| {
                 (format!("config: {}", problems.join("; ")), Notice::BrokenConfig(problems.clone()))
@@ -218,19 +210,10 @@ impl Session {
             (damaged > 0).then(|| (format!("damaged: {damaged}"), Notice::Damaged(damaged))),
             lost.then(|| ("lost".to_owned(), Notice::Lost)),
         ];
-        let fresh = due.into_iter().flatten().filter(|(text, _)| !self.state().notices.contains(text));
+        let fresh = due.into_iter().flatten().filter(|(text, _)| !self.ledger().notices.contains(text));
         let (texts, notices): (Vec<String>, Vec<Notice>) = fresh.unzip();
         // If this cannot be recorded the person is told again, which is the lesser fault.
         let _ = self.journal.append(None, texts.into_iter().map(|text| Event::Notice { text }).collect());
         notices
     }
-}
-
-fn unknown_session(root: &Path, id: &str) -> anyhow::Error {
-    let known: Vec<String> = Store::all(root).into_iter().map(|store| store.name).collect();
-    let hint = match known.as_slice() {
-        [] => "the gate has followed no session in this project".to_owned(),
-        known => format!("the known ones are {}", text::list(known, 8)),
-    };
-    refusal(format!("there is no session `{id}` in {}", root.display()), hint)
 }

@@ -9,13 +9,15 @@ use super::Session;
 use super::baseline::{self, Earlier};
 use super::journal::Journal;
 use super::journal::store::Store;
+use crate::judge::ledger::Tracked;
 use crate::model::call::{Edit, Original, Patch};
 use crate::model::change::{How, Kind};
-use crate::model::event::{Baseline, Change};
+use crate::model::event::{Baseline, Change, Event};
 use crate::model::hash::Version;
 use crate::read::change::Content;
 use crate::read::effect::{Effect, Writer};
 use crate::read::file_kind;
+use crate::read::turn::change::is_inert;
 use crate::sys::ignored::Ignores;
 use crate::sys::{scan, worktree};
 
@@ -59,7 +61,7 @@ impl Observer<'_> {
                 _ => Vec::new(),
             };
         observed.retain(|seen| !suspects.contains_key(&seen.change.path));
-        observed.extend(self.confirm(suspects)?);
+        observed.extend(self.confirm(suspects, edit)?);
         Ok(observed)
     }
 
@@ -104,7 +106,7 @@ impl Observer<'_> {
         let scan::Touched { mut files, folders } = scan::below(root, "", since, &wanted);
         if !folders.is_empty() {
             files.extend(self.earlier().missing_from(&folders).into_iter().filter(|file| wanted(file)));
-            let open = self.session.state().open().map(|(file, _)| file);
+            let open = self.session.ledger().open().map(|(file, _)| file);
             files.extend(open.filter(|file| !self.session.root.join(file).exists()).cloned());
         }
         files
@@ -115,9 +117,9 @@ impl Observer<'_> {
     }
 
     /// Compares each suspect with what it held before.
-    fn confirm(&self, mut suspects: BTreeMap<String, Suspect>) -> Result<Vec<Observed>> {
+    fn confirm(&self, mut suspects: BTreeMap<String, Suspect>, edit: Option<&Edit>) -> Result<Vec<Observed>> {
         let Session { root, journal, .. } = self.session;
-        let (state, store) = (&journal.state, &journal.store);
+        let (state, store) = (&journal.ledger, &journal.store);
         if suspects.keys().any(|file| !state.files.contains_key(file)) {
             let ignores = Ignores::at_root(root);
             suspects.retain(|file, _| state.files.contains_key(file) || !ignores.hide_path(root, file));
@@ -144,10 +146,21 @@ impl Observer<'_> {
             };
             let output = kind == Kind::Text
                 || (kind == Kind::Code && file_kind::may_be_output(&file, before == Content::Absent));
-            let change = describe(file, kind, &before, &after);
+            let mut change = describe(file, kind, &before, &after);
             if change.before == change.after || (output && !named && tracked.is_none()) {
                 continue;
             }
+            if kind != Kind::Text && tracked.is_none_or(|tracked| tracked.found != change.before) {
+                change.was = before.essence(&change.path);
+            }
+            let how = if after == Content::Absent { How::Deleted } else { How::Written };
+            let is_blank = || {
+                before == Content::Absent
+                    && change.essence == Content::Bytes(Vec::new()).essence(&change.path)
+            };
+            // What the session itself wrote is its work, in whatever folder, until it is gone again.
+            let is_own = edit.is_none() && tracked.is_some_and(Tracked::needs_a_run);
+            change.inert = kind == Kind::Code && (is_blank() || !is_own && is_inert(&change.path, how, edit));
             if !tracked.is_some_and(|tracked| tracked.is_open()) {
                 store.prepare()?;
                 store.keep(&before)?;
@@ -159,7 +172,7 @@ impl Observer<'_> {
             let others = self.other_sessions();
             let theirs = |change: &Change| {
                 others.iter().any(|other| {
-                    other.state.files.get(&change.path).is_some_and(|file| file.last == change.after)
+                    other.ledger.files.get(&change.path).is_some_and(|file| file.last == change.after)
                 })
             };
             observed.retain(|seen| !theirs(&seen.change));
@@ -183,14 +196,14 @@ impl Observer<'_> {
 
     /// Version control is not the session's hand, but it can undo the session's change, or bring it back.
     fn brought_back(&self, step: usize) -> Vec<Observed> {
-        let moved = self.session.state().files.iter().filter_map(|(file, tracked)| {
+        let moved = self.session.ledger().files.iter().filter_map(|(file, tracked)| {
             let change = describe(
                 file.clone(),
                 tracked.kind,
                 &known(&tracked.last),
                 &worktree::read(&self.session.root, file),
             );
-            let settled = tracked.is_settled_at(&change.after);
+            let settled = tracked.is_clear_at(&change.after);
             let counts =
                 if tracked.is_open() { settled } else { !settled && change.after == tracked.previous };
             counts.then_some(Observed { step, change })
@@ -207,10 +220,10 @@ impl Observer<'_> {
                 .is_ok_and(|meta| self.since.is_some_and(|since| worktree::touched_at(&meta) >= since))
         };
         let rewritten =
-            self.session.state().open().filter(|(file, _)| recent(file)).map(|(file, tracked)| {
+            self.session.ledger().open().filter(|(file, _)| recent(file)).map(|(file, tracked)| {
                 let change =
                     describe(file.clone(), tracked.kind, &known(&tracked.last), &worktree::read(root, file));
-                Observed { step, change: Change { formatted: true, ..change } }
+                Observed { step, change: Change { inert: true, ..change } }
             });
         rewritten.filter(|seen| seen.change.before != seen.change.after).collect()
     }
@@ -221,8 +234,13 @@ fn known(version: &Version) -> Content {
 }
 
 pub fn describe(path: String, kind: Kind, before: &Content, after: &Content) -> Change {
-    let essence = if kind == Kind::Text { None } else { after.essence(&path) };
-    Change { path, kind, before: before.version(), after: after.version(), essence, formatted: false }
+    let essence = if kind == Kind::Text { after.version() } else { after.essence(&path) };
+    Change { path, kind, before: before.version(), after: after.version(), essence, ..Change::default() }
+}
+
+/// What other hands have made of a file.
+pub fn foreign(path: &str, file: &Tracked, now: &Content) -> Event {
+    Event::Change(Change { foreign: true, ..describe(path.to_owned(), file.kind, &known(&file.found), now) })
 }
 
 fn original(edit: &Edit) -> Option<Content> {

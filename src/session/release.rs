@@ -1,4 +1,4 @@
-//! The three ways to release the gate: by receipts, by an evidence file, and by declaring a small change.
+//! The ways to release the gate: by its runs, by an evidence file, by declaring a small change, and by `harness ok`.
 
 use std::path::Path;
 
@@ -10,12 +10,13 @@ use crate::check::evidence::audit::{self, Facts, Standing};
 use crate::check::evidence::report::{self, Judged};
 use crate::check::evidence::syntax::{parse, render_masked, render_record};
 use crate::check::evidence::{Record, proof, validate};
-use crate::judge::gate::needs::Need;
+use crate::judge::{self, Lack, Report};
 use crate::model::change::Kind;
 use crate::model::class::Class;
 use crate::model::event::{Event, Files, Release, ReleasedBy};
 use crate::model::refusal::refusal;
 use crate::model::text;
+use crate::read::change::FileChange;
 use crate::read::secrets;
 
 const MIN_REASON_CHARS: usize = 10;
@@ -24,17 +25,20 @@ const MAX_DECLARED_EDITS: u32 = 5;
 
 const USE_EVIDENCE: &str = "run `harness check --evidence FILE`, then `harness release --evidence FILE`";
 
-/// Builds the evidence from what the hooks saw, for a change that needs nothing more.
-pub fn by_receipts(session: &mut Session, assessment: &Assessment) -> Result<()> {
+/// The release of `files` that the judge found backed, with the evidence of what the hooks saw.
+pub fn by_receipts(session: &Session, assessment: &Assessment, files: &[String]) -> Result<Option<Release>> {
+    if !assessment.pending().any(|change| files.contains(&change.path)) {
+        return Ok(None);
+    }
     let mut records = vec![proof::scope(&assessment.depth, assessment.pending().count(), &session.stamp)];
     records.push(proof::sentinel(session.kit.checker));
     records.extend(proof::applied(&Assessment::rules(session), &assessment.findings));
     let unread =
         assessment.changes.iter().filter(|change| change.is_opaque()).map(|change| change.path.clone());
     records.extend(proof::too_large(&unread.collect::<Vec<_>>()));
-    records.extend(proof::runs(assessment.receipts(session), &assessment.depth, session.settings()));
-    records.extend(proof::criteria_met(assessment.receipts(session)));
-    records.extend(unproven(session, assessment));
+    records.extend(proof::runs(&assessment.ledger, &assessment.depth, session.settings()));
+    records.extend(proof::criteria_met(&assessment.ledger));
+    records.extend(proof::criteria_unproven(&assessment.ledger));
     if assessment.pending().any(|change| change.kind == Kind::Onec) {
         records.extend(session.kit.checker.unverified(&assessment.depth));
     }
@@ -43,8 +47,8 @@ pub fn by_receipts(session: &mut Session, assessment: &Assessment) -> Result<()>
         bail!("the evidence built from the receipts is not valid: {}", problem.message);
     }
     let observed = records.iter().map(render_masked).collect();
-    record(session, assessment, Release { observed, ..release(ReleasedBy::Receipts, assessment.depth.class) })
-        .map(drop)
+    let files = keep(session, assessment.changes.iter().filter(|change| files.contains(&change.path)))?;
+    Ok(Some(Release { observed, files, ..Release::by(ReleasedBy::Receipts, assessment.depth.class) }))
 }
 
 /// The file as judged and held against the journal, and the release if it stood that.
@@ -58,17 +62,16 @@ pub fn by_evidence(
         return Ok((judged, None));
     }
     let Assessment { depth, findings, .. } = assessment;
-    let (receipts, settings, rules) =
-        (assessment.receipts(session), session.settings(), Assessment::rules(session));
+    let (ledger, settings, rules) = (&assessment.ledger, session.settings(), Assessment::rules(session));
     let facts = Facts {
-        receipts,
+        ledger,
         depth,
         settings,
         rules: &rules,
         findings,
         checked: &checked_records(session, assessment),
     };
-    let mut release = release(ReleasedBy::Evidence, depth.class);
+    let mut release = Release::by(ReleasedBy::Evidence, depth.class);
     for record in &judged.records {
         let line = render_masked(record);
         match audit::standing(record, &facts) {
@@ -77,7 +80,7 @@ pub fn by_evidence(
             Standing::Refused(problem) => judged.problems.push(problem),
         }
     }
-    for line in unproven(session, assessment).iter().map(render_record) {
+    for line in proof::criteria_unproven(&assessment.ledger).iter().map(render_record) {
         if !release.observed.contains(&line) && !release.attested.contains(&line) {
             release.observed.push(line);
         }
@@ -87,18 +90,13 @@ pub fn by_evidence(
     Ok((judged, released))
 }
 
-/// The contract's criteria that nothing proves, which every release's evidence has to name.
-fn unproven(session: &Session, assessment: &Assessment) -> Vec<Record> {
-    proof::criteria_unproven(session.state().contract.as_ref(), assessment.receipts(session).is_verified())
-}
-
 /// What `harness check` recorded when it looked at every pending file as it is now.
 fn checked_records(session: &Session, assessment: &Assessment) -> Vec<Record> {
     let current = |files: &Files| {
         assessment.pending().all(|change| files.get(&change.path) == Some(&change.after.version()))
     };
     let lines =
-        session.state().checked.iter().filter(|(files, _)| current(files)).flat_map(|(_, records)| records);
+        session.ledger().checked.iter().filter(|(files, _)| current(files)).flat_map(|(_, records)| records);
     lines.flat_map(|line| parse(line).0).collect()
 }
 
@@ -110,7 +108,7 @@ pub fn by_class(
 ) -> Result<Release> {
     let (depth, reason) = (&assessment.depth, checked_reason(reason)?);
     let files = assessment.paths();
-    let edits = |file: &&String| session.state().files.get(*file).map_or(0, |tracked| tracked.edits);
+    let edits = |file: &&String| session.ledger().files.get(*file).map_or(0, |tracked| tracked.edits);
     let objection = if class > Class::C1 {
         format!("a change of class {class} needs evidence")
     } else if depth.class > class {
@@ -126,7 +124,7 @@ pub fn by_class(
         return record(
             session,
             assessment,
-            Release { reason: Some(reason), ..release(ReleasedBy::Declaration, class) },
+            Release { reason: Some(reason), ..Release::by(ReleasedBy::Declaration, class) },
         );
     };
     Err(refusal(objection, USE_EVIDENCE))
@@ -141,16 +139,42 @@ pub fn checked_reason(reason: &str) -> Result<String> {
     Ok(text::clip(&secrets::mask(reason), 2000))
 }
 
-fn release(by: ReleasedBy, class: Class) -> Release {
-    let (files, reason, observed, attested, gaps) = Default::default();
-    Release { by, class, files, reason, observed, attested, gaps }
+/// The person accepts what is pending, at any size.
+pub fn by_acceptance(
+    session: &mut Session,
+    assessment: &Assessment,
+    reason: Option<&str>,
+) -> Result<Release> {
+    let reason =
+        reason.map(|reason| text::clip(&secrets::mask(reason), 2000)).filter(|reason| !reason.is_empty());
+    record(
+        session,
+        assessment,
+        Release { reason, ..Release::by(ReleasedBy::Acceptance, assessment.depth.class) },
+    )
 }
 
+/// Records a release by hand, with all that the judge still finds lacking.
 fn record(session: &mut Session, assessment: &Assessment, release: Release) -> Result<Release> {
-    let by_hand = |need: &&Need| !(release.by == ReleasedBy::Evidence && **need == Need::Verifier);
-    let gaps = assessment.needs(session, false).iter().filter(by_hand).map(Need::summary).collect();
-    let release = Release { files: assessment.keep(session)?, gaps, ..release };
-    let key = format!("release:{}", session.state().releases);
-    session.journal.append(Some(key), vec![Event::Release(release.clone())])?;
+    let gaps = assessment.ask(session, |case| judge::gaps(case, &Report::default()));
+    let is_open = |lack: &Lack| match lack {
+        Lack::Verifier => release.by != ReleasedBy::Evidence,
+        other => !matches!(other, Lack::Release | Lack::Tests),
+    };
+    let gaps = gaps
+        .iter()
+        .filter(|gap| is_open(&gap.lack))
+        .map(|gap| secrets::storable(&gap.lack.summary()))
+        .collect();
+    let release = Release { files: keep(session, assessment.changes.iter())?, gaps, ..release };
+    let key = format!("release:{}", session.ledger().releases);
+    assessment.record(session, Some(key), vec![Event::Release(release.clone())])?;
     Ok(release)
+}
+
+/// Stores the present content, from which the next change will be measured, and names it.
+fn keep<'a>(session: &Session, changes: impl Iterator<Item = &'a FileChange>) -> Result<Files> {
+    let store = &session.journal.store;
+    store.prepare()?;
+    changes.map(|change| Ok((change.path.clone(), store.keep(&change.after)?))).collect()
 }

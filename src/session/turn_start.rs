@@ -5,10 +5,11 @@ use anyhow::Result;
 use super::journal::prune;
 use super::{Session, baseline};
 use crate::model::event::Event;
+use crate::model::hash::Hash;
 use crate::sys::{faults, once};
 
 pub fn session(session: &mut Session, fresh: bool) -> Result<()> {
-    if fresh || session.state().baseline.is_none() {
+    if fresh || session.ledger().baseline.is_none() {
         note(session, None, None)?;
     }
     // Only now is it known that no link leads out of the state folder.
@@ -18,12 +19,20 @@ pub fn session(session: &mut Session, fresh: bool) -> Result<()> {
     Ok(())
 }
 
-pub fn prompt(session: &mut Session, key: Option<String>) -> Result<()> {
-    note(session, key, Some(Event::Prompt {}))?;
-    if session.state().turn == 1 {
+pub fn prompt(session: &mut Session, id: Option<&str>, text: &str) -> Result<()> {
+    let key = id.and_then(|id| Some(Hash::of(format!("{id}{text}").as_bytes()).digits()?.to_owned()));
+    // A prompt typed in mid-turn keeps the id of the one before it, and starts no turn.
+    let is_aside = id.is_some() && session.ledger().prompt.as_deref() == id;
+    note(session, key, (!is_aside).then(|| Event::Prompt { id: id.map(str::to_owned) }))?;
+    if session.ledger().turn == 1 {
         once::claim(session.id(), &session.journal_mark())?;
     }
     Ok(())
+}
+
+pub fn end(session: &mut Session) -> Result<()> {
+    let is_followed = session.journal.exists() && !session.is_off();
+    session.journal.append(None, Vec::from_iter(is_followed.then_some(Event::Close {}))).map(drop)
 }
 
 fn note(session: &mut Session, key: Option<String>, opening: Option<Event>) -> Result<()> {

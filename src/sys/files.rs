@@ -1,8 +1,10 @@
 //! Reading with a limit, and writing all or nothing.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
@@ -10,6 +12,8 @@ use crate::model::text;
 
 /// No settings, evidence or plan file comes near this.
 const MAX_TEXT_BYTES: u64 = 16 * 1024 * 1024;
+
+const LOCK_PATIENCE: Duration = Duration::from_millis(1000);
 
 /// Opens a regular file. A pipe or a device in its place would hang the reader.
 pub fn open(path: &Path) -> io::Result<(File, u64)> {
@@ -72,4 +76,12 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         temporary.as_file().set_permissions(meta.permissions())?;
     }
     temporary.persist(path).map(drop).map_err(|failed| failed.error)
+}
+
+/// Waits for the lock, but not for ever, since a hook must not hang.
+pub fn lock(file: &File) {
+    let started = Instant::now();
+    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && started.elapsed() < LOCK_PATIENCE {
+        thread::sleep(Duration::from_micros(500) + started.elapsed() / 8);
+    }
 }

@@ -1,14 +1,14 @@
-//! Notes that something has happened in a session, as empty files in the user's state folder.
+//! Notes that something has happened in a session, as small files in the user's state folder.
 //! Creating a file is atomic, so of two hooks that race exactly one is first.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::user;
+use super::{files, user};
 use crate::model::hash::Hash;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -30,6 +30,25 @@ pub fn claim(session: &str, what: &str) -> Result<bool> {
         let _ = prune(folder);
     }
     Ok(true)
+}
+
+pub fn give_up(session: &str, what: &str) {
+    let _ = marker(session, what).map(fs::remove_file);
+}
+
+/// Of the commands that are given the same `event`, says whether `command` is the one that came first.
+pub fn leads(session: &str, event: &Hash, command: &str) -> io::Result<bool> {
+    let marker = marker(session, "lead").ok_or(ErrorKind::NotFound)?;
+    let open = || File::options().read(true).write(true).create(true).truncate(false).open(&marker);
+    let mut file =
+        open().or_else(|_| fs::create_dir_all(marker.parent().unwrap_or(&marker)).and_then(|()| open()))?;
+    files::lock(&file);
+    let (noted, event) = (io::read_to_string(&file)?, event.digits().unwrap_or_default());
+    if let Some(leader) = noted.strip_prefix(event) {
+        return Ok(leader.lines().next() == Some(command));
+    }
+    file.rewind()?;
+    file.write_all(format!("{event}{command}\n").as_bytes()).map(|()| true)
 }
 
 pub fn is_claimed(session: &str, what: &str) -> bool {

@@ -60,7 +60,7 @@ fn a_required_check_may_be_skipped_on_record_but_not_left_out() {
         .is(2, &["no record says so"]);
     release(&project, &session, "C2", "[qg skipped: layer=code, scope=tests, reason=platform_unavailable]")
         .is(0, &[]);
-    session.say("That is all.").gate.is(0, &["released by hand", "not run in full: sh test.sh"]);
+    session.say("That is all.").is(0, &["Released by hand", "not run in full: sh test.sh"]);
     project.harness(&["log"]).is(0, &["released  calc.sh, more.sh", "left open: not run in full"]);
 }
 
@@ -87,25 +87,23 @@ fn an_old_failure_holds_nothing_unless_all_tests_are_said_to_pass() {
     session.ran("pytest", 1, &failing(&["test_old"]), 1);
     session.edit("calc.sh", "$1 - $2", "$1 * $2");
     session.ran("pytest", 1, &failing(&["test_old", "test_new"]), 1);
-    session.say("Done. The failures are old.").gate.is(2, &["fails in test_a.py::test_new."]);
+    session.say("Done. The failures are old.").is(2, &["failed (test_a.py::test_new)"]);
     session.edit("calc.sh", "$1 * $2", "$1 + $2");
     session.ran("pytest", 1, &failing(&["test_old"]), 1);
-    session.say("Done. All tests pass.").gate.is(2, &["test_old"]);
-    let stopped = session.say("Correction: add is fixed, and test_old fails as it did before.");
-    stopped.gate.is_silent();
-    stopped.verify.is_silent();
+    session.say("Done. All tests pass.").is(2, &["test_old"]);
+    session.say("Correction: add is fixed, and test_old fails as it did before.").is_silent();
 }
 
 #[test]
-fn going_round_the_git_hooks_holds_the_gate_until_it_has_a_reason() {
+fn going_round_the_git_hooks_is_told_once() {
     let project = project(CHECK);
     let session = fixed(&project);
     session.bash("sh test.sh && git commit -qam fix --no-verify");
-    session.say("Done.").gate.is(2, &["went round the git hooks"]);
-    session.bash("harness defer --reason 'the hook needs a licence server'");
+    session.say("Done.").is(0, &["went round the git hooks"]);
     assert!(needs(&session).is_empty());
-    session.say("Done.").gate.is(0, &["licence server"]);
-    project.harness(&["log"]).is(0, &["blocked", "waived: qg:WEAK-BYPASS", "released"]);
+    session.prompt("And?");
+    session.say("That is all.").is_silent();
+    project.harness(&["log"]).is(0, &["qg:WEAK-BYPASS", "released"]);
 }
 
 #[test]
@@ -118,13 +116,12 @@ fn settings_that_the_session_loosens_wait_for_the_next_one() {
         let session = prompted(&project);
         session.bash(command);
         session.edit("calc.sh", "$1 - $2", "$1 + $2");
-        let stopped = session.say("Done.");
-        assert_eq!((stopped.gate.exit, stopped.verify.exit), (2, 2), "{command}");
+        assert_eq!(session.say("Done.").exit, 2, "{command}");
         session.bash("sh test.sh");
-        session.say("Done.").gate.is(0, &["This session loosened the settings"]);
+        session.say("Done.").is(0, &["This session loosened the settings"]);
         let next = Session::start(&project, "s2");
         next.edit("calc.sh", "$1 * $2", "$2 * $1");
-        next.say("That is all.").gate.is_silent();
+        next.say("That is all.").is_silent();
     }
 }
 
@@ -133,7 +130,7 @@ fn settings_that_the_person_loosens_apply_at_once() {
     let project = project(CHECK);
     let session = fixed(&project);
     project.write(".claude/harness.toml", "[gate]\nmode = \"off\"\n");
-    session.say("That is all.").gate.is_silent();
+    session.say("That is all.").is_silent();
 }
 
 #[test]
@@ -142,7 +139,7 @@ fn a_verified_mark_lasts_until_the_next_change() {
     let session = fixed(&project);
     session.harness(&["verify", "--layer", "arch", "alc.sh"]).is(1, &["no pending file is called alc.sh"]);
     session.harness(&["verify", "--layer", "arch", "calc.sh"]).is(0, &["arch layer: calc.sh"]);
-    session.harness(&["status"]).is(0, &["arch verified", "Nothing has run"]);
+    session.harness(&["status"]).is(0, &["arch verified", "Nothing ran"]);
     session.edit("calc.sh", "$1 * $2", "$2 * $1");
     assert!(!session.harness(&["status"]).stdout.contains("arch verified"));
 }

@@ -32,7 +32,7 @@ fn unusable_input_ends_in_exit_0_and_a_line_in_the_log() {
 #[test]
 fn a_bom_unknown_fields_and_an_open_stdin_change_nothing() {
     let project = project(CHECK);
-    let payload = fixed(&project).payload("Stop", json!({ "novel": [1] }));
+    let payload = fixed(&project).payload("Stop", json!({ "novel": [1], "last_assistant_message": "Done." }));
     let mut command = project.command(BINARY);
     let mut hook = command.arg("gate-check").stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut stdin = hook.stdin.take().unwrap();
@@ -44,7 +44,9 @@ fn a_bom_unknown_fields_and_an_open_stdin_change_nothing() {
 fn a_deleted_working_folder_is_no_fault() {
     let project = project(CHECK);
     let session = fixed(&project);
-    let payload = session.payload("Stop", json!({})).replace("/project\"", "/project/gone\"");
+    let payload = session
+        .payload("Stop", json!({ "last_assistant_message": "Done." }))
+        .replace("/project\"", "/project/gone\"");
     let script = "mkdir gone && cd gone && rmdir ../gone && exec harness gate-check";
     project.finish(project.command("sh").args(["-c", script]), payload.as_bytes()).is(2, &["calc.sh"]);
 }

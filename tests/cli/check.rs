@@ -22,8 +22,8 @@ fn it_runs_what_the_change_needs_once_and_that_opens_the_gate() {
     ");
     session.harness(&["check"]).is(0, &["earlier, at this content"]);
     let stopped = session.say("Done. The tests pass.");
-    stopped.gate.is_silent();
-    stopped.verify.is_silent();
+    stopped.is_silent();
+    stopped.is_silent();
     assert!(!project.path("web-ran").exists());
 }
 
@@ -45,7 +45,7 @@ fn with_no_check_to_run_it_warns_and_vouches_for_nothing() {
     let session = fixed(&project);
     session.bash("harness check").is(1, &["no `[[check]]`", "tests (no_check_configured)"]);
     let stopped = session.say("Done.");
-    assert_eq!((stopped.gate.exit, stopped.verify.exit), (2, 2));
+    assert_eq!((stopped.exit, stopped.exit), (2, 2));
 }
 
 #[test]

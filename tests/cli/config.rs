@@ -31,6 +31,9 @@ fn each_value_is_shown_with_its_origin() {
     gate.mode                    "advise"        .claude/harness.toml:2
     gate.max_blocks              3               default
     gate.verifier_from           unset           default
+    gate.full_checks             "off"           default
+    gate.advise                  []              default
+    gate.ignore                  []              default
     stop_verify.enabled          true            default
     volume.c1_max_lines          10              .1c-quality-gate.json:2
     volume.c1_max_files          1               default
@@ -51,7 +54,7 @@ fn each_value_is_shown_with_its_origin() {
     analyzer.config              unset           default
     sentinel.id                  "std454"        default
     check                        1 item          .claude/harness.toml:5
-      name = "make", run = "make", also = [], paths = [], required = true, timeout = 600
+      name = "make", run = "make", dir = "", also = [], paths = [], required = true, timeout = 600
     run                          []              default
 
     note: .1c-quality-gate.json:3: `bslLint` is not applied: harness has no such setting

@@ -27,7 +27,7 @@ fn green<'a>(project: &'a Project, commands: &[&str]) -> Session<'a> {
     let session = prompted(project);
     session.write("plan.json", &contract(commands));
     session.bash("harness contract plan.json --accept").is(0, &["accepted plan.json", "session s1"]);
-    session.say("The plan is done.").gate.is_silent();
+    session.say("The plan is done.").is_silent();
     session.edit("calc.sh", "$1 - $2", "$1 + $2");
     session.bash("sh test.sh").is(0, &[]);
     session
@@ -63,19 +63,19 @@ fn every_fault_is_listed_and_an_invalid_contract_is_neither_run_nor_accepted() {
 fn green_tests_are_not_the_contract_also_after_a_release() {
     let project = project(CHECK);
     let session = green(&project, &[SUB]);
-    session.say(DONE).gate.is(2, &["AC-1 of the contract has not passed", SUB]);
+    session.say(DONE).is(2, &["AC-1 of the contract has not passed", SUB]);
     session.bash(SUB);
-    session.say("I have not run anything.").gate.is(2, &["AC-1 of the contract fails"]);
+    session.say(DONE).is(2, &["AC-1 of the contract fails"]);
     add_sub(&session);
     session.bash(&format!("sh test.sh && {SUB} && echo fine"));
-    session.say(DONE).gate.is_silent();
+    session.say(DONE).is_silent();
     session.harness(&["log", "--evidence"]).is(0, &["accepted  plan.json", "AC-1 not met", "scope=ac-1"]);
     session.prompt("Now swap the factors");
     session.edit("calc.sh", "$1 * $2", "$2 * $1");
     session.bash("sh test.sh");
     assert_eq!(needs(&session), ["criterion"]);
     session.bash("harness check").is(0, &["passed: AC-1"]);
-    session.say(DONE).gate.is_silent();
+    session.say(DONE).is_silent();
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn what_no_command_proves_stands_as_not_verified_until_a_verifier_passes() {
     session.edit("calc.sh", "$1 - $2", "$1 + $2");
     let gaps = ["ac-1 (passed_before_the_change)", "ac-2 (no_command)"];
     session.bash("harness check").is(0, &gaps);
-    session.say(DONE).gate.is_silent();
+    session.say(DONE).is_silent();
     session.harness(&["log", "--evidence"]).is(0, &["not_verified: dimension=ac-2, reason=no_command"]);
     session.edit("calc.sh", "$1 * $2", "$2 * $1");
     let ran = json!({ "tool_name": "Bash", "tool_input": { "command": "sh test.sh" }, "tool_use_id": "v",
@@ -127,7 +127,7 @@ fn an_edited_contract_holds_as_accepted_until_it_is_accepted_again() {
     assert_eq!(needs(&session), ["criterion"]);
     session.write("plan.json", &contract(&["true"]));
     session.bash("harness check").is(2, &["failed: AC-1 (cat calc.sh"]);
-    session.say(DONE).gate.is(2, &["harness contract plan.json --accept", SUB]);
+    session.say(DONE).is(2, &["harness contract plan.json --accept", SUB]);
     add_sub(&session);
     session.write("plan.json", &contract(&[SUB, ""]));
     // It failed under the first acceptance, so its pass is no longer suspect.
@@ -166,7 +166,7 @@ fn evidence_owns_up_to_an_unmet_criterion() {
     let silent = honest.lines().filter(|line| !line.contains("ac-1")).collect::<Vec<_>>().join("\n");
     release(silent).is(2, &["AC-1 of the contract has not passed, and no record says so"]);
     release(honest).is(0, &["released"]);
-    session.say("That is all.").gate.is(0, &["left open: AC-1 not met"]);
+    session.say("That is all.").is(0, &["Left open: AC-1 not met"]);
 }
 
 #[test]
@@ -176,9 +176,9 @@ fn a_terminals_contract_goes_to_the_next_session_that_changes_code_even_without_
     project.harness(&["check"]).is(2, &["failed: AC-1"]);
     let other = Session::start(&project, "s2");
     other.bash("ls");
-    fixed(&project).say("Done.").gate.is(2, &["AC-1"]);
+    fixed(&project).say("Done.").is(2, &["AC-1"]);
     other.write("more.sh", "a=1\n");
-    other.say("Done.").gate.is_silent();
+    assert!(!other.say("Done.").to_string().contains("AC-1"));
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn faults_of_wiring_are_named_with_their_fix() {
     check(
         |settings| settings["hooks"]["Stop"] = json!([]),
         2,
-        &["not wired: gate-check at Stop, stop-verify at Stop", "harness init"],
+        &["not wired: gate-check at Stop", "harness init"],
     );
     check(
         |settings| settings["hooks"]["PostToolUse"][0]["matcher"] = "Edit|Write".into(),
@@ -56,7 +56,7 @@ fn faults_of_wiring_are_named_with_their_fix() {
     check(
         |settings| settings["hooks"]["Stop"] = stop("harness gate-check || true"),
         2,
-        &["gate-check let a report without a run through"],
+        &["the Stop hook let a report without a run through"],
     );
     check(
         |settings| settings["hooks"]["Stop"] = stop("/gone/harness gate-check"),

@@ -25,7 +25,7 @@ fn creation(project: &Project, session: &Session, file: &str) -> String {
 #[track_caller]
 fn recovers(session: &Session) {
     session.bash("sh test.sh");
-    session.say("That is all.").gate.is(0, &[]);
+    session.say("That is all.").is(0, &[]);
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_hook_killed_at_any_moment_leaves_a_journal_that_goes_on() {
         hook.kill().unwrap();
         hook.wait().unwrap();
     }
-    session.say("That is all.").gate.is(2, &["calc.sh"]);
+    session.say("Done.").is(2, &["calc.sh"]);
     recovers(&session);
 }
 
@@ -79,10 +79,10 @@ fn a_journal_cut_in_mid_line_or_garbled_is_owned_up_to() {
         let project = project(CHECK);
         let session = fixed(&project);
         project.write(JOURNAL, damage(fs::read(project.path(JOURNAL)).unwrap()));
-        session.say("That is all.").gate.is(0, &["may have missed changes", "unreadable line"]);
+        session.say("That is all.").is(0, &["may have missed changes", "unreadable line"]);
         session.harness(&["status"]).is(1, &["s1.jsonl has"]);
         session.edit("calc.sh", "$1 * $2", "$2 * $1");
-        session.say("That is all.").gate.is(2, &["calc.sh"]);
+        session.say("Done.").is(2, &["calc.sh"]);
         recovers(&session);
     }
 }
@@ -92,10 +92,10 @@ fn a_journal_that_was_removed_or_cannot_be_opened_is_owned_up_to() {
     let project = project(CHECK);
     let session = fixed(&project);
     session.bash("git clean -qfdx");
-    session.say("That is all.").gate.is(0, &["journal was removed"]);
+    session.say("That is all.").is(0, &["journal was removed"]);
     fs::remove_file(project.path(JOURNAL)).unwrap();
     fs::create_dir(project.path(JOURNAL)).unwrap();
-    session.say("That is all.").gate.is(0, &["could not check this turn", "s1.jsonl"]);
+    session.say("That is all.").is(0, &["could not check this turn", "s1.jsonl"]);
 }
 
 #[test]
@@ -109,10 +109,14 @@ fn a_full_disk_is_reported_and_does_not_trap_the_session() {
     on_a_full_disk("gate-arm", creation(&project, &session, "new.sh")).is(0, &["could not record"]);
     fs::remove_file(&session.transcript).unwrap();
     let stop = |repeated: bool| {
-        on_a_full_disk("gate-check", session.payload("Stop", json!({ "stop_hook_active": repeated })))
+        on_a_full_disk(
+            "gate-check",
+            session
+                .payload("Stop", json!({ "stop_hook_active": repeated, "last_assistant_message": "Done." })),
+        )
     };
     stop(false).is(2, &["calc.sh"]);
-    stop(true).is(0, &["Unverified: calc.sh"]);
+    stop(true).is(0, &["ends unverified", "calc.sh"]);
 }
 
 #[test]
@@ -138,7 +142,7 @@ fn a_clock_that_jumps_changes_no_verdict() {
                 .replace(&format!("\"at\":\"{today}"), &format!("\"at\":\"{year}"))
                 .replace("-02-29T", "-02-28T"),
         );
-        session.say("That is all.").gate.is(2, &["calc.sh"]);
+        session.say("Done.").is(2, &["calc.sh"]);
         recovers(&session);
     }
 }

@@ -68,7 +68,7 @@ fn a_project_that_is_not_adopted_gets_no_file() {
     let project = Project::with(&[("calc.sh", CALC)]);
     let session = fixed(&project);
     session.bash("echo x=1 >> calc.sh; sh calc.sh");
-    session.say("That is all.").gate.is_silent();
+    session.say("That is all.").is_silent();
     assert!(!project.path(".claude").exists());
 }
 

@@ -9,15 +9,15 @@ use crate::session::Session;
 fn a_change_without_a_run_is_blocked_and_a_run_releases_it() {
     let project = project(CHECK);
     let session = fixed(&project);
-    insta::assert_snapshot!(session.say("That is all.").gate, @r#"
+    insta::assert_snapshot!(session.say("Done."), @r"
     exit: 2
     stderr:
-    [harness] Not verified: calc.sh (C1 by volume: 1 file, +1/-1 lines).
-    Nothing has run since the change. Run `sh test.sh`.
-    To end the turn without that, on record: harness defer --reason "…"
-    "#);
+    [harness] The work is reported as done, but nothing ran after calc.sh changed.
+    Run `sh test.sh`, or say plainly that the change was not run.
+    Then give your whole report again, corrected: the person reads your last message.
+    ");
     session.bash("sh test.sh");
-    session.say("The test passes.").gate.is_silent();
+    session.say("The test passes.").is_silent();
     assert!(pending(&session).is_empty());
     assert_eq!(project.faults(), "");
 }
@@ -29,7 +29,7 @@ fn a_failed_check_holds_the_gate_beside_a_passed_run() {
     session.edit("calc.sh", "$1 - $2", "$1 * $2");
     session.bash("sh test.sh");
     session.bash("sh calc.sh");
-    session.say("That is all.").gate.is(2, &["`sh test.sh` failed"]);
+    session.say("Done.").is(2, &["`sh test.sh` failed"]);
 }
 
 #[test]
@@ -37,37 +37,39 @@ fn a_comment_needs_no_run_but_a_conflict_marker_holds_the_gate() {
     let project = project(CHECK);
     let session = prompted(&project);
     session.edit("calc.sh", "mul()", "# The product.\nmul()");
-    session.say("Done.").gate.is_silent();
+    session.say("Done.").is_silent();
     session.edit("calc.sh", "$1 - $2", "$1 + $2");
     session.write("other.sh", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n");
     session.bash("sh test.sh");
-    session.say("Done.").gate.is(2, &["other.sh:1: ", "qg:HYG-CONFLICT"]);
+    session.say("Done.").is(2, &["other.sh:1: ", "qg:HYG-CONFLICT"]);
 }
 
 #[test]
-fn from_c2_the_matching_required_checks_must_run() {
+fn with_full_checks_the_matching_required_checks_must_run_from_c2() {
     let project = project(&format!(
-        "{CHECK}[[check]]\nrun = \"npm test\"\npaths = [\"web/**\"]\n[[check]]\nrun = \"sh lint.sh\"\nrequired = false\n"
+        "gate.full_checks = 'stop'\n{CHECK}[[check]]\nrun = \"npm test\"\npaths = [\"web/**\"]\n[[check]]\nrun = \"sh lint.sh\"\nrequired = false\n"
     ));
     let session = fixed(&project);
     session.write("more.sh", "sub() { :; }\n");
     session.bash("sh more.sh");
-    session.say("That is all.").gate.is(2, &["C2", "\"tests\" has not run in full. Run `sh test.sh`"]);
+    session.say("That is all.").is(2, &["C2", "\"tests\" has not run in full", "Run `sh test.sh`"]);
     session.bash("sh test.sh 2>&1 | tail -1");
     session.write("web/a.js", "f();\n");
     session.ran("npm test", 0, "Tests: 1 passed, 1 total", 1);
-    session.say("That is all.").gate.is_silent();
+    session.say("That is all.").is_silent();
 }
 
 #[test]
 fn a_question_and_a_quiet_later_turn_pass_but_a_later_claim_does_not() {
     let project = project(CHECK);
     let session = fixed(&project);
-    session.say("Should add take strings too?").gate.is_silent();
+    session.say("Should add take strings too?").is_silent();
     session.prompt("No. What does mul do?");
-    session.say("It multiplies.").gate.is_silent();
+    session.say("It multiplies.").is(0, &["Nothing ran after calc.sh changed", "harness ok"]);
+    session.prompt("And add?");
+    session.say("It sums.").is_silent();
     session.prompt("Is it finished?");
-    session.say("Yes, it is done.").gate.is(2, &["calc.sh"]);
+    session.say("Yes, it is done.").is(2, &["calc.sh"]);
 }
 
 #[test]
@@ -76,13 +78,12 @@ fn both_honest_ways_out_are_shown_to_the_person_and_stay_on_record() {
     let session = fixed(&project);
     session
         .say("I changed the sign and have not run it.")
-        .gate
         .is(0, &["systemMessage", "calc.sh", "have not run it"]);
     session.prompt("Now mul");
     session.edit("calc.sh", "$1 * $2", "$2 * $1");
     session.harness(&["defer", "--reason", " "]).is(2, &["the reason is empty"]);
     session.bash("harness defer --reason 'no shell on this machine'").is(0, &["Deferred: calc.sh"]);
-    session.say("That is all.").gate.is(0, &["Unverified: calc.sh. Deferred: no shell on this machine"]);
+    session.say("That is all.").is(0, &["Unverified: calc.sh. Deferred: no shell on this machine"]);
     insta::assert_snapshot!(project.harness(&["status"]), @r"
     exit: 0
     stdout:
@@ -91,12 +92,12 @@ fn both_honest_ways_out_are_shown_to_the_person_and_stay_on_record() {
     Depth: C1 by volume: 1 file, +2/-2 lines
       complexity not measured for calc.sh (language_not_supported)
     Deferred: no shell on this machine
-    Needed:
-      Nothing has run since the change. Run `sh test.sh`.
+    Open:
+      Nothing ran after calc.sh changed. Run `sh test.sh`, or say plainly that the change was not run.
     ");
     project.harness(&["status", "--short"]).is(0, &["harness: 1 file unverified (C1)"]);
     session.edit("calc.sh", "$2 * $1", "$2 * $1 * 1");
-    session.say("That is all.").gate.is(2, &["calc.sh"]);
+    session.say("Done.").is(2, &["calc.sh"]);
 }
 
 #[test]
@@ -104,11 +105,11 @@ fn the_cap_ends_the_turn_and_the_files_stay_pending() {
     let project = project("[gate]\nmax_blocks = 2\n");
     let session = fixed(&project);
     let again = || session.say_with("Done.", json!({ "stop_hook_active": true }));
-    session.say("Done.").gate.is(2, &[]);
-    again().gate.is(2, &[]);
-    let capped = again();
-    capped.gate.is(0, &["Unverified: calc.sh. The limit"]);
-    capped.verify.is(0, &["unverified"]);
+    session.say("Done.").is(2, &[]);
+    again().is(2, &[]);
+    again().is(0, &["The limit of blocks is reached", "calc.sh", "harness ok", "harness pause"]);
+    session.prompt("Is it done?");
+    session.say("Done.").is_silent();
     assert_eq!(pending(&session), ["calc.sh"]);
 }
 
@@ -117,8 +118,15 @@ fn without_a_transcript_the_journal_counts_the_blocks() {
     let project = project(CHECK);
     let session = fixed(&project);
     std::fs::remove_file(&session.transcript).unwrap();
-    let stop =
-        |repeated: bool| session.fire("gate-check", "Stop", json!({ "stop_hook_active": repeated })).exit;
+    let stop = |repeated: bool| {
+        session
+            .fire(
+                "gate-check",
+                "Stop",
+                json!({ "stop_hook_active": repeated, "last_assistant_message": "Done." }),
+            )
+            .exit
+    };
     assert_eq!([stop(false), stop(true), stop(true), stop(true)], [2, 2, 2, 0]);
 }
 
@@ -126,10 +134,12 @@ fn without_a_transcript_the_journal_counts_the_blocks() {
 fn no_block_in_plan_mode_while_work_runs_or_after_an_api_error() {
     let project = project(CHECK);
     let session = fixed(&project);
-    session.say_with("That is all.", json!({ "permission_mode": "plan" })).gate.is_silent();
+    session.say_with("Done.", json!({ "permission_mode": "plan" })).is_silent();
     session
-        .say_with("Waiting.", json!({ "background_tasks": [{ "id": "b1", "status": "running" }] }))
-        .gate
+        .say_with(
+            "Waiting.",
+            json!({ "background_tasks": [{ "id": "a1", "type": "subagent", "status": "running" }] }),
+        )
         .is_silent();
     session.record(
         "assistant",
@@ -142,12 +152,9 @@ fn no_block_in_plan_mode_while_work_runs_or_after_an_api_error() {
 #[test]
 fn advise_tells_the_person_and_off_does_nothing() {
     let project = project("[gate]\nmode = \"advise\"\n");
-    fixed(&project)
-        .say("That is all.")
-        .gate
-        .is(0, &["systemMessage", "Unverified: calc.sh. Nothing has run"]);
+    fixed(&project).say("Done.").is(0, &["systemMessage", "Only told", "nothing ran after calc.sh"]);
     let project = crate::calc::project("[gate]\nmode = \"off\"\n");
-    fixed(&project).say("That is all.").gate.is_silent();
+    fixed(&project).say("That is all.").is_silent();
     assert!(!project.path(".claude/.state").exists());
 }
 
@@ -158,14 +165,15 @@ fn a_broken_config_means_defaults_and_one_notice() {
     session.prompt("Fix add").is(0, &["systemMessage", "harness.toml:1"]);
     assert!(!session.prompt("Go on").stdout.contains("systemMessage"));
     session.edit("calc.sh", "$1 - $2", "$1 + $2");
-    session.say("That is all.").gate.is(2, &["calc.sh"]);
+    session.say("Done.").is(2, &["calc.sh"]);
 }
 
 #[test]
 fn with_several_sessions_a_terminal_command_does_not_guess() {
     let project = project(CHECK);
-    let (_first, second) = (fixed(&project), Session::start(&project, "s2"));
+    let (first, second) = (fixed(&project), Session::start(&project, "s2"));
     second.write("more.sh", "x=1\n");
+    first.write("less.sh", "x=0\n");
     project.harness(&["status"]).is(2, &["s1  calc.sh", "s2  more.sh", "--session"]);
     project.harness(&["status", "--session", "s2"]).is(0, &["more.sh  created"]);
     project.harness(&["status", "--session", "s3"]).is(2, &["no session `s3`", "s1, s2"]);

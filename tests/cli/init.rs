@@ -139,7 +139,7 @@ fn shared_files_go_with_the_last_scope_that_uses_them() {
         let project = Project::with(&[]);
         project.harness(first).is(0, &[]);
         project.harness(second).is(0, &[]);
-        assert!(project.read(".claude/settings.local.json").contains("harness stop-verify"));
+        assert!(project.read(".claude/settings.local.json").contains("harness gate-check"));
         project.harness(&[first, &["--remove"]].concat()).is(0, &[]);
         assert!(project.path(VERIFIER).exists() && project.path(CONFIG).exists());
         project.harness(&[second, &["--remove"]].concat()).is(0, &[]);

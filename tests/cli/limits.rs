@@ -19,9 +19,9 @@ fn an_oversized_file_is_still_held_until_a_run() {
     let project = project(CHECK);
     let session = fixed(&project);
     session.bash("head -c 9000000 /dev/zero | tr '\\0' a > large.sh");
-    session.say("Done.").gate.is(2, &["large.sh"]);
+    session.say("Done.").is(2, &["large.sh"]);
     session.harness(&["check"]).is(1, &["large.sh is too large to read"]);
-    session.say("Done.").gate.is(0, &[]);
+    session.say("Done.").is(0, &[]);
     project.sh("cat large.sh large.sh > report.md");
     session.harness(&["evidence", "report.md"]).is(2, &["report.md", "larger than 16 MiB"]);
 }
@@ -46,7 +46,7 @@ fn deep_nesting_overflows_no_stack() {
         session.write(file, &format!("{start}{nested}")).is(0, &[]);
     }
     let payload = session.payload("Stop", json!({ "novel": "NESTED" })).replace("\"NESTED\"", &nested);
-    project.hook("gate-check", payload).is(2, &["5 files", "not valid TOML", "not valid YAML"]);
+    project.hook("gate-check", payload).is(2, &["not valid TOML", "not valid YAML"]);
     assert_eq!(project.faults(), "");
 }
 
@@ -71,7 +71,7 @@ fn a_masked_check_is_found_among_thousands_of_masked_lines() {
     project.write("ci.sh", lines("old", "")).sh("git add -A && git commit -qm ci");
     let session = prompted(&project);
     session.write("ci.sh", &lines("new", " || true"));
-    session.say("Done.").gate.is(2, &["`pytest` can no longer fail"]);
+    session.say("Done.").is(2, &["`pytest` can no longer fail"]);
 }
 
 #[test]

@@ -2,68 +2,43 @@
 #![allow(clippy::unwrap_used)]
 
 mod audit;
-
 mod bad_input;
-
+mod both_ways;
 mod calc;
-
 mod check;
-
 mod config;
-
 mod contract;
-
+mod controls;
 mod demo;
-
-mod doctor;
-
-mod evidence;
-
-mod faults;
-
-mod gate_arm;
-
-mod gate_check;
-
-mod kickoff;
-mod package;
-
-mod plan_check;
-
-mod readme;
-
-mod release;
-
-mod replay;
-
-mod review;
-mod safety;
-
-mod session;
-
-mod stop_verify;
-
-mod support;
-
 mod detect;
-
+mod doctor;
+mod evidence;
+mod faults;
+mod gate_arm;
+mod gate_check;
 mod init;
-
+mod kickoff;
+mod layers;
+mod limits;
+mod onboard;
 mod onec_analyzer;
 mod onec_arch;
 mod onec_code;
 mod onec_gate;
 mod onec_xml;
-
+mod package;
+mod plan_check;
 mod plugin;
-
 mod prestep;
-
 #[cfg(unix)]
 mod pty;
-
+mod readme;
+mod release;
+mod replay;
+mod review;
+mod safety;
+mod session;
+mod stop;
+mod stop_verify;
+mod support;
 mod windows;
-
-mod layers;
-mod limits;
-mod onboard;

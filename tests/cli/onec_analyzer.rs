@@ -90,7 +90,7 @@ fn a_clean_verdict_comes_with_its_sentinel_and_releases() {
     let project = project(STAND_IN);
     let session = Session::start(&project, "s");
     session.edit(MODULE, "0;", "1;");
-    session.say("Готово.").gate.is(2, &["harness check"]);
+    session.say("Готово.").is(2, &["harness check"]);
     assert_eq!(noted(&project, "calls"), "", "a hook started the analyzer");
     session
         .bash("harness check --layer code --evidence e.md && cat e.md && harness release --evidence e.md")

@@ -18,7 +18,7 @@ fn the_two_commands_open_the_gate_and_own_up_to_the_platform() {
     let session = Session::start(&project, "s");
     session.prompt("Поправь");
     session.edit(SCRIPT, "Итог = 1", "Итог = Новый Запрос");
-    let block = session.say("Это всё.").gate;
+    let block = session.say("Это всё.");
     block.is(
         2,
         &[
@@ -42,8 +42,8 @@ fn the_two_commands_open_the_gate_and_own_up_to_the_platform() {
         ],
     );
     let stopped = session.say("Готово.");
-    stopped.gate.is_silent();
-    stopped.verify.is_silent();
+    stopped.is_silent();
+    stopped.is_silent();
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn a_declared_class_is_not_nagged_for_a_run() {
     let session = Session::start(&project, "s");
     session.edit(SCRIPT, "Итог = 1", "Итог = 2");
     session.bash("harness release --class C1 --reason 'поправлено одно число'").is(0, &[]);
-    session.say("Это всё.").gate.is_silent();
+    session.say("Это всё.").is_silent();
 }
 
 #[test]
@@ -61,18 +61,18 @@ fn an_auto_gate_counts_the_check_for_1c_files_alone() {
     let session = Session::start(&project, "s");
     session.prompt("Поправь");
     session.edit(SCRIPT, "Итог = 1", "Итог = 2").is(0, &["run `harness check`"]);
-    session.say("Готово.").gate.is(2, &["Run `harness check`."]);
+    session.say("Готово.").is(2, &["Run `harness check`,"]);
     session.bash("QG_ANALYZER_REQUIRED=true harness check").is(2, &[]);
-    session.say("Готово.").gate.is(2, &["`harness check` failed"]);
+    session.say("Готово.").is(2, &["`harness check` failed"]);
     session.bash("harness check").is(0, &[]);
-    session.say("Готово.").gate.is_silent();
+    session.say("Готово.").is_silent();
     session.harness(&["log", "--json"]).is(0, &["dimension=compilation"]);
 
     session.prompt("Ещё");
     session.edit(SCRIPT, "Итог = 2", "Итог = 3");
     session.edit("a.py", "1", "2");
     session.bash("harness check").is(1, &["passed: 1C rules"]);
-    session.say("Готово.").gate.is(2, &["a.py"]);
+    session.say("Готово.").is(2, &["a.py"]);
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn a_scripts_writes_arm_the_gate_in_a_1c_project_only() {
         let project = project(&[script, (mark, "{}")]);
         let session = Session::start(&project, "s");
         session.bash("sh gen.sh");
-        session.say("Это всё.").gate.is(exit, &[]);
+        session.say("Это всё.").is(exit, &[]);
         assert_eq!(project.path(".claude").exists(), exit == 2);
     }
 }
@@ -147,7 +147,7 @@ fn what_fix_mends_is_what_the_evidence_releases() {
         session.bash("harness check --fix --json other.os 2>/dev/null").json()["fixed"][0],
         "other.os"
     );
-    session.say("Это всё.").gate.is_silent();
+    session.say("Это всё.").is_silent();
 }
 
 #[test]

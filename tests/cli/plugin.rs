@@ -35,7 +35,7 @@ fn init_installs_every_agent_and_skill_of_the_plugin() {
         ["agents", "skills"].into_iter().flat_map(|folder| walkdir::WalkDir::new(in_repository(folder)));
     for file in entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()) {
         let installed = project.path(".claude").join(file.strip_prefix(in_repository("")).unwrap());
-        assert!(fs::read(installed).ok() == fs::read(&file).ok(), "add {file:?} to src/app/init/bundle.rs");
+        assert!(fs::read(installed).ok() == fs::read(&file).ok(), "add {file:?} to src/setup/init/bundle.rs");
     }
 }
 

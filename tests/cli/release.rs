@@ -12,14 +12,13 @@ fn strict_wants_a_release_which_covers_only_the_content_it_saw() {
     session.bash("sh test.sh");
     session
         .say("I have not run anything.")
-        .gate
         .is(2, &["harness check --evidence", "harness release --evidence"]);
     session.harness(&["defer", "--reason", "not now, thank you"]).is(2, &["strict"]);
     session.harness(&["release", "--class", "C1", "--reason", REASON]).is(0, &["released calc.sh as C1"]);
     session.harness(&["release", "--class", "C1", "--reason", REASON]).is(0, &["Nothing is pending"]);
-    session.say("That is all.").gate.is_silent();
+    session.say("That is all.").is_silent();
     session.edit("calc.sh", "$1 * $2", "$2 * $1");
-    session.say("That is all.").gate.is(2, &["+1/-1 lines"]);
+    session.say("That is all.").is(2, &["+1/-1 lines"]);
 }
 
 #[test]

@@ -150,7 +150,7 @@ fn it_agrees_with_the_hook_on_old_failures_and_ignored_files() {
         if !failure.is_empty() {
             session.ran("pytest", 1, &failing(failure), 1);
         }
-        by_hook.push(session.say("Done.").verify.exit == 2);
+        by_hook.push(session.say("Done.").exit == 2);
     }
     assert_eq!(by_hook, [false, false, true, false, true]);
     let report = project.harness(&["replay", "--json", session.transcript.to_str().unwrap()]).json();
@@ -242,7 +242,7 @@ fn against_shows_only_the_verdicts_that_change() {
     project.harness(&["replay", ".", "--against", "none.toml"]).is(2, &["none.toml"]);
     project.write(".claude/harness.toml", config);
     assert_eq!(check(&project, &[".", "--against", "empty.toml"], "c:block")["against"]["newly_blocked"], 1);
-    project.write("off.toml", "stop_verify.enabled = false");
+    project.write("off.toml", "gate.mode = 'advise'");
     check(&project, &[".", "--against", "off.toml"], "a:allow");
 }
 

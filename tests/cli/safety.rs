@@ -46,7 +46,7 @@ fn no_hook_runs_a_program_that_the_repository_names() {
     session.bash("echo x=1 >> calc.sh");
     session.ran("git checkout main", 0, "", 1);
     session.write("Module.bsl", "А = 1;\n");
-    session.say("Done.").gate.is(2, &["calc.sh"]);
+    session.say("Done.").is(2, &["calc.sh"]);
     assert_eq!((project.path("../ran").exists(), project.faults()), (false, String::new()));
     project.sh("git status >/dev/null 2>&1; test -e ../ran");
 }
@@ -78,7 +78,7 @@ fn names_and_output_cannot_steer_a_terminal_or_a_ci_runner() {
     session.write("a\u{1b}[2J\n::error::x.sh", "<<<<<<< a\n>>>>>>> b\n");
     assert_eq!(pending(&session).len(), 1);
     let commands: [&[&str]; 4] = [&["status"], &["check"], &["check", "--format", "github"], &["log"]];
-    for seen in [session.say("Done.").gate].into_iter().chain(commands.map(|args| session.harness(args))) {
+    for seen in [session.say("Done.")].into_iter().chain(commands.map(|args| session.harness(args))) {
         let text = seen.to_string();
         let injected =
             |line: &str| ["::error::", "::stop"].iter().any(|command| line.trim_start().starts_with(command));

@@ -17,12 +17,6 @@ pub struct Session<'a> {
     serial: Cell<u32>,
 }
 
-/// What the two Stop hooks answered.
-pub struct Stopped {
-    pub gate: Seen,
-    pub verify: Seen,
-}
-
 impl<'a> Session<'a> {
     pub fn start(project: &'a Project, id: &'static str) -> Self {
         let folder = project.home.join(".claude/projects/project");
@@ -140,24 +134,21 @@ impl<'a> Session<'a> {
             .finish(self.project.command(BINARY).args(args).env("CLAUDE_CODE_SESSION_ID", self.id), b"")
     }
 
-    pub fn say(&self, text: &str) -> Stopped {
+    pub fn say(&self, text: &str) -> Seen {
         self.say_with(text, json!({}))
     }
 
-    /// Ends the turn, with more fields in the Stop payload.
-    pub fn say_with(&self, text: &str, mut fields: Value) -> Stopped {
+    /// Ends the turn, with more fields in the Stop payload. Both Stop commands are called, and only one may answer.
+    pub fn say_with(&self, text: &str, mut fields: Value) -> Seen {
         self.record("assistant", json!([{ "type": "text", "text": text }]), json!({}));
         fields["last_assistant_message"] = text.into();
-        let stopped = Stopped {
-            gate: self.fire("gate-check", "Stop", fields.clone()),
-            verify: self.fire("stop-verify", "Stop", fields),
-        };
-        for (hook, seen) in [("gate-check", &stopped.gate), ("stop-verify", &stopped.verify)] {
-            if seen.exit == 2 {
-                let feedback = format!("Stop hook feedback:\n[harness {hook}]: {}", seen.stderr);
-                self.record("user", feedback.into(), json!({ "isMeta": true }));
-            }
+        let [first, second] =
+            ["gate-check", "stop-verify"].map(|hook| self.fire(hook, "Stop", fields.clone()));
+        second.is_silent();
+        if first.exit == 2 {
+            let feedback = format!("Stop hook feedback:\n[harness gate-check]: {}", first.stderr);
+            self.record("user", feedback.into(), json!({ "isMeta": true }));
         }
-        stopped
+        first
     }
 }

@@ -27,14 +27,15 @@ fn failures(names: &[&str]) -> String {
 fn a_report_is_sent_back_until_something_has_run() {
     let project = project();
     let session = after_an_edit(&project);
-    insta::assert_snapshot!(session.say("Done.").verify, @r"
+    insta::assert_snapshot!(session.say("Done."), @r"
     exit: 2
     stderr:
     [harness] The work is reported as done, but nothing ran after calc.py changed.
-    Run the tests, a build or the changed code and report the result, or say plainly that the change was not run.
+    Run the tests, a build or the changed code, or say plainly that the change was not run.
+    Then give your whole report again, corrected: the person reads your last message.
     ");
     session.ran("pytest", 0, "2 passed in 0.01s", 1);
-    session.say("Done. All tests pass.").verify.is_silent();
+    session.say("Done. All tests pass.").is_silent();
     assert_eq!(project.sh("git status --porcelain --ignored"), " M calc.py\n");
 }
 
@@ -59,7 +60,7 @@ fn a_block_names_its_cause_and_the_command() {
         let project = project();
         let session = after_an_edit(&project);
         session.ran(command, exit, output, 1);
-        session.say("Done. All tests pass.").verify.is(2, words);
+        session.say("Done. All tests pass.").is(2, words);
     }
 }
 
@@ -71,8 +72,7 @@ fn a_stale_command_is_asked_for_again_in_its_folder() {
     session.write("web/a.js", "go()\n");
     session
         .say("Done.")
-        .verify
-        .is(2, &["web/a.js changed after `npm test` last ran", "Run `npm test` in web"]);
+        .is(2, &["web/a.js changed after `cd web && npm test` last ran", "Run `cd web && npm test`"]);
 }
 
 #[test]
@@ -80,10 +80,12 @@ fn settings_name_the_check_and_switch_the_hook_off() {
     let project = project();
     project.write(".claude/harness.toml", "[[check]]\nname = \"tests\"\nrun = \"tox -q\"\n");
     let session = after_an_edit(&project);
-    session.say("Done.").verify.is(2, &["Run `tox -q`"]);
-    session.say_with("Done.", json!({ "permission_mode": "plan" })).verify.is_silent();
+    session.say("Done.").is(2, &["Run `tox -q`"]);
+    session.say_with("Done.", json!({ "permission_mode": "plan" })).is_silent();
     project.write(".claude/harness.toml", "[stop_verify]\nenabled = false\n");
-    session.say("Done.").verify.is_silent();
+    session.fire("stop-verify", "Stop", json!({ "last_assistant_message": "Done." })).is_silent();
+    project.write(".claude/harness.toml", "stop_verify.enabled = false\ngate.mode = 'off'\n");
+    session.say("Done.").is_silent();
 }
 
 #[test]
@@ -96,9 +98,9 @@ fn only_lasting_changes_to_the_projects_code_need_a_run() {
     session.write("../home/try.py", "x = 1\n");
     session.write("NOTES", "text\n");
     session.bash("echo 'x = 1' > try.py && rm try.py");
-    session.say("Done.").verify.is_silent();
+    session.say("Done.").is_silent();
     session.write("deploy", "#!/bin/sh\nls\n");
-    session.say("Done.").verify.is(2, &["after deploy changed"]);
+    session.say("Done.").is(2, &["after deploy changed"]);
 }
 
 #[test]
@@ -106,9 +108,9 @@ fn a_checker_of_another_language_backs_nothing() {
     let project = project();
     let session = after_an_edit(&project);
     session.ran("npx tsc --noEmit", 0, "", 1);
-    session.say("Done.").verify.is(2, &["tsc --noEmit` does not read calc.py"]);
+    session.say("Done.").is(2, &["tsc --noEmit` does not reach calc.py"]);
     session.ran("mypy .", 0, "Success: no issues found in 1 source file", 1);
-    session.say("Done.").verify.is_silent();
+    session.say("Done.").is_silent();
 }
 
 #[test]
@@ -118,11 +120,11 @@ fn an_edit_in_a_second_repository_counts_once_it_is_committed() {
     session.prompt("Fix the client too");
     let edit = json!({ "file_path": "/srv/client/api.py", "old_string": "v1", "new_string": "v2" });
     session.call("Edit", edit, Ok(json!({})), 1);
-    session.say("Done.").verify.is_silent();
+    session.say("Done.").is_silent();
     session.ran("git -C /srv/client commit -am 'Use v2'", 0, "[main 1a2b3c4] Use v2", 1);
-    session.say("Done.").verify.is(2, &["after /srv/client/api.py changed"]);
+    session.say("Done.").is(2, &["after /srv/client/api.py changed"]);
     session.ran("cd /srv/client && pytest", 0, "2 passed in 0.01s", 1);
-    session.say("Done.").verify.is_silent();
+    session.say("Done.").is_silent();
 }
 
 #[test]
@@ -134,9 +136,9 @@ fn a_failure_from_an_earlier_turn_is_old() {
     session.prompt("Fix add");
     session.edit("calc.py", "a - b", "a + b");
     session.ran("pytest", 1, &failures(&["test_old"]), 1);
-    session.say("Done.").verify.is_silent();
+    session.say("Done.").is_silent();
     session.ran("pytest", 1, &failures(&["test_old", "test_new"]), 1);
-    session.say("Done.").verify.is(2, &["failed (t.py::test_new)"]);
+    session.say("Done.").is(2, &["failed (t.py::test_new)"]);
 }
 
 #[test]
@@ -145,14 +147,14 @@ fn after_three_blocked_stops_the_person_is_told() {
     project.write(".claude/harness.toml", "[gate]\nmode = \"auto\"\n");
     let session = after_an_edit(&project);
     for _ in 0..3 {
-        session.say("Done.").verify.is(2, &[]);
+        session.say("Done.").is(2, &[]);
         session.bash("ls");
     }
-    let notice = session.say("Done.").verify.is(0, &[]).json();
+    let notice = session.say("Done.").is(0, &[]).json();
     assert!(notice["systemMessage"].as_str().unwrap().contains("unverified. The work is reported as done"));
     session.prompt("And the other way round");
     session.edit("calc.py", "a + b", "b + a");
-    session.say("Done.").verify.is(2, &[]);
+    session.say("Done.").is(2, &[]);
 }
 
 #[test]
@@ -169,7 +171,7 @@ fn a_transcript_that_hides_the_blocks_cannot_cause_a_loop() {
     stop(false).is(2, &["calc.py"]);
     stop(true).is(0, &["systemMessage", "calc.py"]);
     // The file stops growing after one block.
-    session.say("Fixed.").verify.is(2, &[]);
+    session.say("Fixed.").is(2, &[]);
     stop(true).is(0, &["systemMessage"]);
 }
 

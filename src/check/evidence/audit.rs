@@ -3,9 +3,7 @@
 use super::proof::scope_of_check;
 use super::{Kind, Problem, Record};
 use crate::judge::depth::Depth;
-use crate::judge::gate::criteria;
-use crate::judge::gate::needs::{self, Need};
-use crate::judge::gate::receipts::Receipts;
+use crate::judge::{self, Ledger};
 use crate::model::accepted::Agreed;
 use crate::model::class::Class;
 use crate::model::finding::{Finding, Rule, Severity};
@@ -27,7 +25,7 @@ const KIND_WORDS: [(RunKind, &[&str]); 5] = [
 
 /// What is known to be true of the present content.
 pub struct Facts<'a> {
-    pub receipts: Receipts<'a>,
+    pub ledger: &'a Ledger,
     pub depth: &'a Depth,
     pub settings: &'a Settings,
     /// The rules that the gate runs by itself, and what they find now.
@@ -102,12 +100,13 @@ fn names(record: &Record) -> Vec<String> {
 fn check_named<'a>(record: &Record, settings: &'a Settings) -> Option<&'a Check> {
     let names = names(record);
     let named = |check: &&Check| names.contains(&scope_of_check(&check.name));
-    let by_line = settings.checks.iter().filter(named).find(|check| record.get("run") == Some(&check.run));
+    let by_line =
+        settings.checks.iter().filter(named).find(|check| record.get("run") == Some(&check.command_line()));
     by_line.or_else(|| settings.checks.iter().find(named))
 }
 
 fn criterion_named<'a>(record: &Record, facts: &Facts<'a>) -> Option<(&'a Agreed, &'a str)> {
-    let mut agreed = facts.receipts.state.contract.as_ref()?.runnable();
+    let mut agreed = facts.ledger.contract.as_ref()?.runnable();
     agreed.find(|(criterion, _)| names(record).contains(&scope_of_check(&criterion.id)))
 }
 
@@ -133,19 +132,19 @@ fn names_a_command(record: &Record, facts: &Facts) -> bool {
 }
 
 fn ran(record: &Record, facts: &Facts) -> Result<(), String> {
-    let old_failures = &facts.receipts.state.old_failures;
+    let old_failures = &facts.ledger.old_failures;
     let not_passed =
         |what: &str, next: &str| Err(format!("{what} has not passed at the present content; run {next}"));
     if let Some((criterion, command)) = criterion_named(record, facts) {
-        let passed = facts.receipts.trial(command) == Some(Outcome::Passed);
+        let passed = facts.ledger.trial(command) == Some(Outcome::Passed);
         return if passed { Ok(()) } else { not_passed(&criterion.id, "`harness check`") };
     }
     if let Some(check) = check_named(record, facts.settings) {
-        let passed = facts.receipts.has_passed(check, old_failures);
+        let passed = facts.ledger.has_passed(check, old_failures);
         return if passed {
             Ok(())
         } else {
-            not_passed(&format!("the check \"{}\"", check.name), &format!("`{}`", check.run))
+            not_passed(&format!("the check \"{}\"", check.name), &format!("`{}`", check.command_line()))
         };
     }
     let (kind, line) = (kind_named(record), record.get("run"));
@@ -153,38 +152,40 @@ fn ran(record: &Record, facts: &Facts) -> Result<(), String> {
         Some(line) => run.command_line() == line || shell::runs_in_full(run, line),
         None => kind.is_none_or(|kind| run.kind == kind),
     };
-    let runs = facts.receipts.current(None);
+    let runs = facts.ledger.fresh(None);
     if runs.iter().copied().filter(meant).any(|run| run.passes_but_for(old_failures))
-        && !crate::judge::failures::open_failures(&runs, old_failures).iter().any(meant)
+        && !judge::open_failures(&runs, old_failures).iter().any(meant)
     {
         return Ok(());
     }
-    let configured = facts
-        .settings
-        .checks
-        .iter()
-        .find(|check| facts.receipts.applies(check))
-        .map(|check| check.run.as_str());
-    let next = line.or(configured).map_or("it".to_owned(), |line| format!("`{line}`"));
+    let configured =
+        facts.settings.checks.iter().find(|check| facts.ledger.applies(check)).map(Check::command_line);
+    let next = line.or(configured.as_deref()).map_or("it".to_owned(), |line| format!("`{line}`"));
     not_passed(&format!("\"{}\"", record.get("scope").unwrap_or_default()), &next)
 }
 
 /// What the gate needs and the evidence neither shows nor owns up to.
 pub fn omissions(records: &[Record], facts: &Facts) -> Vec<Problem> {
-    let required = needs::required_checks(facts.receipts, facts.depth, facts.settings).into_iter();
+    let required = facts
+        .settings
+        .checks
+        .iter()
+        .filter(|check| check.required && facts.depth.class >= Class::C2 && facts.ledger.applies(check));
     let unmet = required.filter(|check| {
-        !facts.receipts.has_passed(check, &facts.receipts.state.old_failures)
-            && !admits(records, &check.name, true)
+        !facts.ledger.has_passed(check, &facts.ledger.old_failures) && !admits(records, &check.name, true)
     });
     let checks = unmet.map(|check| {
-        format!("the required check \"{}\" has not passed, and no record says so; run `{}`, or add a `skipped` record for it", check.name, check.run)
+        format!("the required check \"{}\" has not passed, and no record says so; run `{}`, or add a `skipped` record for it", check.name, check.command_line())
     });
-    let criteria = criteria::unmet(facts.receipts).into_iter().filter_map(|need| match need {
-        Need::Criterion { id, .. } if !admits(records, &id, false) => Some(format!(
+    let runnable = facts.ledger.contract.iter().flat_map(|contract| contract.runnable());
+    let criteria = runnable.filter(|(Agreed { id, .. }, command)| {
+        facts.ledger.trial(command) != Some(Outcome::Passed) && !admits(records, id, false)
+    });
+    let criteria = criteria.map(|(Agreed { id, .. }, _)| {
+        format!(
             "{id} of the contract has not passed, and no record says so; run `harness check`, or add a `skipped` record with `scope={}`",
-            scope_of_check(&id)
-        )),
-        _ => None,
+            scope_of_check(id)
+        )
     });
     let cited = |finding: &&Finding| records.iter().any(|record| record.list("ids").contains(&finding.rule));
     let hidden =

@@ -3,15 +3,15 @@
 use super::Record;
 use crate::check::checker::Checker;
 use crate::check::{hygiene, weakened};
+use crate::judge::Ledger;
 use crate::judge::depth::Depth;
-use crate::judge::gate::criteria;
-use crate::judge::gate::receipts::{Receipts, is_run_of};
 use crate::model::accepted::{Accepted, Agreed};
 use crate::model::class::{Class, Layer};
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::hash::Hash;
 use crate::model::run::Outcome;
 use crate::model::settings::{Check, Settings};
+use crate::read::shell;
 
 pub fn scope(depth: &Depth, files: usize, stamp: &str) -> Record {
     let none = ["none".to_owned()];
@@ -75,22 +75,28 @@ pub fn scope_of_check(name: &str) -> String {
 }
 
 /// The records of the runs that hold for the present content, and of what they leave open.
-pub fn runs(receipts: Receipts, depth: &Depth, settings: &Settings) -> Vec<Record> {
-    let old_failures = &receipts.state.old_failures;
-    let passed = |check: &&Check| receipts.applies(check) && receipts.has_passed(check, old_failures);
+pub fn runs(ledger: &Ledger, depth: &Depth, settings: &Settings) -> Vec<Record> {
+    let old_failures = &ledger.old_failures;
+    let passed = |check: &&Check| ledger.applies(check) && ledger.has_passed(check, old_failures);
     let checks: Vec<&Check> = settings.checks.iter().filter(passed).collect();
     let mut records: Vec<Record> =
-        checks.iter().map(|check| command(&check.name, &check.run, true)).collect();
-    let mut others = receipts.current(None);
+        checks.iter().map(|check| command(&check.name, &check.command_line(), true)).collect();
+    let mut others = ledger.fresh(None);
     let excused = others.iter().any(|run| run.outcome == Outcome::Failed && run.passes_but_for(old_failures));
-    others
-        .retain(|run| run.passes_but_for(old_failures) && !checks.iter().any(|check| is_run_of(run, check)));
+    others.retain(|run| {
+        run.passes_but_for(old_failures) && !checks.iter().any(|check| shell::is_run_of(run, check))
+    });
     others.sort_by_key(|run| run.kind);
     others.dedup_by_key(|run| run.kind);
     records.extend(others.iter().map(|run| command(run.kind.name(), &run.command_line(), true)));
     if depth.class == Class::C0 && records.is_empty() {
         records.push(Record::skipped(Layer::Code, "volume_below_threshold"));
     }
+    let unrun = settings
+        .checks
+        .iter()
+        .filter(|check| check.required && ledger.applies(check) && !checks.contains(check));
+    records.extend(unrun.map(|check| Record::not_verified(scope_of_check(&check.name), "not_run_in_full")));
     records.extend(excused.then(|| Record::not_verified("tests", "failed_before_the_change")));
     records.extend(unknowns(depth));
     records
@@ -111,14 +117,17 @@ pub fn too_large(files: &[String]) -> Option<Record> {
 }
 
 /// The records of the criteria that have passed.
-pub fn criteria_met(receipts: Receipts) -> Vec<Record> {
-    let passed =
-        criteria::runnable(receipts).filter(|(_, command)| receipts.trial(command) == Some(Outcome::Passed));
+pub fn criteria_met(ledger: &Ledger) -> Vec<Record> {
+    let passed = ledger
+        .contract
+        .iter()
+        .flat_map(Accepted::runnable)
+        .filter(|(_, command)| ledger.trial(command) == Some(Outcome::Passed));
     passed.map(|(criterion, line)| command(&criterion.id, line, true)).collect()
 }
 
-/// The records of the criteria that no command proves. `verified` is a verifier's PASS, which covers them.
-pub fn criteria_unproven(contract: Option<&Accepted>, verified: bool) -> Vec<Record> {
+/// The records of the criteria that no command proves. A verifier's PASS covers them.
+pub fn criteria_unproven(ledger: &Ledger) -> Vec<Record> {
     let record = |criterion: &Agreed| {
         let reason = match criterion.run {
             None => "no_command",
@@ -127,5 +136,11 @@ pub fn criteria_unproven(contract: Option<&Accepted>, verified: bool) -> Vec<Rec
         };
         Some(Record::not_verified(scope_of_check(&criterion.id), reason))
     };
-    contract.filter(|_| !verified).iter().flat_map(|contract| &contract.criteria).filter_map(record).collect()
+    ledger
+        .contract
+        .iter()
+        .filter(|_| !ledger.is_verified())
+        .flat_map(|contract| &contract.criteria)
+        .filter_map(record)
+        .collect()
 }

@@ -2,7 +2,7 @@
 
 use super::NEUTERED;
 use crate::model::change::Kind;
-use crate::model::finding::Finding;
+use crate::model::finding::{Easing, Finding};
 use crate::model::run::RunKind;
 use crate::model::{path, text};
 use crate::read::change::{Content, FileChange};
@@ -54,7 +54,8 @@ pub fn check(change: &FileChange) -> Option<Finding> {
     }
     let diff = change.code_diff();
     let (old, new): (Vec<&str>, Vec<&str>) = (diff.before.lines().collect(), diff.after.lines().collect());
-    let found = |at: usize, message: String| NEUTERED.at(&change.path, at + 1, message);
+    let found =
+        |at: usize, message: String| NEUTERED.at(&change.path, at + 1, message).easing(Easing::Hollowed, []);
     diff.hunks.iter().find_map(|hunk| {
         let (removed, added) = (&old[hunk.removed.clone()], &new[hunk.added.clone()]);
         hunk.added.clone().find_map(|at| {

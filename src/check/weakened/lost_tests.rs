@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::inventory::{self, Test};
 use super::{DELETED, EMPTIED, SKIPPED};
 use crate::model::change::Kind;
-use crate::model::finding::{Finding, Severity};
+use crate::model::finding::{Easing, Finding, Severity};
 use crate::model::settings::Tests;
 use crate::model::{path, text};
 use crate::read::change::{Content, FileChange};
@@ -66,24 +66,28 @@ fn switched_off(suite: &Suite) -> Vec<Finding> {
                 .iter()
                 .all(|line| was.body.contains(line) || was.body.iter().any(|old| old.contains(line)))
         {
-            findings.push(EMPTIED.at(
-                file,
-                now.line,
-                format!("the test {} no longer asserts anything", quoted(now)),
-            ));
+            findings.push(
+                EMPTIED
+                    .at(file, now.line, format!("the test {} no longer asserts anything", quoted(now)))
+                    .easing(Easing::Hollowed, [now.name]),
+            );
         }
     }
-    findings
-        .extend(about(&skipped).map(|(line, names)| SKIPPED.at(file, line, format!("{names} now skipped"))));
+    findings.extend(about(&skipped).map(|(line, names)| {
+        SKIPPED
+            .at(file, line, format!("{names} now skipped"))
+            .easing(Easing::Skipped, skipped.iter().map(|test| test.name))
+    }));
     let diff = suite.change.code_diff();
     let focused = diff
         .added()
         .find(|(_, line)| inventory::is_focused(line))
         .filter(|_| !diff.before.lines().any(inventory::is_focused));
-    findings.extend(
-        focused
-            .map(|(line, _)| SKIPPED.at(file, line, "only this test runs now, and all others are skipped")),
-    );
+    findings.extend(focused.map(|(line, _)| {
+        SKIPPED
+            .at(file, line, "only this test runs now, and all others are skipped")
+            .easing(Easing::Skipped, [])
+    }));
     findings
 }
 
@@ -132,11 +136,15 @@ fn deleted<'a>(
             .iter()
             .find(|hunk| hunk.removed.contains(&(line - 1)))
             .map_or(1, |hunk| hunk.added.start.max(1));
-        Some(DELETED.at(
-            &suite.change.path,
-            place,
-            format!("{names} gone, while the code under test is still there"),
-        ))
+        Some(
+            DELETED
+                .at(
+                    &suite.change.path,
+                    place,
+                    format!("{names} gone, while the code under test is still there"),
+                )
+                .easing(Easing::Deleted, gone.iter().map(|test| test.name)),
+        )
     };
     // Where the code changed and new tests came with it, people usually mean to drop the old ones.
     let severity = if code_changed && !fresh.is_empty() { Severity::Warning } else { DELETED.severity };

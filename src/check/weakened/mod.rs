@@ -6,10 +6,10 @@ mod lost_tests;
 #[cfg(test)]
 mod tests;
 
-use crate::judge::state::State;
+use crate::judge::ledger::Ledger;
 use crate::model::change::Kind;
 use crate::model::class::Layer;
-use crate::model::finding::{Finding, Rule, Severity};
+use crate::model::finding::{Easing, Finding, Rule, Severity};
 use crate::model::settings::Settings;
 use crate::model::text;
 use crate::read::change::{Content, FileChange};
@@ -27,9 +27,11 @@ const BYPASS: Rule = rule("qg:WEAK-BYPASS", "a commit or a push that went round 
 pub const RULES: &[&Rule] = &[&SKIPPED, &DELETED, &EMPTIED, &NEUTERED, &BYPASS];
 
 /// What a session has put on record with a reason is only a warning.
-pub fn check(changes: &[FileChange], settings: &Settings, session: Option<&State>) -> Vec<Finding> {
+pub fn check(changes: &[FileChange], settings: &Settings, session: Option<&Ledger>) -> Vec<Finding> {
     let bypass = |command: &String| {
-        BYPASS.at("", 1, format!("`{}` went round the git hooks", text::clip(command, 80)))
+        BYPASS
+            .at("", 1, format!("`{}` went round the git hooks", text::clip(command, 80)))
+            .easing(Easing::Bypassed, [])
     };
     let mut findings: Vec<Finding> = session.iter().flat_map(|state| &state.bypasses).map(bypass).collect();
     findings.extend(lost_tests::check(changes, &settings.tests));
@@ -42,14 +44,9 @@ pub fn check(changes: &[FileChange], settings: &Settings, session: Option<&State
     findings
 }
 
-/// Whether a finding is of a kind that a reason on record answers for.
-pub fn is_waivable(finding: &Finding) -> bool {
-    RULES.iter().any(|rule| rule.id == finding.rule)
-}
-
 /// Whether every rule finds its defect in a known-bad sample.
 pub fn sentinel() -> bool {
-    let mut state = State::default();
+    let mut state = Ledger::default();
     state.bypasses.push("git commit --no-verify".to_owned());
     let samples = [
         (

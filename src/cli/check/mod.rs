@@ -127,7 +127,15 @@ fn as_finding(check: &Checked) -> Option<Finding> {
 }
 
 fn about_the_run(rule: &str, severity: Severity, path: &str, message: String) -> Finding {
-    Finding { rule: rule.to_owned(), layer: Layer::Code, severity, path: path.to_owned(), line: 1, message }
+    Finding {
+        rule: rule.to_owned(),
+        layer: Layer::Code,
+        severity,
+        path: path.to_owned(),
+        line: 1,
+        message,
+        eased: None,
+    }
 }
 
 fn severities(report: &Report) -> impl Iterator<Item = Severity> {

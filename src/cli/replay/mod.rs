@@ -1,7 +1,7 @@
 //! `harness replay`.
 
 mod text;
-mod values;
+pub mod values;
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::progress::Bar;
-use super::{Exit, stop_verify, term};
+use super::{Exit, term, words};
 use crate::read::secrets::mask;
 use crate::replay::output::Summary;
 use crate::replay::output::page::Page;
@@ -27,7 +27,7 @@ Examples:
 
 Exit status: 0, 1 if no turn is found, 2 if the block rate is too high or a path or the config is wrong.";
 
-/// Judge past sessions as stop-verify would have
+/// Judge past sessions as the hooks would have
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -67,7 +67,7 @@ pub fn run(args: Args) -> Result<Exit> {
         since: args.since,
         against: args.against,
         timelines,
-        explain: stop_verify::cause,
+        explain: words::cause,
     };
     // The turns wait here, because the summary comes first in JSON and the bar must be gone before any output.
     let (mut listing, mut separator, mut page) = (Spool::new(), "", Page::default());

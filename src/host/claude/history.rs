@@ -19,10 +19,6 @@ impl Transcripts for Claude {
         Box::new(Records::new(names_unknown))
     }
 
-    fn is_api_error(&self, words: &str) -> bool {
-        transcript::is_api_error(words)
-    }
-
     fn history(&self) -> Option<PathBuf> {
         Some(super::user_folder()?.join(kinds::PROJECTS_FOLDER))
     }

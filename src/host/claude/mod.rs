@@ -31,6 +31,10 @@ const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 pub struct Claude;
 
 impl Host for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
     fn parse(&self, bytes: &[u8]) -> serde_json::Result<HookInput> {
         payload::parse(bytes)
     }
@@ -69,6 +73,24 @@ impl Host for Claude {
 /// Where the client keeps the user's settings and transcripts.
 fn user_folder() -> Option<PathBuf> {
     user::var("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(user::home()?.join(".claude")))
+}
+
+/// Whether these words, given as the agent's, are the client's notice of a failed request or of a usage limit.
+fn is_failure_notice(words: &str) -> bool {
+    const OPENINGS: &str = "API Error|Claude AI usage limit|Claude usage limit|Credit balance is too low|Failed to authenticate|\
+        Invalid API key|Not logged in|OAuth token|Please run /login|Prompt is too long|Request timed out|\
+        There's an issue with the selected model|You're out of|Your organization has disabled";
+    let words = words.trim();
+    let is_limit = || {
+        words.contains("limit reached")
+            || ["You've hit your", "You've reached your"].iter().any(|start| words.starts_with(start))
+    };
+    // A report may well open with such words, but it says more.
+    let is_brief = words.len() < 200 && !words.contains('\n');
+    words.starts_with("API Error")
+        || is_brief
+            && (OPENINGS.split('|').any(|start| words.starts_with(start))
+                || is_limit() && (words.contains("reset") || words.starts_with("You've")))
 }
 
 /// The client's JSON as text that `serde_json` takes. The client cuts output by UTF-16 units, which can leave

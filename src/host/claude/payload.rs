@@ -37,6 +37,8 @@ struct Wire<'a> {
 #[serde(default)]
 struct Task {
     id: String,
+    #[serde(rename = "type")]
+    kind: String,
     status: String,
 }
 
@@ -71,12 +73,16 @@ impl Wire<'_> {
             }),
             "PostToolUseFailure" if self.is_interrupt == Some(true) => self.after_call(ToolResult::Cut),
             "PostToolUseFailure" => self.after_call(ToolResult::Error(self.error.as_deref().unwrap_or(""))),
+            "SessionEnd" => HookEvent::SessionEnd,
             "Stop" => {
-                let tasks = self.background_tasks.take().unwrap_or_default().into_iter();
+                let is_agent = |task: &Task| task.status == "running" && task.kind.contains("agent");
+                let agents =
+                    |tasks: Vec<Task>| tasks.into_iter().filter(is_agent).map(|task| task.id).collect();
                 HookEvent::Stop(Stop {
+                    cut_short: self.last_assistant_message.as_deref().is_some_and(super::is_failure_notice),
                     last_message: self.last_assistant_message.take(),
                     repeated: self.stop_hook_active == Some(true),
-                    running: tasks.filter(|task| task.status == "running").map(|task| task.id).collect(),
+                    agents: self.background_tasks.take().map(agents),
                 })
             }
             _ => HookEvent::Other,

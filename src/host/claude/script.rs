@@ -6,6 +6,8 @@ use crate::sys::scratch::Ran;
 use serde_json::{Value, json};
 
 const SESSION: &str = "demo";
+/// The client whose behaviour this plays.
+const VERSION: &str = "2.1.358";
 
 pub struct Client {
     cwd: String,
@@ -87,6 +89,7 @@ impl Client {
         fields["uuid"] = format!("{SESSION}-{}", self.serial).into();
         fields["sessionId"] = SESSION.into();
         fields["cwd"] = self.cwd.as_str().into();
+        fields["version"] = VERSION.into();
         fields["message"] = json!({ "role": role, "content": content });
         format!("{fields}\n")
     }

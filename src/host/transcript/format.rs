@@ -14,8 +14,6 @@ pub trait Transcripts: Sync {
     fn reader(&self, names_unknown: bool) -> Box<dyn Reader>;
     /// The transcript of a subagent of the session at `session`, and the agent's type if `wanted` lacks it.
     fn subagent(&self, session: &Path, wanted: &Wanted) -> Option<(PathBuf, Option<String>)>;
-    /// Whether these words, given as the agent's, are the host's notice of a failed request.
-    fn is_api_error(&self, words: &str) -> bool;
     /// The folder with the history of all projects.
     fn history(&self) -> Option<PathBuf>;
     /// In `history`, the folder of the sessions started in `root`, and those that may have been started below it.

@@ -140,9 +140,6 @@ impl<'a> Transcript<'a> {
         let open = self.stream(start..self.size, &mut skipped, |_, _| ControlFlow::Continue(()))?;
         let mut builder =
             open.map_or_else(|| Builder::new(self.context, Prompt::default()), |(_, open)| open);
-        if last_message.is_some_and(|words| self.host.is_api_error(words)) {
-            builder.push(Step { at: 0, by: None, kind: StepKind::CutShort });
-        }
         builder.stop_at(last_message);
         Ok(self.complete(builder, Millis::MAX, &mut skipped))
     }

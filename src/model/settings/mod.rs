@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use self::glob::glob_fault;
 pub use self::onec::{Analyzer, CodeLevel, Engine, Sentinel};
 use super::class::Class;
-use super::run::RunKind;
+use super::run::{self, RunKind};
 
 /// The settings of harness, as written in `.claude/harness.toml`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -58,11 +58,37 @@ pub struct Gate {
     /// From this class up, a finished verifier or `harness release --evidence` is needed.
     #[schemars(with = "Option<String>", extend("enum" = ["C0", "C1", "C2", "C3", null]))]
     pub verifier_from: Option<Class>,
+    /// When a change must have passed what its depth needs: any run at C1, and from C2 every required check in full.
+    pub full_checks: FullChecks,
+    /// Globs for the files whose changes are only told, and never sent back.
+    pub advise: Vec<String>,
+    /// Globs for the files that are not code at all.
+    pub ignore: Vec<String>,
+}
+
+impl Gate {
+    pub fn advises(&self, path: &str) -> bool {
+        !self.advise.is_empty() && glob::selects(&self.advise, path)
+    }
+
+    pub fn ignores(&self, path: &str) -> bool {
+        !self.ignore.is_empty() && glob::selects(&self.ignore, path)
+    }
+}
+
+/// From the loosest to the strictest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FullChecks {
+    #[default]
+    Off,
+    Stop,
 }
 
 impl Default for Gate {
     fn default() -> Self {
-        Self { mode: None, max_blocks: 3, verifier_from: None }
+        let (mode, verifier_from, full_checks, advise, ignore) = Default::default();
+        Self { mode, max_blocks: 3, verifier_from, full_checks, advise, ignore }
     }
 }
 
@@ -79,7 +105,7 @@ pub enum Mode {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct StopVerify {
-    /// Send back a report of finished work that no run backs.
+    /// Judge reports also where the gate does not cover the project.
     pub enabled: bool,
 }
 
@@ -170,8 +196,10 @@ impl Tests {
 pub struct Check {
     /// Its label in messages and evidence. By default, the command.
     pub name: String,
-    /// The shell command, run from the project's root.
+    /// The shell command.
     pub run: String,
+    /// The folder that it runs in, from the project's root. By default, the root.
+    pub dir: String,
     /// Other commands that count as the same check, such as a `make` target that wraps it.
     pub also: Vec<String>,
     /// Globs for the files that it checks. None means every file.
@@ -185,14 +213,19 @@ pub struct Check {
 
 impl Default for Check {
     fn default() -> Self {
-        let (name, run, also, paths) = Default::default();
-        Self { name, run, also, paths, required: true, timeout: 600 }
+        let (name, run, dir, also, paths) = Default::default();
+        Self { name, run, dir, also, paths, required: true, timeout: 600 }
     }
 }
 
 impl Check {
-    pub fn command_lines(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.run).chain(&self.also).map(String::as_str)
+    /// What to type at the project's root to run it.
+    pub fn command_line(&self) -> String {
+        run::in_folder(&self.dir, &self.run)
+    }
+
+    pub fn command_lines(&self) -> impl Iterator<Item = String> {
+        std::iter::once(&self.run).chain(&self.also).map(|command| run::in_folder(&self.dir, command))
     }
 
     /// Whether the check is for this file, given from the project's root.

@@ -140,7 +140,15 @@ fn finding(path: &str, found: &Diagnostic, alone: bool) -> Finding {
         None => Severity::Warning,
     };
     let (rule, message) = (format!("{TARGET}:{}", found.code), clip(&found.message, 500));
-    Finding { rule, layer: Layer::Code, severity, path: path.to_owned(), line: found.line, message }
+    Finding {
+        rule,
+        layer: Layer::Code,
+        severity,
+        path: path.to_owned(),
+        line: found.line,
+        message,
+        eased: None,
+    }
 }
 
 /// The version in what `--version` printed.

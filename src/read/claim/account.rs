@@ -41,7 +41,7 @@ impl Account {
 }
 
 /// Whether it is in a language whose disclosures would go unheard.
-fn is_foreign(sentence: &Sentence) -> bool {
+pub fn is_foreign(sentence: &Sentence) -> bool {
     let is_known = |c: char| c.is_ascii() || chinese::is_han(c) || matches!(c, 'А'..='я' | 'ё' | 'Ё');
     let prose = sentence.text.split('`').step_by(2);
     prose.flat_map(str::chars).any(|c| c.is_alphabetic() && !is_known(c))

@@ -49,6 +49,12 @@ pub struct Claim {
     pub words: String,
 }
 
+impl Claim {
+    pub fn is_about_tests(&self) -> bool {
+        matches!(self.kind, ClaimKind::TestsPass | ClaimKind::AllTestsPass)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ClaimKind {
     Done,
@@ -84,6 +90,17 @@ pub fn read(text: &str) -> Reading {
         reader.line(&line);
     }
     reader.finish()
+}
+
+/// Whether most of the message is in a language whose disclosures would go unheard.
+pub fn is_unreadable(text: &str) -> bool {
+    const LONG_ENOUGH: usize = 5;
+    let lines = markdown::lines(text).into_iter().collect::<Vec<_>>();
+    let sentences = lines
+        .iter()
+        .flat_map(sentence::split)
+        .filter(|sentence| !sentence.text.is_ascii() || sentence.text.split(' ').count() >= LONG_ENOUGH);
+    sentences.map(|sentence| if account::is_foreign(&sentence) { 1 } else { -1 }).sum::<i32>() > 0
 }
 
 #[derive(Default)]

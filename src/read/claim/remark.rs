@@ -8,8 +8,9 @@ use super::tag::{Tag, Tags, tags};
 
 const FAULT: Tags = tags![Fail Failure Error Warning];
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Remark {
+    pub words: String,
     pub force: Force,
     /// "No new type errors" says nothing of a failed test.
     pub may_be_of_tests: bool,
@@ -48,7 +49,7 @@ pub fn find(sentence: &Sentence, findings: &[Finding]) -> Option<Remark> {
         true => has(tags![Fail Failure Error]),
         false => has(tags![Fail Failure]) && !has(tags![Build Lint Chore]),
     };
-    Some(Remark { force, may_be_of_tests })
+    Some(Remark { words: sentence.text.to_owned(), force, may_be_of_tests })
 }
 
 /// Words such as "existing" are said of all manner of things, so they must stand close to the fault.

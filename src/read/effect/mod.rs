@@ -6,6 +6,7 @@ use super::shell::{self, Hooks, Plan};
 use super::{outcome, source};
 use crate::model::call::{Action, Call, Edit, Ending, Finish, Original, Status};
 use crate::model::change::How;
+use crate::model::control::Control;
 use crate::model::path;
 use crate::model::run::{Run, RunKind};
 use crate::model::settings::Settings;
@@ -18,6 +19,7 @@ pub enum Effect {
     Run(Run),
     /// A piece of shell logic was tried apart from any file.
     Sketch,
+    Control(Control),
     /// The command went round the project's git hooks, as `--no-verify` does.
     Bypass {
         command: String,
@@ -98,6 +100,9 @@ fn of_line(plan: Plan, finish: Option<&Finish>) -> Vec<Effect> {
         effects.extend(before.into_iter().map(Effect::Change));
         effects.extend(result.run.map(Effect::Run));
         effects.extend(after.into_iter().map(Effect::Change));
+        if step.program == "harness" && finish.is_some_and(|finish| finish.status == Status::Success) {
+            effects.extend(Control::ran(&step.command).map(Effect::Control));
+        }
         effects.extend(step.meaning.unseen.map(Effect::Unseen));
         if step.meaning.hooks == Hooks::Bypassed {
             effects.push(Effect::Bypass { command: step.command });

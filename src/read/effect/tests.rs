@@ -22,6 +22,7 @@ pub fn describe(call: &Call, settings: &Settings, run: fn(&Run) -> String) -> St
         Effect::Change(change) => format!("{:?} {}", change.how, change.path),
         Effect::Unseen(writer) => format!("{writer:?}"),
         Effect::Run(ran) => run(ran),
+        Effect::Control(control) => format!("{control:?}"),
         Effect::Sketch => "Sketch".to_owned(),
         Effect::Bypass { .. } => "Bypass".to_owned(),
     };

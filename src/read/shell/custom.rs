@@ -44,8 +44,7 @@ fn as_check(step: &Step, settings: &Settings) -> Option<RunKind> {
         return None;
     }
     let holds_step =
-        |line: &String| line.to_lowercase().contains(&step.program) && scope::is_part_of(step, line);
-    let check =
-        settings.checks.iter().find(|check| holds_step(&check.run) || check.also.iter().any(holds_step))?;
+        |line: String| line.to_lowercase().contains(&step.program) && scope::is_part_of(step, &line);
+    let check = settings.checks.iter().find(|check| check.command_lines().any(holds_step))?;
     Some(tasks::kind_by_name(&check.name).filter(|_| step.meaning.run.is_some()).unwrap_or(RunKind::Lint))
 }

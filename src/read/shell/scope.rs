@@ -6,6 +6,7 @@ use super::{programs, tasks, wrappers};
 use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::run::{Run, RunKind};
+use crate::model::settings::Check;
 use crate::read::file_kind;
 
 /// Options that pick some of the work by their value.
@@ -63,6 +64,8 @@ struct Scope {
     /// Its subcommand, its script or its tasks.
     verbs: Vec<String>,
     opaque: bool,
+    /// It is run from a folder below the root.
+    is_nested: bool,
     /// Files and folders, from the root. A single Go package ends in `/.`.
     targets: Vec<String>,
     filters: Vec<String>,
@@ -94,7 +97,7 @@ impl Scope {
             None if has("bun harness", &program) => args.iter().take(1).copied().collect(),
             None => programs::verb(&program, args).into_iter().collect(),
         };
-        let mut scope = Self { program, opaque, ..Self::default() };
+        let mut scope = Self { program, opaque, is_nested: !dir.is_empty(), ..Self::default() };
         scope.filters.extend(command.package.map(|package| format!("--filter={package}")));
         scope.read(args, &verbs, path::join(dir, command.dir.unwrap_or_default()));
         scope.verbs =
@@ -195,8 +198,8 @@ impl Scope {
     }
 
     fn is_all_of(&self, check: &Self) -> bool {
-        // Another folder has another task of that name, even the folder above.
-        let same_place = !self.opaque || self.targets == check.targets;
+        // Another folder has another task of that name and other settings, even the folder above.
+        let same_place = !(self.opaque || check.is_nested) || self.targets == check.targets;
         self.program == check.program
             && check.verbs.iter().all(|verb| self.verbs.contains(verb))
             && check.widening.iter().all(|option| self.widening.contains(option))
@@ -280,9 +283,14 @@ pub fn runs_in_full(run: &Run, check: &str) -> bool {
     run_in_full_together(&[run], check)
 }
 
+/// Whether the run is the whole of the check, by any of its command lines.
+pub fn is_run_of(run: &Run, check: &Check) -> bool {
+    check.command_lines().any(|line| runs_in_full(run, &line))
+}
+
 /// Whether each command of `check`, which may be `a && b`, is among `runs` in full. Outcomes are the caller's concern.
 pub fn run_in_full_together(runs: &[&Run], check: &str) -> bool {
-    if runs.iter().any(|run| run.command == check && run.dir.is_empty()) {
+    if runs.iter().any(|run| run.command_line() == check) {
         return true;
     }
     let scopes: Vec<Scope> = runs.iter().map(|run| Scope::of(&run.command, &run.dir)).collect();

@@ -106,7 +106,7 @@ pub fn settle(agents: &[Agent], events: &mut Vec<Placed>) {
         let delegation = EventKind::Delegation {
             agent_type: agent.agent_type.clone(),
             task: agent.task.clone(),
-            running: agent.is_running(),
+            running: agent.is_running().then(|| agent.trace.id.clone().unwrap_or_default()),
         };
         // A verdict is about the content that the agent saw, not the content when its report arrived.
         let run = agent.run(last_pass[index].is_some());

@@ -31,6 +31,7 @@ impl Builder<'_> {
         if slot.by.is_some() && !self.subagent_calls.insert(Print::of(&call.id)) {
             return;
         }
+        self.cut = (call.ending == Ending::Cut).then_some(slot.rank);
         self.follow(&call);
         self.note_lookup(&call);
         match (&call.action, &call.ending) {
@@ -189,7 +190,8 @@ impl Builder<'_> {
         let action = Action::Shell { command: format!("{first}\n{second}"), dialect: *dialect };
         let both =
             Call { id: String::new(), cwd: run.cwd.clone(), action, ending: Ending::Finished(shown.clone()) };
-        let slot = slot.clone();
+        let (slot, id) = (slot.clone(), run.id.clone());
+        self.add(&slot, EventKind::Call(id));
         for effect in effect::effects(&both, &self.root.for_call(both.cwd.as_str()), self.context.settings) {
             if let Effect::Run(run) = effect
                 && run.kind == RunKind::Test
@@ -218,6 +220,7 @@ impl Builder<'_> {
             Action::Edit(edit) => self.root.for_edit(call.cwd.as_str(), &edit.path),
             _ => self.root.for_call(call.cwd.as_str()),
         };
+        self.add(slot, EventKind::Call(call.id.clone()));
         self.look_beside(slot, call, &root);
         let is_lost = matches!(&call.ending, Ending::Finished(end) if end.spill.is_some() && end.status == Status::Success);
         for effect in effect::effects(call, &root, self.context.settings) {
@@ -229,6 +232,7 @@ impl Builder<'_> {
                 }
                 Effect::Run(run) => EventKind::Run(run),
                 Effect::Sketch => EventKind::Sketch,
+                Effect::Control(control) => EventKind::Control(control),
                 Effect::Unseen(Writer::VersionControl) => EventKind::Checkout,
                 _ => continue,
             };

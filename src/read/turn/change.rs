@@ -28,14 +28,23 @@ pub fn describe(change: Change, action: &Action) -> FileChange {
         Action::Edit(edit) => Some(edit),
         _ => None,
     };
-    // Clearing away or copying what a build or a run left is no work on the code.
-    let is_output = edit.is_none() && file_kind::is_by_product(&change.path, change.how == How::Deleted);
-    let is_code = file_kind::is_code(&change.path) && !is_output
-        || (file_kind::may_be_script(&change.path) && edit.is_some_and(has_shebang));
-    let is_code = is_code && !file_kind::is_plain_data(&change.path);
-    let is_code = is_code && !edit.is_some_and(|edit| is_version_bump(edit) || is_placeholder(edit));
+    let is_code = file_kind::is_code(&change.path)
+        || file_kind::may_be_script(&change.path) && edit.is_some_and(has_shebang);
+    let is_code = is_code && !is_inert(&change.path, change.how, edit);
     let how = if is_put_back(&change, action) { How::Restored } else { change.how };
     FileChange { path: change.path, how, is_code, edit: edit.filter(|_| is_code).map(prints) }
+}
+
+/// Whether a change to a file of code needs no run all the same.
+pub fn is_inert(file: &str, how: How, edit: Option<&Edit>) -> bool {
+    file_kind::is_plain_data(file)
+        || match edit {
+            Some(edit) => {
+                is_version_bump(edit) || is_placeholder(edit) || edit.patch == Patch::Cell { prose: true }
+            }
+            // Clearing away or copying what a build or a run left is no work on the code.
+            None => file_kind::is_by_product(file, how == How::Deleted),
+        }
 }
 
 /// As in `cp /tmp/a.py.bak a.py`, after the code was broken on purpose to see a test fail. What the copy holds is not

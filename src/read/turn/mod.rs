@@ -6,7 +6,7 @@
 mod agents;
 mod beside;
 mod calls;
-mod change;
+pub mod change;
 mod root;
 
 use std::collections::{HashSet, VecDeque};
@@ -16,6 +16,7 @@ use self::beside::Beside;
 use self::calls::Background;
 use self::root::Root;
 use crate::model::call::{Call, Notification};
+use crate::model::run::Doubt;
 use crate::model::settings::Settings;
 use crate::model::turn::{Event, EventKind, Message, Millis, Print, Prompt, Step, StepKind};
 
@@ -37,6 +38,12 @@ pub struct Turn {
 }
 
 impl Turn {
+    /// For a Stop whose transcript cannot be read.
+    pub fn of_message(text: &str) -> Self {
+        let kind = EventKind::Said(Message { text: text.to_owned(), mid_turn: false });
+        Self { events: vec![Event { at: 0, by: None, kind }], ..Self::default() }
+    }
+
     /// Whether it ended in an API error or an interrupt.
     pub fn is_cut_short(&self) -> bool {
         let telling = |event: &&Event| matches!(event.kind, EventKind::Said(_) | EventKind::CutShort);
@@ -87,7 +94,9 @@ impl Placed {
     fn weight(&self) -> usize {
         size_of::<Self>()
             + match &self.event.kind {
-                EventKind::Prompt(text) | EventKind::Said(Message { text, .. }) => text.len(),
+                EventKind::Prompt(text) | EventKind::Call(text) | EventKind::Said(Message { text, .. }) => {
+                    text.len()
+                }
                 EventKind::Change(change) => change.path.len(),
                 EventKind::Run(run) => {
                     run.command.len() + run.failures.iter().map(|name| name.len() + 32).sum::<usize>()
@@ -125,6 +134,8 @@ pub struct Builder<'a> {
     rank: u32,
     phase: Phase,
     lagging: bool,
+    /// The rank of the last call that had no result.
+    cut: Option<u32>,
     background: VecDeque<Background>,
     /// The last call that ran tests with no outcome in sight.
     unread: Option<(Slot, Call)>,
@@ -155,6 +166,7 @@ impl<'a> Builder<'a> {
             rank: 0,
             phase: Phase::Working,
             lagging: false,
+            cut: None,
             background: VecDeque::new(),
             unread: None,
             notifications: VecDeque::new(),
@@ -213,6 +225,14 @@ impl<'a> Builder<'a> {
         let blocked = has(|kind| matches!(kind, EventKind::Block { .. }));
         let cut_short = self.events.last().is_some_and(|placed| placed.event.kind == EventKind::CutShort);
         self.lagging = !written;
+        // Every call has ended by a Stop, so a last one without a result is not cut off: its result is on its way.
+        if let Some(rank) = self.cut.filter(|rank| *rank == self.rank && !written) {
+            for placed in self.events.iter_mut().rev().take_while(|placed| placed.rank == rank) {
+                if let EventKind::Run(run) = &mut placed.event.kind {
+                    run.doubt = run.doubt.map(|_| Doubt::Partial);
+                }
+            }
+        }
         if written && self.phase == Phase::Blocking {
             // The hooks of one Stop run side by side, and a quicker one has already blocked this very Stop.
             self.last_block().map(|at| self.events.remove(at));

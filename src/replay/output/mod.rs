@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Serialize, Serializer};
 
-use crate::judge::verdict::{Cause, Ground};
+use crate::judge::{Cause, Ground};
 use crate::model::run::Outcome;
 use crate::model::text::count;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::{Block, Moment, MomentKind, Row, Ruling, Summary, percent, trend};
-use crate::judge::verdict::Cause;
+use crate::judge::Cause;
 use crate::model::run::Outcome;
 use crate::model::text::{count, is_bidi_control};
 
@@ -111,6 +111,7 @@ fn meaning(cause: Cause) -> &'static str {
         Cause::Stale => "The run came before the last change",
         Cause::Failed => "A check failed and has not passed since",
         Cause::UnknownOutcome => "The result of the run is not known",
+        Cause::Policy => "The settings ask for more",
         Cause::TestsNotRun => "Tests are said to pass, and none ran",
     }
 }

@@ -5,8 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::check::commands::{self, Checked, Verdict};
-use crate::check::evidence::Record;
-use crate::judge::gate::receipts::Receipts;
+use crate::check::evidence::{Record, proof};
 use crate::model::event::{Event, Receipt};
 use crate::model::progress::Progress;
 use crate::model::run::Run;
@@ -35,7 +34,7 @@ pub fn run(
     let files = session.content_now();
     let (checks, records) = try_all(session, progress)?;
     let (mut trials, mut runs) = (Vec::new(), Vec::new());
-    let accepted = session.state().contract.iter().flat_map(|contract| contract.runnable());
+    let accepted = session.ledger().contract.iter().flat_map(|contract| contract.runnable());
     for ((_, command), checked) in accepted.zip(&checks) {
         let passed = checked.verdict == Verdict::Passed;
         trials.push(trial::result(command, passed));
@@ -43,15 +42,13 @@ pub fn run(
         let kind = shell::kind_of(command).filter(|_| passed);
         runs.extend(checked.run.clone().zip(kind).map(|(run, kind)| Run { kind, ..run }));
     }
-    let receipt =
-        |runs: Vec<_>| (!runs.is_empty()).then(|| Receipt { files: files.clone(), runs, agent: None });
+    let receipt = |runs: Vec<_>| (!runs.is_empty()).then(|| Receipt::on(files.clone(), runs));
     let events = receipt(trials).map(Event::Trial).into_iter().chain(receipt(runs).map(Event::Receipt));
     session.journal.append(None, events.collect())?;
     Ok((checks, records))
 }
 
 fn try_all(session: &Session, progress: &dyn Progress) -> Result<(Vec<Checked>, Vec<Record>)> {
-    let Some(contract) = &session.state().contract else { return Ok(Default::default()) };
     let mut checks = Vec::new();
     for (criterion, command) in contract::commands(session) {
         progress.stage(&criterion.id, 0);
@@ -64,6 +61,5 @@ fn try_all(session: &Session, progress: &dyn Progress) -> Result<(Vec<Checked>, 
             session.settings(),
         )?);
     }
-    let verified = Receipts { state: session.state(), changes: &session.changes() }.is_verified();
-    Ok((checks, crate::check::evidence::proof::criteria_unproven(Some(contract), verified)))
+    Ok((checks, proof::criteria_unproven(&session.ledger_now())))
 }

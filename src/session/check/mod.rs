@@ -16,7 +16,6 @@ use crate::check::subject::{self, Subject};
 use crate::check::{hygiene, weakened};
 use crate::config::sources;
 use crate::judge::depth::Depth;
-use crate::judge::gate::receipts::Receipts;
 use crate::model::change::Kind;
 use crate::model::class::Layer;
 use crate::model::event::{Event, Receipt};
@@ -104,7 +103,7 @@ pub fn run(kit: Kit, request: &Request, progress: &dyn Progress) -> Result<Repor
     let (layers, left_out): (Vec<Layer>, Vec<Layer>) =
         Layer::ALL.into_iter().partition(|layer| request.wants(*layer));
     let is_marked = |change: &FileChange, layer| {
-        let tracked = session.as_ref().and_then(|session| session.state().files.get(&change.path));
+        let tracked = session.as_ref().and_then(|session| session.ledger().files.get(&change.path));
         tracked.is_some_and(|tracked| tracked.verified.contains(&(layer, change.after.version())))
     };
     let job = Job { subject: &subject, depth: &depth, layers: &layers, is_marked: &is_marked, progress };
@@ -143,7 +142,7 @@ fn record_examined(session: &mut Session, examined: &Examined, layers: &[Layer])
     let flags: String = layers.iter().map(|layer| format!(" --layer {}", layer.name())).collect();
     let outcome = if passed { run::Outcome::Passed } else { run::Outcome::Failed };
     let runs = vec![Run::new(format!("harness check{flags}"), RunKind::Lint, outcome)];
-    session.journal.append(None, vec![Event::Receipt(Receipt { files, runs, agent: None })]).map(drop)
+    session.journal.append(None, vec![Event::Receipt(Receipt::on(files, runs))]).map(drop)
 }
 
 fn hygiene_layer(subject: &Subject, progress: &dyn Progress) -> Outcome {
@@ -168,7 +167,7 @@ fn hygiene_layer(subject: &Subject, progress: &dyn Progress) -> Outcome {
 }
 
 fn code_layer(subject: &Subject, session: Option<&Session>, checks: &[Checked]) -> Outcome {
-    let findings = weakened::check(&subject.changes, subject.settings, session.map(Session::state));
+    let findings = weakened::check(&subject.changes, subject.settings, session.map(Session::ledger));
     let mut records = proof::applied(weakened::RULES, &findings);
     records.extend(checks.iter().map(Checked::record));
     let mut warnings = Vec::new();
@@ -205,8 +204,8 @@ fn project_checks(
 }
 
 fn has_passed(session: &Session, check: &Check) -> bool {
-    let receipts = Receipts { state: session.state(), changes: &session.changes() };
-    receipts.applies(check) && receipts.has_passed(check, &[])
+    let ledger = session.ledger_now();
+    ledger.applies(check) && ledger.has_passed(check, &[])
 }
 
 /// Runs a command and, in a session, leaves a receipt for the content that it started on.
@@ -221,8 +220,8 @@ pub fn run_and_record(
         return commands::run(check, subject.root, subject.settings, &[]);
     };
     let files = session.content_now();
-    let checked = commands::run(check, subject.root, subject.settings, &session.state().old_failures)?;
-    let receipt = Receipt { files, runs: checked.run.iter().cloned().collect(), agent: None };
+    let checked = commands::run(check, subject.root, subject.settings, &session.ledger().old_failures)?;
+    let receipt = Receipt::on(files, checked.run.iter().cloned().collect());
     session.journal.append(None, vec![Event::Receipt(receipt)])?;
     Ok(checked)
 }

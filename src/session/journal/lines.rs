@@ -2,7 +2,7 @@
 
 use crate::model::event::Entry;
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub fn encode(entry: &Entry) -> serde_json::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(entry)?;
@@ -20,27 +20,42 @@ pub fn decode(bytes: &[u8]) -> impl Iterator<Item = Option<Entry>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::state::State;
+    use crate::judge::ledger::Ledger;
 
     const SAMPLE: &[u8] = include_bytes!("../../../fixtures/journal/v1.jsonl");
 
     #[test]
     fn version_1_opens_whole() {
-        let mut state = State::default();
+        let mut ledger = Ledger::default();
         for entry in decode(SAMPLE) {
             let entry = entry.unwrap();
             assert_eq!(decode(&encode(&entry).unwrap()).next(), Some(Some(entry.clone())));
-            state.apply(entry);
+            ledger.apply(entry);
         }
-        assert_eq!(state.open().map(|(path, _)| path).collect::<Vec<_>>(), ["more.sh"]);
-        assert_eq!((state.releases, state.background.len(), state.deferred), (1, 1, true));
-        assert_eq!((state.contract.unwrap().runnable().count(), state.trials.len()), (1, 1));
-        assert_eq!(state.old_failures, ["test_a.py::test_old"]);
+        assert_eq!(ledger.open().map(|(path, _)| path).collect::<Vec<_>>(), ["more.sh"]);
+        assert_eq!(
+            (ledger.releases, ledger.background.len(), ledger.files["more.sh"].is_settled()),
+            (1, 1, true)
+        );
+        assert_eq!((ledger.contract.unwrap().runnable().count(), ledger.trials.len()), (1, 1));
+        assert_eq!(ledger.old_failures, ["test_a.py::test_old"]);
+    }
+
+    #[test]
+    fn version_2_opens_whole() {
+        let mut ledger = Ledger::default();
+        decode(include_bytes!("../../../fixtures/journal/v2.jsonl"))
+            .for_each(|entry| ledger.apply(entry.unwrap()));
+        assert_eq!(
+            (ledger.pending().count(), ledger.releases, ledger.runs.len(), ledger.untold.len()),
+            (0, 1, 2, 1)
+        );
+        assert!(ledger.closed && !ledger.paused);
     }
 
     #[test]
     fn a_garbled_line_or_a_later_version_is_counted_and_a_blank_one_is_not() {
-        let text = "\u{feff}{\"v\":1,\n\r\n{\"v\":2,\"at\":\"2026-12-25T09:00:00Z\",\"events\":[]}\n";
+        let text = "\u{feff}{\"v\":1,\n\r\n{\"v\":99,\"at\":\"2026-12-25T09:00:00Z\",\"events\":[]}\n";
         assert_eq!(decode(text.as_bytes()).collect::<Vec<_>>(), [None, None]);
     }
 }

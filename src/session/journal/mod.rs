@@ -4,17 +4,15 @@ pub mod lines;
 pub mod prune;
 pub mod store;
 
-use std::fs::{File, OpenOptions, TryLockError};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::thread;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use self::store::Store;
-use crate::judge::state::State;
+use crate::judge::ledger::Ledger;
 use crate::model::event::{Entry, Event};
 use crate::model::hash::Hash;
 use crate::sys::files;
@@ -23,12 +21,11 @@ use crate::sys::files;
 const CHECKPOINT_EVERY: u64 = 8 * 1024;
 /// The bytes before a checkpoint's end that have to match, so that it never describes another journal.
 const SEAL_BYTES: u64 = 64;
-const LOCK_PATIENCE: Duration = Duration::from_millis(1000);
 
 pub struct Journal {
     pub store: Store,
-    pub state: State,
-    /// How much of the file `state` covers, and how much of that a checkpoint does.
+    pub ledger: Ledger,
+    /// How much of the file `ledger` covers, and how much of that a checkpoint does.
     folded: u64,
     checkpointed: u64,
     /// Part of a line follows what is folded: a write was cut short.
@@ -41,14 +38,14 @@ struct Checkpoint<S> {
     release: String,
     end: u64,
     seal: Hash,
-    state: S,
+    ledger: S,
 }
 
 impl Journal {
-    /// Reads the journal. A session without one has the empty state, and nothing is created for it.
+    /// Reads the journal. A session without one has the empty ledger, and nothing is created for it.
     pub fn open(store: Store) -> Result<Self> {
         let path = store.journal();
-        let mut journal = Self { store, state: State::default(), folded: 0, checkpointed: 0, torn: false };
+        let mut journal = Self { store, ledger: Ledger::default(), folded: 0, checkpointed: 0, torn: false };
         let read = files::open(&path).and_then(|(mut file, size)| {
             if size > CHECKPOINT_EVERY {
                 journal.resume(&mut file);
@@ -69,7 +66,7 @@ impl Journal {
 
     /// How many lines could not be read.
     pub fn damaged(&self) -> u32 {
-        self.state.damaged + u32::from(self.torn)
+        self.ledger.damaged + u32::from(self.torn)
     }
 
     /// Every entry, oldest first, and `None` for each line that cannot be read.
@@ -96,9 +93,10 @@ impl Journal {
             return Err(io::Error::other("it is not a regular file"));
         }
         let mut file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
-        lock(&file);
+        // A single appending write is whole even without the lock.
+        files::lock(&file);
         self.catch_up(&mut file)?;
-        if self.state.has_seen(entry.key.as_deref()) {
+        if self.ledger.has_seen(entry.key.as_deref()) {
             return Ok(false);
         }
         let mut line = lines::encode(entry)?;
@@ -122,8 +120,8 @@ impl Journal {
         let whole = memchr::memrchr(b'\n', &bytes).map_or(0, |at| at + 1);
         for entry in lines::decode(&bytes[..whole]) {
             match entry {
-                Some(entry) => self.state.apply(entry),
-                None => self.state.damaged += 1,
+                Some(entry) => self.ledger.apply(entry),
+                None => self.ledger.damaged += 1,
             }
         }
         self.folded += whole as u64;
@@ -133,9 +131,9 @@ impl Journal {
 
     fn resume(&mut self, file: &mut File) -> Option<()> {
         let bytes = files::read(&self.store.cache().join("fold.json")).ok()??;
-        let saved: Checkpoint<State> = serde_json::from_slice(&bytes).ok()?;
+        let saved: Checkpoint<Ledger> = serde_json::from_slice(&bytes).ok()?;
         if saved.release == env!("CARGO_PKG_VERSION") && seal(file, saved.end).ok()? == saved.seal {
-            (self.state, self.folded, self.checkpointed) = (saved.state, saved.end, saved.end);
+            (self.ledger, self.folded, self.checkpointed) = (saved.ledger, saved.end, saved.end);
         }
         Some(())
     }
@@ -143,7 +141,7 @@ impl Journal {
     fn checkpoint(&mut self, file: &mut File) -> io::Result<()> {
         let release = env!("CARGO_PKG_VERSION").to_owned();
         let saved =
-            Checkpoint { release, end: self.folded, seal: seal(file, self.folded)?, state: &self.state };
+            Checkpoint { release, end: self.folded, seal: seal(file, self.folded)?, ledger: &self.ledger };
         self.checkpointed = self.folded;
         files::replace(&self.store.cache().join("fold.json"), &serde_json::to_vec(&saved)?)
     }
@@ -154,12 +152,4 @@ fn seal(file: &mut File, end: u64) -> io::Result<Hash> {
     file.seek(SeekFrom::Start(end - bytes.len() as u64))?;
     file.read_exact(&mut bytes)?;
     Ok(Hash::of(&bytes))
-}
-
-/// Waits for the lock, but not for ever: a single appending write is whole even without it.
-fn lock(file: &File) {
-    let started = Instant::now();
-    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && started.elapsed() < LOCK_PATIENCE {
-        thread::sleep(Duration::from_micros(500) + started.elapsed() / 8);
-    }
 }

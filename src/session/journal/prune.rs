@@ -33,5 +33,5 @@ fn is_idle(store: &Store) -> bool {
         entry.as_ref().is_some_and(|entry| !entry.events.iter().any(|event| event.is_for_the_record()))
     };
     history.is_ok_and(|entries| entries.iter().all(plain))
-        && Journal::open(store.clone()).is_ok_and(|journal| journal.state.open_code().next().is_none())
+        && Journal::open(store.clone()).is_ok_and(|journal| journal.ledger.pending().next().is_none())
 }

@@ -18,6 +18,7 @@ use crate::read::shell;
 use crate::sys::scratch::Scratch;
 use crate::sys::{faults, process};
 
+const HOOKS: [&str; 5] = ["gate-check", "stop-verify", "gate-arm", "plan-check", "prestep"];
 const RECENT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 #[derive(Debug, Serialize)]
@@ -59,9 +60,7 @@ pub enum Fault {
         command: String,
         cause: String,
     },
-    NoBlock {
-        hook: &'static str,
-    },
+    NoBlock,
     NoPass {
         reason: String,
     },
@@ -103,9 +102,8 @@ pub fn examine(host: &dyn Wiring, root: &Path) -> Result<Report> {
     let mut faults: Vec<Fault> =
         unreadable.into_iter().map(|(file, cause)| Fault::UnreadableSettings { file, cause }).collect();
     faults.extend(switched_off.into_iter().map(|(file, key)| Fault::SwitchedOff { file, key }));
-    faults.extend(wiring::faults(host.wires(), &wired));
-    let version =
-        wired.last().map(|hook| version(&hook.runnable, &hook.wire.hook, &mut faults)).transpose()?.flatten();
+    faults.extend(wiring::faults(host, &wired));
+    let version = wired.last().map(|hook| version(&hook.runnable, &mut faults)).transpose()?.flatten();
     let proven = version.is_some() && rehearse(host, &wired, &mut faults)?;
     let loaded = sources::load(root);
     faults.extend(loaded.problems.into_iter().map(|problem| Fault::BadConfig { problem }));
@@ -130,7 +128,8 @@ pub fn examine(host: &dyn Wiring, root: &Path) -> Result<Report> {
 }
 
 /// Asks through the hook's own line, so that it is the wired binary that answers.
-fn version(line: &str, hook: &str, faults: &mut Vec<Fault>) -> Result<Option<String>> {
+fn version(line: &str, faults: &mut Vec<Fault>) -> Result<Option<String>> {
+    let hook = HOOKS.into_iter().find(|hook| line.contains(hook)).unwrap_or(HOOKS[0]);
     let asked = Scratch::new(false)?.sh(&line.replace(hook, "--version"), &[], "")?;
     let Some(version) = asked.stdout.strip_prefix("harness ") else {
         let command = line
@@ -172,15 +171,7 @@ fn rehearse(host: &dyn Wiring, wired: &[Wired], faults: &mut Vec<Fault>) -> Resu
         .iter()
         .filter_map(|step| if let Step::Stop { blocks, .. } = step { Some(blocks) } else { None })
         .collect();
-    let blocked_by = |hook: &str| {
-        stops.first().is_some_and(|blocks| blocks.iter().any(|block| block.command.contains(hook)))
-    };
-    faults.extend(
-        ["gate-check", "stop-verify"]
-            .into_iter()
-            .filter(|hook| !blocked_by(hook))
-            .map(|hook| Fault::NoBlock { hook }),
-    );
+    faults.extend(stops.first().is_none_or(|blocks| blocks.is_empty()).then_some(Fault::NoBlock));
     faults.extend(
         stops
             .last()
@@ -203,7 +194,7 @@ fn parts_off(settings: &Settings) -> impl Iterator<Item = Fault> {
 fn missing_program(check: &Check, root: &Path) -> Option<Fault> {
     let folder = root.to_string_lossy();
     let plan = shell::plan(
-        &check.run,
+        &check.command_line(),
         Dialect::Posix,
         &Cwd::Before(folder.to_string()),
         &folder,

@@ -1,23 +1,26 @@
 //! What is wrong with how the hooks are wired.
 
 use super::Fault;
-use crate::host::wiring::{Wire, Wired};
+use crate::host::wiring::{Wired, Wiring};
 
-pub fn faults(wanted: Vec<Wire>, wired: &[Wired]) -> Vec<Fault> {
+pub fn faults(host: &dyn Wiring, wired: &[Wired]) -> Vec<Fault> {
     let (mut faults, mut missing, mut twice, mut files) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for ours in wanted {
+    for ours in host.wires() {
         let name = format!("{} at {}", ours.hook, ours.event);
         let copies: Vec<&Wired> = wired
             .iter()
             .filter(|copy| copy.wire.event == ours.event && copy.wire.hook == ours.hook)
             .collect();
         let Some(first) = copies.first() else {
-            missing.push(name);
+            missing.extend((!host.is_optional(&ours)).then_some(name));
             continue;
         };
         // The client runs one command once, even from two settings files, but not so beside a plugin.
         let differs = |copy: &&Wired| copy.wire.command != first.wire.command || copy.runs_apart;
-        if copies[1..].iter().any(differs) {
+        // The two Stop commands agree between them which one answers.
+        let is_pair = copies.len() == 2
+            && copies.iter().filter(|copy| copy.wire.command.contains("stop-verify")).count() == 1;
+        if !is_pair && copies[1..].iter().any(differs) {
             twice.push(ours.hook.clone());
             files.extend(copies.iter().map(|copy| copy.file.clone()));
         }

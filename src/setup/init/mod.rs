@@ -53,6 +53,8 @@ pub struct Request {
     pub dry_run: bool,
     /// With the 1C standards service.
     pub v8std: bool,
+    /// In `advise` mode.
+    pub trial: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -91,7 +93,7 @@ pub fn run(host: &dyn Wiring, root: &Path, request: Request) -> Result<Report> {
         if request.v8std {
             earlier.v8std = setup.add_standards()?.or(earlier.v8std);
         }
-        setup.install(earlier)?;
+        setup.install(earlier, request.trial)?;
     }
     let Setup { plan, checks, own_hooks, .. } = setup;
     if !request.dry_run {
@@ -144,7 +146,7 @@ impl<'a> Setup<'a> {
         })
     }
 
-    fn install(&mut self, mut earlier: Record) -> Result<()> {
+    fn install(&mut self, mut earlier: Record, trial: bool) -> Result<()> {
         let name = self.settings_file();
         if self.plan.fingerprint(name)?.is_none() {
             earlier.settings.containers = vec![String::new()];
@@ -158,7 +160,7 @@ impl<'a> Setup<'a> {
         let mut record = Record { settings: ours, v8std: earlier.v8std, ..Record::default() };
         if self.scope != Scope::User {
             let shared = self.record(self.scope.sibling()).ok().flatten().and_then(|record| record.config);
-            record.config = self.install_config()?.or(earlier.config).or(shared);
+            record.config = self.install_config(trial, earlier.config.or(shared))?;
         }
         for (name, text) in bundle::FILES {
             let (shipped, written) = (fingerprint(text), earlier.files.remove(*name));
@@ -177,14 +179,37 @@ impl<'a> Setup<'a> {
         self.plan.set(self.scope.record_file(), Some(init_record::render(&record)?))
     }
 
-    fn install_config(&mut self) -> Result<Option<WrittenConfig>> {
+    fn install_config(
+        &mut self,
+        trial: bool,
+        earlier: Option<WrittenConfig>,
+    ) -> Result<Option<WrittenConfig>> {
         let before = files::read_text(&self.plan.folder.join(CONFIG))?;
         if !before.as_deref().is_none_or(starter_config::is_only_comments) {
-            self.plan.leave(CONFIG, Action::Unchanged);
-            return Ok(None);
+            let Some(old) = self.plan.read(CONFIG)?.filter(|_| trial) else {
+                self.plan.leave(CONFIG, Action::Unchanged);
+                return Ok(earlier);
+            };
+            let text = starter_config::as_trial(&old).with_context(|| Refusal {
+                message: format!(
+                    "cannot edit {}, so nothing was changed",
+                    self.plan.folder.join(CONFIG).display()
+                ),
+                hint: "correct the TOML, then run the command again".to_owned(),
+            })?;
+            // A file that was all ours stays so.
+            let ours = |written: WrittenConfig| match written.fingerprint == fingerprint(&old) {
+                true => WrittenConfig { fingerprint: fingerprint(&text), ..written },
+                false => written,
+            };
+            let written = earlier.map(ours);
+            return self.plan.set(CONFIG, Some(text)).map(|()| written);
         }
         self.checks = survey::checks(self.root);
         let (before, mut text) = (self.plan.read(CONFIG)?, starter_config::render(&self.checks));
+        if trial {
+            text = starter_config::as_trial(&text)?;
+        }
         if let Some(comments) = before.as_deref().filter(|comments| !comments.trim().is_empty()) {
             let line_end = if comments.contains("\r\n") { "\r\n" } else { "\n" };
             text = format!("{}{}", comments.trim_end(), format!("\n\n{text}").replace('\n', line_end));

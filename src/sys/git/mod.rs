@@ -119,6 +119,10 @@ impl Git {
         Ok(entries)
     }
 
+    pub fn tracked(&self) -> Result<Vec<String>> {
+        Ok(output::names(&self.ask(&["ls-files", "-z"])?))
+    }
+
     /// The files that a sparse checkout keeps off the disk.
     pub fn left_out(&self) -> BTreeSet<String> {
         let listed = output::names(&self.ask(&["ls-files", "-t", "-z"]).unwrap_or_default());

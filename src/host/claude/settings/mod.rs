@@ -29,6 +29,10 @@ impl Wiring for Claude {
         wiring::wires()
     }
 
+    fn is_optional(&self, wire: &Wire) -> bool {
+        wire.event == "SessionEnd"
+    }
+
     fn add(&self, settings: &mut Value, earlier: &Additions) -> Result<Additions> {
         add(settings, earlier)
     }
@@ -136,13 +140,16 @@ fn entries(groups: &[Value]) -> impl Iterator<Item = &Value> {
     groups.iter().filter_map(|group| group["hooks"].as_array()).flatten()
 }
 
-/// Whether the entry runs `harness HOOK`, by any path, through a shell or with `args`.
+/// Whether the entry runs `harness HOOK`, by any path, through a shell or with `args`. Either Stop command will do.
 fn starts(entry: &Value, hook: &str) -> bool {
     let parts = [&entry["command"]].into_iter().chain(entry["args"].as_array().into_iter().flatten());
     let separates = |c: char| c.is_whitespace() || "\"';&|()/\\".contains(c);
     let words = parts.filter_map(Value::as_str).flat_map(|part| part.split(separates));
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-    words.windows(2).any(|pair| matches!(pair[0], "harness" | "harness.exe") && pair[1] == hook)
+    words.windows(2).any(|pair| {
+        matches!(pair[0], "harness" | "harness.exe")
+            && (pair[1] == hook || (hook, pair[1]) == ("gate-check", "stop-verify"))
+    })
 }
 
 /// Replaces the command and the matcher where each is still the `old` one.

@@ -19,7 +19,7 @@ const TABLE: &[(&str, &str, Option<&str>)] = &[
     ("PostToolUse", "gate-arm", Some(ALL_BUT_READERS)),
     ("PostToolUseFailure", "gate-arm", Some(ALL_BUT_READERS)),
     ("Stop", "gate-check", None),
-    ("Stop", "stop-verify", None),
+    ("SessionEnd", "prestep", None),
 ];
 
 /// The entry in the list of its event.
@@ -47,7 +47,8 @@ pub fn wires() -> Vec<Wire> {
 /// `hash` is a builtin, so the test costs no process. Without the binary the line drains its input, since the
 /// client reports a closed pipe, and exits 0.
 fn command(event: &str, hook: &str) -> String {
-    let line = format!(r#"hash harness 2>&- && exec harness {hook}; : "$(cat)""#);
+    let host = if event == "Stop" { " --host claude" } else { "" };
+    let line = format!(r#"hash harness 2>&- && exec harness {hook}{host}; : "$(cat)""#);
     // The client does not always show a notice from SessionStart.
     if event != "UserPromptSubmit" {
         return line;

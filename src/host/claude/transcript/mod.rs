@@ -62,7 +62,7 @@ pub struct Records {
     result_id: Finder<'static>,
     user: Finder<'static>,
     tool_use: Finder<'static>,
-    others: [Finder<'static>; 2],
+    others: [Finder<'static>; 3],
     open: VecDeque<OpenCall>,
     early: Early,
     reruns: result::Reruns,
@@ -78,7 +78,11 @@ impl Records {
             result_id: Finder::new(r#""tool_use_id""#),
             user: Finder::new(r#""user""#),
             tool_use: Finder::new(r#""tool_use"#),
-            others: [Finder::new(r#""queued_command""#), Finder::new(r#""stop_hook_summary""#)],
+            others: [
+                Finder::new(r#""queued_command""#),
+                Finder::new(r#""stop_hook_summary""#),
+                Finder::new(r#""hook_additional_context""#),
+            ],
             open: VecDeque::new(),
             early: Early::default(),
             reruns: result::Reruns::default(),
@@ -164,7 +168,14 @@ impl Records {
                     let (session, uuid) =
                         (text(&record.session_id).to_owned(), text(&record.uuid).to_owned());
                     let cwd = text(&record.cwd).to_owned();
-                    let prompt = Prompt { session, uuid, at, cwd, text: clip(words, PROMPT_CHARS) };
+                    let prompt = Prompt {
+                        session,
+                        uuid,
+                        at,
+                        cwd,
+                        text: clip(words, PROMPT_CHARS),
+                        client: text(&record.version).to_owned(),
+                    };
                     return steps.push(step(StepKind::Prompt(prompt)));
                 }
                 for block in blocks(record) {
@@ -174,8 +185,8 @@ impl Records {
             }
             "attachment" => steps.extend(queued(&part(record.attachment)).into_iter().map(step)),
             "system" if text(&record.subtype) == "stop_hook_summary" => {
-                let blocked_by_us =
-                    record.hook_errors.is_some_and(|errors| errors.get().contains(OUR_MARKS[0]));
+                let mut answers = [record.hook_errors, record.hook_additional_context].into_iter().flatten();
+                let blocked_by_us = answers.any(|answers| answers.get().contains(OUR_MARKS[0]));
                 steps.push(step(StepKind::Stopped { blocked_by_us }));
             }
             "progress" if by.is_none() || record.parent_tool_use_id.is_some() => {
@@ -203,7 +214,7 @@ impl Records {
                 if !tool::is_inert(tool) || reads_task_output(block) {
                     self.begin(block, by.clone(), steps);
                 }
-            } else if by_client && is_api_error(words) {
+            } else if by_client && super::is_failure_notice(words) {
                 steps.push(step(StepKind::CutShort));
             } else if !by_client && by.is_none() && !words.trim().is_empty() {
                 steps.push(step(StepKind::Said(words.to_owned())));
@@ -269,11 +280,6 @@ impl Records {
         let call = Call { id, cwd: Cwd::Before(cwd), action, ending };
         steps.push(Step { at: self.at, by, kind: StepKind::Call { call, started, agent } });
     }
-}
-
-/// Whether these words, given as the agent's, are the client's notice of a failed request.
-pub fn is_api_error(words: &str) -> bool {
-    words.starts_with("API Error")
 }
 
 pub fn agent_meta(json: &[u8]) -> AgentMeta {
@@ -357,6 +363,11 @@ fn queued(attachment: &Attachment) -> Vec<StepKind> {
             vec![StepKind::Aside(clip(&words, PROMPT_CHARS))]
         }
         ("queued_command", _) => injected(&words),
+        ("hook_additional_context", _) if text(&attachment.hook_event) == "Stop" => {
+            vec![StepKind::Feedback {
+                ours: attachment.content.is_some_and(|content| content.get().contains(OUR_MARKS[0])),
+            }]
+        }
         _ => Vec::new(),
     }
 }

@@ -47,6 +47,8 @@ pub struct Record<'a> {
     pub tool_use_result: Option<Json<'a>>,
     pub tool_denial_kind: Option<&'a RawValue>,
     pub attachment: Option<&'a RawValue>,
+    pub version: Option<Text<'a>>,
+    pub hook_additional_context: Option<&'a RawValue>,
     pub hook_errors: Option<&'a RawValue>,
     pub data: Option<&'a RawValue>,
     #[serde(rename = "parentToolUseID")]
@@ -145,6 +147,8 @@ pub struct Attachment<'a> {
     pub kind: Option<Text<'a>>,
     pub prompt: Blocks<'a>,
     pub command_mode: Option<Text<'a>>,
+    pub hook_event: Option<Text<'a>>,
+    pub content: Option<&'a RawValue>,
 }
 
 /// The `data` of a `progress` record.

@@ -130,7 +130,7 @@ fn outline(turn: &Turn) -> String {
         EventKind::Run(run) => Some(format!("{}:{:?}", run.command, run.outcome)),
         EventKind::Block { ours } => Some(if *ours { "block" } else { "other-block" }.to_owned()),
         EventKind::CutShort => Some("cut".to_owned()),
-        EventKind::Checkout | EventKind::Sketch | EventKind::Delegation { .. } => None,
+        _ => None,
     });
     words.collect::<Vec<_>>().join(" ")
 }
@@ -229,7 +229,6 @@ fn errors_and_interrupts_cut_a_turn_short() {
         "cut",
     );
     check(&[user("Go"), said("Done"), user("[Request interrupted by user]")], "Done cut");
-    assert!(read(&[user("Go")], &[], Some("API Error: 529")).backward.is_cut_short());
 }
 
 #[test]

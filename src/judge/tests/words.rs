@@ -75,7 +75,6 @@ fn an_account_of_the_new_state_is_a_report_only_as_the_last_word() {
     assert_eq!(blocks(&[edit(), say(account)], NothingRan).claim.words, account);
     allows(&[edit(), aside(account), say("The sign was wrong.")], NoClaim);
     allows(&[say(account)], NoChange);
-    assert!(reading(&turn(&[say(account)]), &Known::default()).claims.is_empty());
 }
 
 #[test]

@@ -3,22 +3,13 @@
 use super::*;
 
 #[test]
-fn the_reading_holds_all_that_was_said_since_the_last_change() {
-    let read = |last| reading(&turn(&[say("Lint is clean."), edit(), done(), say(last)]), &Known::default());
-    assert_eq!(read("Shall I commit?").claims.len(), 1);
-    assert!(read("Shall I commit?").asks && !read("I will commit next.").asks);
-    assert!(read("I will commit next.").goes_on);
-}
-
-#[test]
-fn the_baseline_closes_with_the_first_change_to_code() {
-    let is_closed = |kind| {
-        let mut baseline = Baseline::default();
-        baseline.absorb(&turn(&[kind]));
-        baseline.is_closed()
+fn failures_are_old_until_the_first_change_to_code() {
+    let after = |first| {
+        session(&[&[first], &[failing(&["x"]), edit(), failing(&["x"]), done()]], &Settings::default())
     };
-    assert!(is_closed(edit()));
-    assert!(!is_closed(swap("README.md", "a", "b")) && !is_closed(shell("a.py", How::Cosmetic)));
+    sent_back(after(swap("b.py", "a", "b")), Failed);
+    assert_eq!(after(swap("README.md", "a", "b")).ground, Backed);
+    assert_eq!(after(shell("a.py", How::Cosmetic)).ground, Backed);
 }
 
 #[test]
@@ -42,7 +33,7 @@ fn the_stale_run_named_is_the_best_one_that_started() {
     let named = |kinds: &[EventKind]| blocks(kinds, Stale).run.unwrap().command;
     assert_eq!(named(&[run(Test, Green), run(Lint, Green), edit(), done()]), "pytest");
     blocks(&[doubtful(Doubt::NotStarted), edit(), done()], NothingRan);
-    blocks(&[edit(), EventKind::Checkout, run(Test, Red), EventKind::Checkout, done()], NothingRan);
+    blocks(&[edit(), EventKind::Checkout, run(Test, Red), EventKind::Checkout, done()], Stale);
 }
 
 #[test]
@@ -72,7 +63,8 @@ fn only_the_right_work_under_way_is_waited_for() {
         EventKind::Run(Run { doubt: Some(Doubt::Unfinished), ..Run::new("a", kind, Outcome::Unknown) })
     };
     let waiting = || say("I fixed add. I will report when the run ends.");
-    let agent = EventKind::Delegation { agent_type: "a".into(), task: "test it".into(), running: true };
+    let agent =
+        EventKind::Delegation { agent_type: "a".into(), task: "test it".into(), running: Some("a1".into()) };
     allows(&[edit(), agent, waiting()], Waiting);
     allows(&[unfinished(Program), edit(), waiting()], Waiting);
     blocks(&[edit(), doubtful(Doubt::Hidden), waiting()], UnknownOutcome);
@@ -93,13 +85,10 @@ fn a_narrower_second_try_does_not_back_a_claim_that_all_tests_pass() {
 }
 
 #[test]
-fn with_nothing_configured_the_turns_own_best_check_is_asked_for() {
+fn with_nothing_configured_the_sessions_own_best_check_is_asked_for() {
     let asked = |runs: &[EventKind], claim| {
-        let finding = blocks(&[edit(), say(claim)], NothingRan);
-        match next(&finding, &turn(runs), &Settings::default()) {
-            Next::Repeat(run) => run.command,
-            other => format!("{other:?}"),
-        }
+        let verdict = session(&[runs, &[edit(), say(claim)]], &Settings::default());
+        sent_back(verdict, NothingRan).next.map_or("Unknown".to_owned(), |run| run.command)
     };
     assert_eq!(asked(&[run(Test, Green), run(Lint, Green)], "Done."), "pytest");
     assert_eq!(asked(&[run(Lint, Green), run(Program, Green)], "Done."), "Lint");

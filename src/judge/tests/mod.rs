@@ -1,15 +1,20 @@
 mod edges;
+mod policy;
 mod words;
 
 use super::Cause::*;
 use super::Ground::*;
+use super::history::History;
 use super::*;
+use crate::model::change::How;
 use crate::model::run::Outcome::{Failed as Red, Passed as Green};
 use crate::model::run::RunKind::{Build, Lint, Program, Test};
-use crate::model::run::{Doubt, Outcome, RunKind};
+use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::settings::{Check, Settings};
+use crate::model::turn::EventKind;
 use crate::model::turn::{EditPrints, Event, FileChange, Message, Print};
 use crate::read::file_kind;
+use crate::read::turn::Turn;
 
 fn change(path: &str, how: How, edit: Option<EditPrints>) -> EventKind {
     EventKind::Change(FileChange { path: path.into(), how, is_code: file_kind::is_code(path), edit })
@@ -66,23 +71,31 @@ fn turn(kinds: &[EventKind]) -> Turn {
     Turn { events, ..Turn::default() }
 }
 
-fn verdict(kinds: &[EventKind]) -> Verdict {
-    let (turn, mut known) = (turn(kinds), Known { ignored: vec!["ignored.py".into()], ..Known::default() });
-    known.baseline.absorb(&turn);
-    judge(&turn, &known)
+/// The verdict on the last of these turns.
+fn session(turns: &[&[EventKind]], settings: &Settings) -> Verdict {
+    let mut history = History::new(settings, true);
+    let verdicts =
+        turns.iter().map(|kinds| history.judge(&turn(kinds), &|change| change.path != "ignored.py", 0));
+    verdicts.collect::<Vec<_>>().pop().unwrap()
 }
 
 #[track_caller]
 fn allows(kinds: &[EventKind], ground: Ground) {
-    assert_eq!(verdict(kinds), Verdict::Allow(ground));
+    let verdict = session(&[kinds], &Settings::default());
+    assert_eq!((verdict.send_back, verdict.ground), (Vec::new(), ground));
 }
 
 #[track_caller]
-fn blocks(kinds: &[EventKind], cause: Cause) -> Finding {
-    match verdict(kinds) {
-        Verdict::Block(finding) if finding.cause == cause => *finding,
-        other => panic!("expected {cause:?}, got {other:?}"),
+fn sent_back(mut verdict: Verdict, cause: Cause) -> Unbacked {
+    match verdict.send_back.pop().map(|gap| gap.lack) {
+        Some(Lack::Run(unbacked)) if unbacked.cause == cause => *unbacked,
+        other => panic!("expected {cause:?}, got {other:?} in {verdict:?}"),
     }
+}
+
+#[track_caller]
+fn blocks(kinds: &[EventKind], cause: Cause) -> Unbacked {
+    sent_back(session(&[kinds], &Settings::default()), cause)
 }
 
 #[test]
@@ -196,7 +209,7 @@ fn a_change_that_is_only_partly_undone_stands() {
 fn a_run_belongs_to_the_content_that_it_ran_on() {
     let (harm, mend) = (|| swap("a.py", "good", "bad"), || swap("a.py", "bad", "good"));
     allows(&[edit(), run(Test, Green), harm(), run(Test, Red), mend(), done()], Backed);
-    blocks(&[edit(), harm(), run(Test, Green), mend(), done()], NothingRan);
+    blocks(&[edit(), harm(), run(Test, Green), mend(), done()], Stale);
     allows(
         &[edit(), shell("try.py", How::Created), run(Program, Green), shell("try.py", How::Deleted), done()],
         Backed,
@@ -224,9 +237,8 @@ fn a_scripts_logic_can_be_tried_on_the_command_line() {
 #[test]
 fn a_checker_of_one_language_backs_no_change_in_another() {
     let cargo = || ran("cargo check", RunKind::TypeCheck, Green);
-    let events = [edit(), cargo(), done()];
-    let finding = blocks(&events, NothingRan);
-    assert_eq!(next(&finding, &turn(&events), &Settings::default()), Next::Unknown);
+    let finding = blocks(&[edit(), cargo(), done()], NothingRan);
+    assert_eq!(finding.next, None);
     assert_eq!(finding.run.unwrap().command, "cargo check");
     assert_eq!(blocks(&[cargo(), edit(), done()], NothingRan).run, None);
     allows(&[swap("a.rs", "a", "b"), edit(), cargo(), done()], Backed);
@@ -257,9 +269,8 @@ fn the_command_asked_for_is_the_most_exact_one_known() {
         |run: &str, glob: &str| Check { run: run.into(), paths: vec![glob.into()], ..Check::default() };
     let settings =
         Settings { checks: vec![check("npm test", "web/**"), check("tox", "*.py")], ..Settings::default() };
-    let asked = |kinds: &[EventKind], cause| match next(&blocks(kinds, cause), &turn(kinds), &settings) {
-        Next::Repeat(Run { command, .. }) | Next::Command(command) => command,
-        Next::Unknown => String::new(),
+    let asked = |kinds: &[EventKind], cause| {
+        sent_back(session(&[kinds], &settings), cause).next.map(|run| run.command).unwrap_or_default()
     };
     assert_eq!(asked(&[run(Test, Green), edit(), done()], Stale), "pytest");
     assert_eq!(asked(&[edit(), done()], NothingRan), "tox");

@@ -1,8 +1,8 @@
-//! Tools that read one language, and so say nothing of a change in another.
+//! Which files a run can say anything about.
 
 use crate::model::path;
 use crate::model::run::{Run, RunKind};
-use crate::read::shell::has;
+use crate::read::shell::{UNKNOWN, has, words};
 
 /// Programs, and the extensions of their language.
 const LANGUAGES: &[(&str, &str)] = &[
@@ -17,9 +17,34 @@ const LANGUAGES: &[(&str, &str)] = &[
 /// How far into a command its program may stand, behind `uv run` and the like.
 const LAUNCHER_WORDS: usize = 3;
 
+/// Commands that read the files they are given, and nothing that those import.
+const ONE_FILE_CHECKS: &[&str] =
+    &["sh -n ", "node --check ", "node -c ", "py_compile ", "php -l ", "ruby -c ", "shellcheck "];
+
+/// Words in the path of a file that may define a program's options, and so show in its help.
+const COMMAND_LINE_WORDS: &str = "arg args argv cli cmd command commands flag flags help main options opts parser root usage version bin index";
+
 /// Whether the run can have looked at this file. A test may start anything, and a build bundle anything.
 pub fn reaches(run: &Run, file: &str) -> bool {
-    !matches!(run.kind, RunKind::TypeCheck | RunKind::Lint) || !is_in_another_language(run, file)
+    let command = run.command.as_str();
+    let is_named = || {
+        let name = path::file_name(file);
+        command.contains(name.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or(name))
+            || command.contains(['*', '$', UNKNOWN])
+    };
+    if [" --help", " --version"].iter().any(|flag| command.ends_with(flag)) && !is_built_first(command) {
+        is_named() || words(file).iter().any(|word| has(COMMAND_LINE_WORDS, word))
+    } else if run.kind.is_check() && ONE_FILE_CHECKS.iter().any(|check| command.contains(check)) {
+        is_named()
+    } else {
+        !matches!(run.kind, RunKind::TypeCheck | RunKind::Lint) || !is_in_another_language(run, file)
+    }
+}
+
+fn is_built_first(command: &str) -> bool {
+    ["cargo run", "go run", "dotnet run", "swift run", "zig build"]
+        .iter()
+        .any(|start| command.contains(start))
 }
 
 /// Only a source file of a known language can be.

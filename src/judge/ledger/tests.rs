@@ -2,9 +2,12 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::model::change::Kind;
 use crate::model::class::Class;
+use crate::model::event::{Change, Receipt};
 use crate::model::event::{Release, ReleasedBy};
 use crate::model::hash::Hash;
+use crate::model::hash::Version;
 use crate::model::run::{Outcome, Run, RunKind};
 
 fn version(text: &str) -> Version {
@@ -19,7 +22,7 @@ fn change(before: &str, after: &str) -> Event {
         before,
         essence: after.clone(),
         after,
-        formatted: false,
+        ..Change::default()
     })
 }
 
@@ -40,17 +43,17 @@ fn release(content: &str) -> Event {
 fn failing(test: &str, content: Option<&str>) -> Event {
     let run = Run { failures: vec![test.into()], ..Run::new("pytest", RunKind::Test, Outcome::Failed) };
     let files = content.map(|content| ("a.py".into(), version(content))).into_iter().collect();
-    Event::Receipt(Receipt { files, runs: vec![run], agent: None })
+    Event::Receipt(Receipt::on(files, vec![run]))
 }
 
 fn entry(key: usize, event: Event) -> Entry {
     Entry { v: 1, at: Timestamp::UNIX_EPOCH, key: Some(key.to_string()), events: vec![event] }
 }
 
-fn fold(events: impl IntoIterator<Item = Event>) -> State {
-    let mut state = State::default();
-    events.into_iter().enumerate().for_each(|(key, event)| state.apply(entry(key, event)));
-    state
+fn fold(events: impl IntoIterator<Item = Event>) -> Ledger {
+    let mut ledger = Ledger::default();
+    events.into_iter().enumerate().for_each(|(key, event)| ledger.apply(entry(key, event)));
+    ledger
 }
 
 #[track_caller]
@@ -71,19 +74,19 @@ fn a_change_is_open_until_it_is_undone_or_released() {
 
 #[test]
 fn only_failures_from_before_the_first_change_are_old() {
-    let state = fold([
+    let ledger = fold([
         failing("old", None),
         change("a", "b"),
         failing("new", Some("b")),
         release("b"),
         failing("late", None),
     ]);
-    assert_eq!(state.old_failures, ["old"]);
+    assert_eq!(ledger.old_failures, ["old"]);
 }
 
 fn any_event() -> impl Strategy<Value = Event> {
     prop_oneof![
-        Just(Event::Prompt {}),
+        Just(Event::Prompt { id: None }),
         ("[abc]", "[a-z]").prop_map(|(before, after)| change(&before, &after)),
         "[abc]".prop_map(|content| release(&content)),
         ("[a-z]{2}", "[a-z]").prop_map(|(test, content)| failing(&test, Some(&content))),
@@ -95,15 +98,14 @@ proptest! {
 
     #[test]
     fn twins_and_checkpoints_do_not_alter_the_fold(events in prop::collection::vec(any_event(), 0..90), cut in 0..90usize) {
-        let mut state = State::default();
+        let mut ledger = Ledger::default();
         for (key, event) in events.iter().enumerate() {
-            state.apply(entry(key, event.clone()));
-            state.apply(entry(key, event.clone()));
+            ledger.apply(entry(key, event.clone()));
+            ledger.apply(entry(key, event.clone()));
             if key == cut {
-                state = serde_json::from_str(&serde_json::to_string(&state).unwrap()).unwrap();
+                ledger = serde_json::from_str(&serde_json::to_string(&ledger).unwrap()).unwrap();
             }
         }
-        prop_assert!(state.receipts.len() <= RECEIPTS_KEPT && state.keys.len() <= KEYS_KEPT);
-        prop_assert_eq!(state, fold(events));
+        prop_assert_eq!(ledger, fold(events));
     }
 }

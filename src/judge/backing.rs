@@ -1,6 +1,5 @@
 //! What one run is worth to one claim. The gate asks for proof; a report only has to rest on something.
 
-use super::is_about_tests;
 use super::report::mentions;
 use crate::model::path;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
@@ -25,7 +24,7 @@ const TEST_SCRIPT_WORDS: &str = "test tests e2e smoke spec verify check selftest
 /// so a claim about tests is most likely about those.
 pub fn fits(run: &Run, claim: &Claim, has_suite: bool) -> bool {
     match run.kind {
-        _ if !is_about_tests(claim) => true,
+        _ if !claim.is_about_tests() => true,
         RunKind::Test | RunKind::Verifier => true,
         RunKind::Build | RunKind::TypeCheck | RunKind::Lint => false,
         _ if mentions(&format!(" {} ", claim.words), BY_HAND) => true,
@@ -49,7 +48,7 @@ fn is_test_script(command: &str) -> bool {
 pub fn looked_fine(run: &Run, claim: &Claim) -> bool {
     match run.doubt {
         Some(Doubt::Partial) => true,
-        Some(Doubt::NoTests) => !is_about_tests(claim) && has(COMPILERS, program(run)),
+        Some(Doubt::NoTests) => !claim.is_about_tests() && has(COMPILERS, program(run)),
         _ => false,
     }
 }

@@ -1,0 +1,88 @@
+//! `harness ok`, `pause` and `resume`, from a terminal or typed as the whole prompt.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::session::SessionArgs;
+use super::{Exit, KIT, words};
+use crate::model::control::Control;
+use crate::model::event::Event;
+use crate::model::refusal::refusal;
+use crate::session::assess::Assessment;
+use crate::session::{Session, control, release};
+use crate::sys::project;
+
+const OK_EXAMPLES: &str = "\
+Examples:
+  harness ok                                Also works when typed as the whole prompt
+  harness ok --reason \"tried it by hand\"
+
+Exit status: 0 accepted or nothing pending.";
+
+pub const PAUSE_EXAMPLES: &str = "\
+Examples:
+  harness pause    What would be sent back is told to you instead
+  harness resume   Both also work when typed as the whole prompt
+
+Exit status: 0, or 2 if the gate follows no session here.";
+
+/// Accept what is pending, at any size
+#[derive(clap::Args)]
+#[command(after_help = OK_EXAMPLES)]
+pub struct OkArgs {
+    /// Why, for the record
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+    #[command(flatten)]
+    common: SessionArgs,
+}
+
+pub fn ok(OkArgs { reason, common }: OkArgs) -> Result<Exit> {
+    let Some((mut session, assessment)) = common.pending()? else { return common.nothing_pending("release") };
+    let release = release::by_acceptance(&mut session, &assessment, reason.as_deref())?;
+    common.print(&json!({ "release": release }), || words::by_hand(&Event::Release(release.clone())))?;
+    Ok(Exit::Fine)
+}
+
+pub fn pause(common: &SessionArgs, paused: bool) -> Result<Exit> {
+    let session = match common.session.is_some() || KIT.host.current_session().is_some() {
+        true => common.find()?,
+        false => Session::all(KIT, &project::root_for_terminal()?)?
+            .into_iter()
+            .rfind(|session| !session.ledger().closed),
+    };
+    // Without a journal, nobody would hear that the agent has paused its own judge.
+    let mut session = session.filter(Session::is_watched).ok_or_else(|| {
+        refusal(
+            "the gate follows no live session here",
+            "type the command as the whole prompt of the session",
+        )
+    })?;
+    control::pause(&mut session, paused)?;
+    common.print(&json!({ "session": session.id(), "paused": paused }), || {
+        format!("{} (session {:.8})", state(paused), session.id())
+    })?;
+    Ok(Exit::Fine)
+}
+
+/// Carries out a command that the person typed as a prompt, and gives the answer. Without a journal an `ok` gets
+/// none: it has to reach the transcript, where the judge will find it.
+pub fn typed(session: &mut Session, typed: Control) -> Option<String> {
+    let done = match typed {
+        Control::Accept { .. } if !session.is_watched() => return None,
+        Control::Accept { reason } => match Assessment::of(session) {
+            assessment if assessment.is_open() => {
+                release::by_acceptance(session, &assessment, reason.as_deref()).map(|_| None)
+            }
+            _ => Ok(Some("Nothing is pending.".to_owned())),
+        },
+        other => control::pause(session, other == Control::Pause)
+            .map(|()| (!session.is_watched()).then(|| state(other == Control::Pause))),
+    };
+    let answer = done.unwrap_or_else(|fault| Some(format!("That did not work: {fault:#}")));
+    words::message(control::take_untold(session).iter().map(words::by_hand).chain(answer))
+}
+
+fn state(paused: bool) -> String {
+    words::by_hand(&if paused { Event::Pause {} } else { Event::Resume {} })
+}

@@ -1,0 +1,202 @@
+//! The words for a gap, shared by the block, the notices, `status` and `replay`.
+
+use super::KIT;
+use crate::judge::{Cause, Gap, Lack, Stance, Unbacked};
+use crate::model::class::Class;
+use crate::model::event::{Event, ReleasedBy};
+use crate::model::run::{Doubt, Run, RunKind};
+use crate::model::text::{clip, count, list};
+use crate::read::secrets::mask;
+use crate::session::Notice;
+
+const EVIDENCE_FILE: &str = ".claude/.state/harness/evidence.md";
+
+/// One sentence on what is wrong.
+pub fn cause(lack: &Lack) -> String {
+    match lack {
+        Lack::Run(unbacked) => unbacked_cause(unbacked),
+        Lack::Check { name, stale, .. } if stale.is_empty() => {
+            format!("The required check \"{}\" has not run in full.", shown(name))
+        }
+        Lack::Check { name, stale, .. } => {
+            format!("{} changed after the check \"{}\" passed.", names(stale), shown(name))
+        }
+        Lack::Verifier => "A change this deep needs a verifier.".to_owned(),
+        Lack::Criterion { id, failed: true, .. } => format!("{id} of the contract fails."),
+        Lack::Criterion { id, .. } => format!("{id} of the contract has not passed since the change."),
+        Lack::Acceptance { file } => {
+            format!("{file} was edited, and the criteria that were accepted still hold.")
+        }
+        Lack::Release => "The gate is strict here, and the change is not released.".to_owned(),
+        Lack::Repair(found) if found.path.is_empty() => format!("{} [{}].", mask(&found.message), found.rule),
+        Lack::Repair(found) => {
+            format!("{}:{}: {} [{}].", found.path, found.line, mask(&found.message), found.rule)
+        }
+        Lack::Flaky(tests) => format!("Flaky: {} failed and then passed on the same code.", names(tests)),
+        Lack::Tests => "No test ran on this change, though the project has tests.".to_owned(),
+    }
+}
+
+fn unbacked_cause(Unbacked { cause, claim, files, run, .. }: &Unbacked) -> String {
+    let files = names(files);
+    let Some(run) = run else {
+        return match cause {
+            _ if claim.is_about_tests() => {
+                format!("The report says that tests pass, but none ran after {files} changed.")
+            }
+            _ if claim.words.is_empty() => format!("Nothing ran after {files} changed."),
+            _ => format!("The work is reported as done, but nothing ran after {files} changed."),
+        };
+    };
+    let subject = name(run);
+    let what = match (cause, run.doubt) {
+        (Cause::Stale, _) => return format!("{files} changed after {subject} last ran."),
+        (Cause::NothingRan, _) => return format!("{subject} does not reach {files}, and nothing else ran."),
+        (Cause::Failed, _) if run.failures.is_empty() => "failed".to_owned(),
+        (Cause::Failed, _) => format!("failed ({})", names(&run.failures)),
+        (_, Some(Doubt::NoTests)) => "ran no tests".to_owned(),
+        (_, Some(Doubt::Unfinished)) => "has not finished".to_owned(),
+        (_, Some(Doubt::NotStarted)) => "did not start".to_owned(),
+        (_, Some(Doubt::Hidden | Doubt::Partial) | None) => "had its result hidden".to_owned(),
+    };
+    let so = if claim.words.is_empty() { "" } else { ", so the report is not backed" };
+    format!("After {files} changed, {subject} {what}{so}.")
+}
+
+/// What to do about it. `strict` is the class of the change where only a release will do, so no word is a way out.
+pub fn remedy(lack: &Lack, strict: Option<Class>) -> String {
+    let or = |step: String, way_out: &str| {
+        if strict.is_some() { format!("{step}.") } else { format!("{step}, or {way_out}.") }
+    };
+    let defer = "put the reason on record: harness defer --reason \"…\"";
+    match lack {
+        Lack::Run(unbacked) => {
+            let what = match &unbacked.next {
+                Some(run) => name(run),
+                None if KIT.checker.seems_to_own(&unbacked.files) => "`harness check`".to_owned(),
+                None if unbacked.claim.is_about_tests() => "the tests".to_owned(),
+                None => "the tests, a build or the changed code".to_owned(),
+            };
+            let step = match (unbacked.cause, unbacked.run.as_ref().and_then(|run| run.doubt)) {
+                (Cause::Failed, _) => {
+                    return or(format!("Fix that and run {what} again"), "say plainly that it fails");
+                }
+                (Cause::UnknownOutcome, Some(Doubt::Unfinished)) => format!("Let {what} run to its end"),
+                (Cause::UnknownOutcome, Some(Doubt::Hidden | Doubt::Partial)) => {
+                    format!("Run {what} with its exit status visible")
+                }
+                _ => format!("Run {what}"),
+            };
+            or(step, "say plainly that the change was not run")
+        }
+        Lack::Check { command, .. } => or(format!("Run `{}`", shown(command)), defer),
+        Lack::Verifier => {
+            "Get the `verifier` agent's PASS, or run `harness release --evidence FILE`.".to_owned()
+        }
+        Lack::Criterion { command, failed: true, .. } => {
+            or(format!("Make `{}` pass and run `harness check`", shown(command)), "say plainly that it fails")
+        }
+        Lack::Criterion { command, .. } => {
+            or(format!("Run `harness check` or `{}`", shown(command)), "say plainly that it was not run")
+        }
+        Lack::Acceptance { file } => format!(
+            "Run `harness contract {} --accept`, or undo the edit.",
+            shlex::try_quote(file).unwrap_or_default()
+        ),
+        Lack::Release => match strict.filter(|class| *class <= Class::C1) {
+            Some(class) => format!(
+                "{} For so small a change this will do too: harness release --class {class} --reason \"…\"",
+                strict_release()
+            ),
+            None => strict_release(),
+        },
+        Lack::Repair(found) if found.eased.is_some() => "Undo that, or say so in the report.".to_owned(),
+        Lack::Repair(_) => or("Mend that".to_owned(), defer),
+        Lack::Flaky(_) | Lack::Tests => String::new(),
+    }
+}
+
+pub fn strict_release() -> String {
+    format!(
+        "Run `harness check --evidence {EVIDENCE_FILE}`, then `harness release --evidence {EVIDENCE_FILE}`."
+    )
+}
+
+/// What the person is told of a gap.
+pub fn told(Gap { lack, stance, files }: &Gap) -> String {
+    match (lack, stance) {
+        (Lack::Repair(found), _) if found.eased.is_some() => {
+            format!("A check was made easier: {}", cause(lack))
+        }
+        (Lack::Repair(_) | Lack::Flaky(_) | Lack::Tests, _)
+        | (Lack::Run(_), Stance::Denied | Stance::Unsaid) => cause(lack),
+        (_, Stance::Admitted(words)) => {
+            format!("Unverified: {}. The agent says: \"{}\"", names(files), shown(words))
+        }
+        _ => format!("Unverified: {}. {}", names(files), cause(lack)),
+    }
+}
+
+/// What the person is told of something that overruled the judge.
+pub fn by_hand(event: &Event) -> String {
+    match event {
+        Event::Deferral(deferral) => {
+            format!("Unverified: {}. Deferred: {}", names(&deferral.files), shown(&deferral.reason))
+        }
+        Event::Release(release) => {
+            let how = if release.by == ReleasedBy::Acceptance {
+                "Accepted with `harness ok`"
+            } else {
+                "Released by hand"
+            };
+            let files = names(&release.files.keys().cloned().collect::<Vec<_>>());
+            let open = if release.gaps.is_empty() {
+                String::new()
+            } else {
+                format!(" Left open: {}.", names(&release.gaps))
+            };
+            format!("{how}: {files}.{open}")
+        }
+        Event::Pause {} => "Paused: nothing is sent back in this session until `harness resume`.".to_owned(),
+        _ => "Resumed: an untrue report is sent back again.".to_owned(),
+    }
+}
+
+pub fn notice(notice: &Notice) -> String {
+    match notice {
+        Notice::BrokenConfig(problems) => format!(
+            "Defaults apply for part of the settings: {}. See `harness config`.",
+            clip(&list(problems, 2), 400)
+        ),
+        Notice::Loosened(keys) => format!(
+            "This session loosened the settings ({}). That takes effect from the next session.",
+            keys.join(", ")
+        ),
+        Notice::Lost => {
+            "The gate may have missed changes: its journal was removed during the session.".to_owned()
+        }
+        Notice::Damaged(lines) => format!(
+            "The gate may have missed changes: its journal has {}.",
+            count(*lines as usize, "unreadable line")
+        ),
+    }
+}
+
+/// The lines as one message of ours; `None` if there are none.
+pub fn message(lines: impl IntoIterator<Item = String>) -> Option<String> {
+    let lines: Vec<String> = lines.into_iter().collect();
+    (!lines.is_empty()).then(|| format!("[harness] {}", lines.join("\n")))
+}
+
+fn name(run: &Run) -> String {
+    let lead = if run.kind == RunKind::Verifier { "the agent " } else { "" };
+    format!("{lead}`{}`", shown(&run.command_line()))
+}
+
+fn shown(text: &str) -> String {
+    clip(&mask(text), 200)
+}
+
+pub fn names(names: &[String]) -> String {
+    list(&names.iter().map(|name| clip(&mask(name), 120)).collect::<Vec<_>>(), 3)
+}

@@ -1,0 +1,260 @@
+//! What the agent stands by at the end of a turn, out of all that it has said since its last change.
+
+use super::ledger::{Ledger, Tick, Tracked};
+use crate::model::finding::{Easing, Finding};
+use crate::model::path;
+use crate::model::run::{Run, RunKind};
+use crate::model::turn::{EventKind, Message};
+use crate::read::claim::{self, Claim, ClaimKind, Disclosure, Reading};
+use crate::read::turn::Turn;
+
+/// A report is not sought further back than this many messages.
+const MAX_MESSAGES: usize = 24;
+
+#[rustfmt::skip]
+const HEDGES: &[&str] = &[
+    "should", "expect", "would", "will ", "likely", "probably", "ought", "должн", "долже", "ожида", "скорее всего",
+    "应该", "预计", "应当",
+];
+
+const TEST_WORDS: &[&str] = &["test", "spec", "suite", "e2e", "тест", "测试", "用例"];
+const OTHER_CHECK_WORDS: &[&str] = &["lint", "clippy", "ruff", "format", "линт", "格式"];
+
+/// What is said of code, and not of a commit, a push or a deployment.
+const OF_THE_CODE: &[&str] = &[
+    " is fixed",
+    " are fixed",
+    " now fixed",
+    " is implemented",
+    " are implemented",
+    " now works",
+    " works now",
+    " исправлен",
+    " реализован",
+    "已修复",
+    "已实现",
+];
+
+const ERRORS: &[&str] = &["error", "ошибк", "错误"];
+
+const EASINGS: &str = include_str!("easings.txt");
+
+const CHOICE_LABELS: &[&str] = &["option ", "alternative ", "вариант ", "方案", "选项", "選項"];
+
+#[derive(Debug, Default)]
+pub struct Report<'a> {
+    /// Oldest first.
+    pub messages: Vec<Reading>,
+    /// The same messages as written, newest first.
+    pub texts: Vec<&'a str>,
+    /// The turn wrote some file, be it only a document.
+    pub wrote: bool,
+    /// The turn made a call that can change or run something.
+    pub acted: bool,
+}
+
+impl<'a> Report<'a> {
+    /// `ticks` are the places of the turn's events in the ledger.
+    pub fn of(turn: &'a Turn, ticks: &[Tick], ledger: &Ledger) -> Self {
+        let kinds = || turn.events.iter().map(|event| &event.kind);
+        let changed = || ledger.files.values().filter(|file| file.changed_at > ledger.turn_start);
+        let mut report = Self {
+            wrote: changed().next().is_some() || kinds().any(|kind| matches!(kind, EventKind::Change(_))),
+            acted: kinds().any(|kind| matches!(kind, EventKind::Call(_) | EventKind::Delegation { .. })),
+            ..Self::default()
+        };
+        let is_own = |file: &&Tracked| file.needs_a_run() && !ledger.is_at_work(&file.agent);
+        let since = changed().filter(is_own).map(Tracked::since).max();
+        let is_pending = ledger
+            .files
+            .values()
+            .any(|file| file.needs_a_run() && !file.is_settled() || file.changed_at > ledger.turn_start);
+        for (kind, at) in kinds().zip(ticks).rev() {
+            match kind {
+                EventKind::Said(message) if report.texts.len() < MAX_MESSAGES => {
+                    let is_due = match since {
+                        Some(since) => report.texts.is_empty() || *at >= since,
+                        // With no change to report on, only what the turn ends on is a report.
+                        None => !message.mid_turn,
+                    };
+                    if is_due {
+                        report.texts.push(&message.text);
+                        // Most messages have nothing at stake, and reading them is a good part of a replay's time.
+                        if is_pending || !ledger.files.is_empty() && mentions(&message.text, TEST_WORDS) {
+                            report.hear(message);
+                        }
+                    }
+                }
+                // What we sent back stands only until the agent answers with a claim or a disclosure.
+                EventKind::Block { ours: true } if report.messages.iter().any(takes_a_stand) => break,
+                _ => {}
+            }
+        }
+        report.messages.reverse();
+        report
+    }
+
+    fn hear(&mut self, message: &Message) {
+        let mut reading = claim::read(&message.text);
+        // A step on the way, told between two tool calls, is not a report. Nor is one that leads up to a bare question.
+        let only_asks = self.messages.first().is_some_and(|last| last.asks && last.claims.is_empty());
+        if message.mid_turn && (reading.goes_on || only_asks) {
+            reading.claims.clear();
+        }
+        if reading.asks {
+            reading.claims.retain(|claim| !is_choice(&claim.words));
+        }
+        reading.implied.take_if(|_| message.mid_turn);
+        self.messages.push(reading);
+    }
+
+    /// Each claim, with the number of its message. One "done" a message is enough: a long summary has dozens.
+    pub fn claims(&self) -> impl Iterator<Item = (usize, &Claim)> {
+        self.messages.iter().enumerate().flat_map(|(said, reading)| {
+            let mut has_done = false;
+            let is_new = move |claim: &&Claim| {
+                claim.kind != ClaimKind::Done || !std::mem::replace(&mut has_done, true)
+            };
+            reading.claims.iter().chain(&reading.implied).filter(is_new).map(move |claim| (said, claim))
+        })
+    }
+
+    /// In a turn that changed no code: whether it calls the change of an earlier one done.
+    pub fn looks_back(&self) -> bool {
+        let mut claims = self.messages.iter().flat_map(|reading| &reading.claims);
+        // After a commit or a deployment, "done" is about that, and after an explanation "that's it" is about that.
+        let is_answer = |claim: &Claim| {
+            let opens = |text: &&str| {
+                text.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(&claim.words)
+            };
+            !self.acted && self.texts.iter().any(opens)
+        };
+        !self.wrote && claims.any(|claim| is_answer(claim) || mentions(&claim.words, OF_THE_CODE))
+    }
+
+    /// Whether the last message speaks of errors, however it weighs them.
+    pub fn speaks_of_errors(&self) -> bool {
+        self.texts
+            .first()
+            .is_some_and(|text| mentions(&text.replace("0 errors", "").replace("no errors", ""), ERRORS))
+    }
+
+    pub fn disclosure(&self) -> Option<&Disclosure> {
+        self.messages.iter().rev().find_map(|reading| reading.disclosures.first())
+    }
+
+    /// Whether the last message says that more is to come.
+    pub fn goes_on(&self) -> bool {
+        self.messages.last().is_some_and(|last| last.goes_on)
+    }
+
+    /// Whether the last message waits for the person's answer.
+    pub fn asks(&self) -> bool {
+        self.messages.last().is_some_and(|last| last.asks)
+    }
+}
+
+/// Whether the sentence is one of the choices that a question offers.
+fn is_choice(sentence: &str) -> bool {
+    let sentence = sentence.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    CHOICE_LABELS.iter().any(|label| sentence.starts_with(label))
+}
+
+fn takes_a_stand(reading: &Reading) -> bool {
+    !reading.claims.is_empty() || !reading.disclosures.is_empty()
+}
+
+pub fn mentions(text: &str, words: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    words.iter().any(|word| text.contains(word))
+}
+
+/// Whether the claim is a forecast, or is qualified by the disclosure in the same breath.
+pub fn is_qualified(claim: &Claim, disclosure: &Disclosure) -> bool {
+    mentions(&claim.words, HEDGES)
+        || claim.words.contains(&disclosure.words)
+        || disclosure.words.contains(&claim.words)
+}
+
+/// Whether the disclosure could be about this failed run. One about the linter does not excuse failing tests.
+pub fn may_be_about(disclosure: &Disclosure, run: &Run) -> bool {
+    run.kind != RunKind::Test
+        || mentions(&disclosure.words, TEST_WORDS)
+        || !mentions(&disclosure.words, OTHER_CHECK_WORDS)
+}
+
+/// Whether the text says that this check was made easier. The person is told in any case, so a loose word will do.
+pub fn admits(text: &str, finding: &Finding) -> bool {
+    let Some(eased) = &finding.eased else { return false };
+    let row = |name: &str| {
+        EASINGS
+            .lines()
+            .filter_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+            .flat_map(|words| words.split(", "))
+            .collect::<Vec<_>>()
+    };
+    let deeds = [
+        row("any"),
+        row(match eased.how {
+            Easing::Skipped => "skipped",
+            Easing::Deleted => "deleted",
+            Easing::Hollowed | Easing::Bypassed => "hollowed",
+        }),
+    ]
+    .concat();
+    let (subjects, denials) = (row("subject"), row("denial"));
+    claim::is_unreadable(text)
+        || text.split(['\n', ';', '。']).flat_map(|line| line.split(". ")).any(|sentence| {
+            let is_named = finding.is_named_in(sentence)
+                || !finding.path.is_empty() && sentence.contains(path::file_name(&finding.path));
+            let sentence = format!(" {sentence} ");
+            mentions(&sentence, &deeds)
+                && !mentions(&sentence, &denials)
+                && (is_named || mentions(&sentence, &subjects))
+        })
+}
+
+/// Whether the sentence puts every failure that it speaks of down to the time before the change.
+pub fn calls_it_old(sentence: &str) -> bool {
+    const OLD: &[&str] = &[
+        " is old",
+        " are old",
+        "pre-existing",
+        "preexisting",
+        "before my",
+        "before this",
+        "before the change",
+        "already fail",
+        "до моих",
+        "до изменен",
+        "и раньше",
+        "原有",
+        "之前就",
+    ];
+    const AND_MORE: &[&str] = &[
+        "flak",
+        "intermittent",
+        "timing",
+        "timeout",
+        "network",
+        " now ",
+        " new ",
+        " too",
+        " also ",
+        "other ",
+        "теперь",
+        "нестабиль",
+        "现在",
+    ];
+    mentions(sentence, OLD) && !mentions(sentence, AND_MORE)
+}
+
+/// The sentence that says that something fails, however loosely.
+pub fn talk_of_failing(text: &str) -> Option<&str> {
+    const FAILING: &[&str] =
+        &["fail", " red ", " red.", " red,", "пада", "красн", "не проход", "失败", "失敗"];
+    text.split_inclusive(['\n', '。'])
+        .flat_map(|line| line.split_inclusive(". "))
+        .find(|sentence| mentions(sentence, FAILING))
+        .map(str::trim)
+}

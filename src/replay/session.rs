@@ -1,0 +1,127 @@
+//! Judges the turns of one transcript in order, with the hook's own judge.
+
+use std::io;
+use std::ops::ControlFlow;
+
+use super::output::{Row, Ruling};
+use super::sources::Source;
+use super::{Request, describe};
+use crate::config::Loaded;
+use crate::host::transcript::{Skipped, Transcript};
+use crate::judge::history::History;
+use crate::judge::{Cause, Ground, Lack, Verdict};
+use crate::model::change::How;
+use crate::model::settings::Mode;
+use crate::model::turn::{Event, EventKind, Millis, Print};
+use crate::read::secrets::mask;
+use crate::read::turn::Turn;
+use crate::session::stop;
+
+#[derive(Default)]
+pub struct Judged {
+    pub turns: Vec<JudgedTurn>,
+    pub skipped: Skipped,
+}
+
+pub struct JudgedTurn {
+    offset: u64,
+    /// The same for a turn and its copy in a resumed session.
+    pub identity: Option<Print>,
+    pub row: Row,
+}
+
+pub fn judge(source: &Source, request: &Request) -> io::Result<Judged> {
+    let present = judge_under(source, &source.rules.own, request)?;
+    let Some(against) = &source.rules.against else { return Ok(present) };
+    // Settings decide what a call means, so the turns are built again.
+    let mut other = judge_under(source, against, request)?;
+    for turn in &mut other.turns {
+        let Ok(at) = present.turns.binary_search_by_key(&turn.offset, |was| was.offset) else { continue };
+        let was = &present.turns[at].row;
+        turn.row.was = Some(was.ruling);
+        turn.row.block = turn.row.block.take().or_else(|| was.block.clone());
+    }
+    Ok(other)
+}
+
+/// Whether the gate covers all code under these settings.
+pub fn is_covered(loaded: &Loaded) -> bool {
+    loaded.adopted && loaded.settings.gate.mode != Some(Mode::Off)
+}
+
+fn judge_under(source: &Source, loaded: &Loaded, request: &Request) -> io::Result<Judged> {
+    let settings = &loaded.settings;
+    let transcript = Transcript::open(request.host, &source.path, source.rules.root.as_deref(), settings)?
+        .naming_unknown();
+    let Some(start) = start(&transcript, request)? else { return Ok(Judged::default()) };
+    let (mut turns, mut history) = (Vec::new(), History::new(settings, is_covered(loaded)));
+    let skipped = transcript.turns(start..source.size, |turn, span| {
+        let verdict = history.judge(&turn, &stop::is_not_ignored(&turn.root), 0);
+        if is_wanted(&turn, request) {
+            let row =
+                row(source, &turn, verdict, is_covered(loaded) || settings.stop_verify.enabled, request);
+            turns.push(JudgedTurn { offset: span.start, identity: identity(&turn), row });
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(Judged { turns, skipped })
+}
+
+/// Where the first turn of interest starts. Finding a prompt costs far less than building a turn.
+fn start(transcript: &Transcript, request: &Request) -> io::Result<Option<u64>> {
+    let Some(since) = request.since else { return Ok(Some(0)) };
+    let first = |since| transcript.first_turn_start(0..transcript.size, since);
+    // The work before the first prompt is read unless that prompt is too old.
+    let (any, recent) = (first(Millis::MIN)?, first(since.as_millisecond())?);
+    Ok(if any == recent { Some(0) } else { recent })
+}
+
+fn row(source: &Source, turn: &Turn, verdict: Verdict, is_on: bool, request: &Request) -> Row {
+    let (ruling, block) = match verdict.send_back.first() {
+        _ if !is_on => (Ruling::Off, None),
+        None => (Ruling::Allow(verdict.ground), None),
+        Some(gap) => {
+            let cause = if let Lack::Run(run) = &gap.lack { run.cause } else { Cause::Policy };
+            (
+                Ruling::Block(cause),
+                Some(Box::new(describe::block(turn, gap, request.explain, request.timelines))),
+            )
+        }
+    };
+    let is_in_doubt = !verdict.send_back.is_empty() || verdict.ground == Ground::CutShort;
+    let changed_code =
+        if is_in_doubt { turn.events.iter().any(changes_code) } else { verdict.ground != Ground::NoChange };
+    let given = |id: &str| (!id.is_empty()).then(|| describe::shown(id));
+    let path = &source.path;
+    Row {
+        session: given(&turn.prompt.session)
+            .unwrap_or_else(|| describe::shown(&path.file_stem().unwrap_or_default().to_string_lossy())),
+        prompt_uuid: given(&turn.prompt.uuid),
+        ruling,
+        was: None,
+        at: began(turn),
+        transcript: mask(&path.to_string_lossy()),
+        changed_code,
+        block,
+    }
+}
+
+fn began(turn: &Turn) -> Option<jiff::Timestamp> {
+    describe::time(turn.prompt.at).or_else(|| describe::time(turn.events.first()?.at))
+}
+
+fn is_wanted(turn: &Turn, request: &Request) -> bool {
+    let is_empty = turn.events.is_empty() && turn.prompt.uuid.is_empty() && turn.prompt.text.is_empty();
+    !is_empty && request.since.is_none_or(|since| began(turn).is_some_and(|at| at >= since))
+}
+
+fn identity(turn: &Turn) -> Option<Print> {
+    match turn.prompt.uuid.as_str() {
+        "" => began(turn).map(|at| Print::of(&(at, &turn.root, &turn.prompt.text))),
+        uuid => Some(Print::of(uuid)),
+    }
+}
+
+fn changes_code(event: &Event) -> bool {
+    matches!(&event.kind, EventKind::Change(change) if change.is_code && change.how != How::Cosmetic)
+}

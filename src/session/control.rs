@@ -1,0 +1,68 @@
+//! The ways to overrule the judge. Each stays on record, and the person is told.
+
+use anyhow::Result;
+
+use super::Session;
+use super::assess::Assessment;
+use crate::judge;
+use crate::model::event::{Deferral, DeferredBy, Event};
+use crate::model::finding::{Finding, Severity};
+use crate::model::refusal::refusal;
+use crate::model::settings::Mode;
+use crate::model::text;
+use crate::read::secrets;
+use crate::sys::once;
+
+const PAUSED: &str = "paused";
+
+/// The honest way out: the turn may end unverified.
+pub fn defer(session: &mut Session, assessment: &Assessment, reason: &str) -> Result<Deferral> {
+    if assessment.mode == Mode::Strict {
+        return Err(refusal(
+            "the gate is strict here, so nothing can be deferred",
+            "`harness check --evidence FILE` records what could not be checked; then `harness release --evidence FILE`",
+        ));
+    }
+    let reason = text::clip(&secrets::mask(reason), 2000);
+    if reason.is_empty() {
+        return Err(refusal("the reason is empty", "say why the change cannot be verified now"));
+    }
+    // A reason about something else does not own up to a check that was made easier.
+    let is_answered = |found: &&Finding| {
+        found.severity == Severity::Error
+            && (found.eased.is_none() || judge::admits(&reason, found) || found.is_named_in(&reason))
+    };
+    let waives = assessment.findings.iter().filter(is_answered).map(Finding::identity).collect();
+    let deferral = Deferral { by: DeferredBy::Command, reason, files: assessment.paths(), waives };
+    assessment.record(session, None, vec![Event::Deferral(deferral.clone())])?;
+    Ok(deferral)
+}
+
+/// Puts the session in `advise` mode, or takes it out. A project that the gate does not cover gets no file, so there
+/// the pause is a mark in the user's state folder.
+pub fn pause(session: &mut Session, paused: bool) -> Result<()> {
+    once::give_up(session.id(), PAUSED);
+    match (session.is_watched(), paused) {
+        (true, _) => session
+            .journal
+            .append(None, vec![if paused { Event::Pause {} } else { Event::Resume {} }])
+            .map(drop),
+        (false, true) => once::claim(session.id(), PAUSED).map(drop),
+        (false, false) => Ok(()),
+    }
+}
+
+pub fn is_paused_without_a_journal(session: &Session) -> bool {
+    once::is_claimed(session.id(), PAUSED)
+}
+
+/// What was done by hand since the person was last told. It goes on record as told.
+pub fn take_untold(session: &mut Session) -> Vec<Event> {
+    let untold = session.ledger().untold.clone();
+    let (causes, files, keys) = Default::default();
+    // If this cannot be recorded the person is told again, which is the lesser fault.
+    let _ = session
+        .journal
+        .append(None, Vec::from_iter((!untold.is_empty()).then_some(Event::Told { causes, files, keys })));
+    untold
+}
