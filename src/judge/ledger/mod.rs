@@ -26,6 +26,7 @@ pub fn entry_start(at: Tick) -> Tick {
 
 /// From one turn to the next. A twin arrives within moments, but this many other hooks may get in between.
 const KEYS_KEPT: usize = 64;
+const KEYS_IN_A_TURN: usize = 512;
 /// One for each layer.
 const CHECKS_KEPT: usize = 4;
 const NAMES_KEPT: usize = 500;
@@ -110,6 +111,15 @@ impl Ledger {
             self.extend(entry.events);
             self.keys.extend(entry.key.map(|key| (key, self.clock)));
         }
+        if self.keys.len() > KEYS_IN_A_TURN {
+            self.forget(KEYS_IN_A_TURN / 2);
+        }
+    }
+
+    /// Drops what lies behind the last `calls` and can no longer matter, so that a long session costs no more.
+    fn forget(&mut self, calls: usize) {
+        self.keys.drain(..self.keys.len().saturating_sub(calls));
+        self.forget_old_runs();
     }
 
     pub fn extend(&mut self, events: impl IntoIterator<Item = Event>) {
@@ -124,8 +134,7 @@ impl Ledger {
         match event {
             Event::Prompt { id } => {
                 (self.turn, self.turn_start, self.prompt, self.blocks_this_turn) = (self.turn + 1, at, id, 0);
-                self.keys.drain(..self.keys.len().saturating_sub(KEYS_KEPT));
-                self.forget_old_runs();
+                self.forget(KEYS_KEPT);
             }
             Event::Baseline(baseline) => (self.baseline, self.epoch) = (Some(baseline), self.epoch + 1),
             Event::Settings { rules, by_session: true } if self.granted.is_some() => {

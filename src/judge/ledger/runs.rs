@@ -11,7 +11,7 @@ use crate::model::run::{Outcome, Run, RunKind};
 use crate::model::settings::Check;
 use crate::read::shell;
 
-/// From one turn to the next, besides the checks that ran on the present content.
+/// From one turn to the next, besides the checks and the last pass on the present content.
 const RUNS_KEPT: usize = 64;
 
 /// A run. Its place tells what it ran on, so it costs the same however many files are pending.
@@ -134,7 +134,9 @@ impl Ledger {
     pub(super) fn forget_old_runs(&mut self) {
         let mut runs = std::mem::take(&mut self.runs);
         let recent = runs.split_off(runs.len().saturating_sub(RUNS_KEPT));
-        runs.retain(|ran| ran.run.kind.is_check() && self.is_fresh(ran, |_| true));
+        runs.retain(|ran| self.is_fresh(ran, |_| true));
+        let last_pass = runs.iter().rfind(|ran| ran.run.outcome == Outcome::Passed).map(|ran| ran.at);
+        runs.retain(|ran| ran.run.kind.is_check() || Some(ran.at) == last_pass);
         // Of the same check with the same result, the last is enough.
         for (at, ran) in runs.iter().enumerate() {
             self.runs.extend(runs[at + 1..].iter().all(|later| later.run != ran.run).then(|| ran.clone()));

@@ -109,3 +109,14 @@ proptest! {
         prop_assert_eq!(ledger, fold(events));
     }
 }
+
+#[test]
+fn a_long_turn_keeps_few_runs_and_among_them_the_last_pass() {
+    let ran = |n: usize, outcome| {
+        Event::Receipt(Receipt::of(vec![Run::new(format!("./try {n}"), RunKind::Program, outcome)]))
+    };
+    let later = (1..2000).map(|n| ran(n, Outcome::Unknown));
+    let ledger = fold([change("a", "b"), ran(0, Outcome::Passed)].into_iter().chain(later));
+    assert!(ledger.runs.len() < 400, "{}", ledger.runs.len());
+    assert_eq!(ledger.fresh(None)[0].outcome, Outcome::Passed);
+}
