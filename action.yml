@@ -6,8 +6,8 @@ branding:
 
 inputs:
   base:
-    description: The revision that the change is measured from. The checkout needs its history (`fetch-depth` 0).
-    default: ${{ github.event.pull_request.base.sha || github.event.before }}
+    description: The revision that the change is measured from, by default the event's. The checkout needs its history (`fetch-depth` 0).
+    default: ""
   format:
     description: "`github` for annotations, or `sarif`, `json` or `text`."
     default: github
@@ -29,12 +29,22 @@ runs:
       # Inputs go through the environment so that the shell never reads them as code.
       env:
         BASE: ${{ inputs.base }}
+        TARGET: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        BEFORE: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         FORMAT: ${{ inputs.format }}
         OUTPUT: ${{ inputs.output }}
         FAIL_ON: ${{ inputs.fail-on }}
       run: |
-        # The first push of a branch has no earlier commit, which the event spells as zeros.
-        if [[ $BASE =~ ^0*$ ]]; then BASE=HEAD^; fi
+        BASE=${BASE:-$TARGET}
+        # A first or a forced push has no earlier commit in this clone. What the default branch lacks is checked then.
+        if [[ -z $BASE ]] && git cat-file -e "${BEFORE:-none}^{commit}" 2>/dev/null; then
+          BASE=$BEFORE
+        elif [[ -z $BASE && $GITHUB_REF == "refs/heads/$DEFAULT_BRANCH" ]]; then
+          echo "::warning::The event names no base, so only the last commit is checked."
+          BASE=HEAD^
+        fi
+        BASE=${BASE:-origin/$DEFAULT_BRANCH}
         if [[ -n $OUTPUT ]]; then exec >"$OUTPUT"; fi
         status=0
         harness check --base="$BASE" --format="$FORMAT" || status=$?

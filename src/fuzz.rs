@@ -46,7 +46,7 @@ const TARGETS: &[Target] = &[
     ("evidence", Files(&["fixtures/evidence"]), |text| {
         let (records, _) = crate::check::evidence::syntax::parse(text);
         evidence::validate(&records, Some("default"));
-        crate::check::evidence::syntax::rewrite(text, &records);
+        crate::check::evidence::syntax::rewrite(text.as_bytes(), &records);
     }),
     ("bsl", Literals(&["src/read/onec/code/tests", "src/read/onec/bsl/tests.rs"]), module),
     ("workflow", Files(&["fixtures/workflow"]), |text| {

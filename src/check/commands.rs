@@ -12,8 +12,8 @@ use crate::model::class::Layer;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::settings::{Check, Settings};
 use crate::read::effect::{self, Effect};
-use crate::read::secrets;
 use crate::read::secrets::storable;
+use crate::read::{outcome, secrets, shell};
 use crate::sys::process;
 
 const SHOWN_LINES: usize = 25;
@@ -43,6 +43,9 @@ pub struct Checked {
     pub output: String,
     #[serde(skip)]
     pub run: Option<Run>,
+    /// The end of its output tells the same as its exit status.
+    #[serde(skip)]
+    pub is_readable: bool,
 }
 
 impl Checked {
@@ -56,6 +59,7 @@ impl Checked {
             seconds: 0.0,
             output: String::new(),
             run: None,
+            is_readable: false,
         }
     }
 
@@ -89,7 +93,15 @@ pub fn run(check: &Check, root: &Path, settings: &Settings, old_failures: &[Stri
         check.dir
     );
     let ended = process::shell(&check.run, &folder, Duration::from_secs(check.timeout))?;
-    Ok(judge(check, &ended, read(check, &ended, &root.to_string_lossy(), settings), old_failures))
+    let run = read(check, &ended, &root.to_string_lossy(), settings);
+    let piped = format!("{} 2>&1 | tail -40", check.run);
+    let plan = shell::plan(&piped, Dialect::Posix, &Cwd::Before("/".to_owned()), "/", settings);
+    let finish = Finish { status: Status::Success, output: ended.output.clone(), spill: None };
+    let is_readable = outcome::read(&plan, Some(&finish))
+        .iter()
+        .filter_map(|step| step.run.as_ref())
+        .any(|seen| seen.outcome == run.outcome);
+    Ok(Checked { is_readable, ..judge(check, &ended, run, old_failures) })
 }
 
 /// A criterion may expect a tool to complain, so only a run of no tests overrules its exit status.

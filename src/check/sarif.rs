@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::model::finding::{Finding, Rule, Severity};
+use crate::sys::project::CONFIG_FILE;
 
 /// `catalogue` describes the rules that we know; `notes` say what could not be checked.
 pub fn log(findings: &[Finding], catalogue: &[&Rule], notes: &[String]) -> Value {
@@ -31,12 +32,13 @@ fn result(finding: &Finding) -> Value {
         Severity::Warning => "warning",
         Severity::Info => "note",
     };
+    // GitHub rejects a whole upload for one result without a place, so a finding about a command is put at the settings.
+    let path = if finding.path.is_empty() { CONFIG_FILE } else { &finding.path };
     let place = json!({ "physicalLocation": {
-        "artifactLocation": { "uri": uri(&finding.path), "uriBaseId": "%SRCROOT%" },
+        "artifactLocation": { "uri": uri(path), "uriBaseId": "%SRCROOT%" },
         "region": { "startLine": finding.line.max(1) },
     } });
-    let places = Vec::from_iter((!finding.path.is_empty()).then_some(place));
-    json!({ "ruleId": finding.rule, "level": level, "message": message(&finding.message), "locations": places })
+    json!({ "ruleId": finding.rule, "level": level, "message": message(&finding.message), "locations": [place] })
 }
 
 /// In a message, braces are placeholders and `[text](target)` is a link.

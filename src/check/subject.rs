@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -10,9 +9,9 @@ use rayon::prelude::*;
 use super::checker::{Checker, kind_of};
 use crate::model::change::Kind;
 use crate::model::event::Files;
-use crate::model::path;
 use crate::model::refusal::refusal;
 use crate::model::settings::Settings;
+use crate::model::{path, text};
 use crate::read::change::{Content, FileChange};
 use crate::sys::git::Git;
 use crate::sys::{project, scan, worktree};
@@ -28,6 +27,22 @@ pub struct Subject<'a> {
     pub changes: Vec<FileChange>,
     /// The files that were named, if any were. Rules for one file then read all of its lines.
     pub whole: Vec<String>,
+    /// The text of the settings file before and after, if the change is one from git and reaches it.
+    pub settings_change: Option<(String, String)>,
+}
+
+/// Where a change is taken from, if not from a session or from all that is not committed.
+#[derive(Clone, Copy, Default)]
+pub struct Range<'a> {
+    pub base: Option<&'a str>,
+    /// It ends at the index, and not at the work tree.
+    pub staged: bool,
+}
+
+impl Range<'_> {
+    pub fn is_given(&self) -> bool {
+        self.base.is_some() || self.staged
+    }
 }
 
 impl<'a> Subject<'a> {
@@ -38,11 +53,12 @@ impl<'a> Subject<'a> {
         settings: &'a Settings,
         of_session: impl FnOnce() -> Vec<FileChange>,
         named: &[String],
-        base: Option<&str>,
+        range: Range,
     ) -> Result<Self> {
         let chosen = |file: &str| named.is_empty() || named.iter().any(|folder| path::is_below(file, folder));
-        let mut subject = Self { checker, root, settings, changes: Vec::new(), whole: Vec::new() };
-        if base.is_none() {
+        let mut subject =
+            Self { checker, root, settings, changes: Vec::new(), whole: Vec::new(), settings_change: None };
+        if !range.is_given() {
             subject.whole = named.iter().flat_map(|place| files_below(root, place)).collect();
             subject.whole.sort_unstable();
             subject.whole.dedup();
@@ -52,28 +68,32 @@ impl<'a> Subject<'a> {
         match Git::around(root) {
             _ if !subject.changes.is_empty() => {}
             Some(git) => {
-                let commit = base.map(|base| fork_point(&git, base)).transpose()?;
+                let commit = range.base.map(|base| fork_point(&git, base)).transpose()?;
                 let status = git.status()?;
                 let mut files = commit
                     .as_deref()
                     .map(|commit| git.changed_since(commit))
                     .transpose()?
                     .unwrap_or_default();
-                files.extend(status.dirty);
+                files.extend(if range.staged { git.staged()? } else { status.dirty });
                 files.retain(|file| chosen(file));
                 files.sort_unstable();
                 files.dedup();
                 if subject.whole.is_empty() || files.len() <= MAX_NAMED_CHANGES {
-                    subject.compare(files, commit.or(status.head).map(|commit| (&git, commit)))?;
+                    let paths: Vec<&str> = files.iter().map(String::as_str).collect();
+                    let before =
+                        commit.or(status.head).map(|commit| git.contents(&commit, &paths)).transpose()?;
+                    let staged = range.staged.then(|| git.contents("", &paths)).transpose()?;
+                    subject.compare(&files, before.unwrap_or_default(), staged.unwrap_or_default());
                 }
             }
-            None if subject.whole.is_empty() && (base.is_some() || named.is_empty()) => {
+            None if subject.whole.is_empty() && (range.is_given() || named.is_empty()) => {
                 let message =
                     format!("{} is not in a git repository, so there is no change to find", root.display());
                 return Err(refusal(message, "name the files or folders to check: `harness check PATH…`"));
             }
             None if subject.whole.len() <= MAX_NAMED_CHANGES => {
-                subject.compare(subject.whole.clone(), None)?
+                subject.compare(&subject.whole.clone(), Vec::new(), Vec::new())
             }
             None => {}
         }
@@ -90,24 +110,27 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn compare(&mut self, files: Vec<String>, commit: Option<(&Git, String)>) -> Result<()> {
-        // Git holds a link as the name of its target, while reading it gives the target's content.
-        let files: Vec<&str> =
-            files.iter().map(String::as_str).filter(|file| !self.root.join(file).is_symlink()).collect();
-        let mut earlier = commit
-            .map(|(git, commit)| git.contents(&commit, &files))
-            .transpose()?
-            .unwrap_or_default()
-            .into_iter();
-        let changes =
-            files.iter().filter_map(|file| self.read(file, earlier.next().unwrap_or(Content::Absent)));
-        self.changes = changes.filter(|change| change.before != change.after).collect();
-        Ok(())
+    /// Where `before` has nothing the files are new, and where `staged` has nothing they are read from the disk.
+    fn compare(&mut self, files: &[String], before: Vec<Content>, staged: Vec<Content>) {
+        let (mut before, mut staged) = (before.into_iter(), staged.into_iter());
+        for file in files {
+            let (before, is_link) =
+                (before.next().unwrap_or(Content::Absent), self.root.join(file).is_symlink());
+            let after = staged.next().filter(|_| !is_link).unwrap_or_else(|| worktree::read(self.root, file));
+            if file == project::CONFIG_FILE {
+                let text = |content: &Content| content.bytes().map(text::decode).unwrap_or_default();
+                self.settings_change = Some((text(&before), text(&after)));
+            }
+            // A new link brings no content of its own.
+            let change = self
+                .change(file, before, after)
+                .filter(|change| !(is_link && change.before == Content::Absent));
+            self.changes.extend(change.filter(|change| change.before.version() != change.after.version()));
+        }
     }
 
-    /// The file as it is now against `before`; `None` if it is binary or not the project's own.
-    fn read(&self, file: &str, before: Content) -> Option<FileChange> {
-        let after = worktree::read(self.root, file);
+    /// `None` if the file is binary or not the project's own.
+    fn change(&self, file: &str, before: Content, after: Content) -> Option<FileChange> {
         let kind = self.kind_of(file, if after == Content::Absent { &before } else { &after })?;
         Some(FileChange::new(file, kind, before.saved_like(&after), after))
     }
@@ -135,16 +158,19 @@ impl<'a> Subject<'a> {
     pub fn map<T: Send>(&self, rule: impl Fn(&FileChange) -> T + Sync) -> Vec<T> {
         match self.whole.as_slice() {
             [] => self.changes.par_iter().map(&rule).collect(),
-            whole => {
-                whole.par_iter().filter_map(|file| Some(rule(&self.read(file, Content::Absent)?))).collect()
-            }
+            whole => whole
+                .par_iter()
+                .filter_map(|file| {
+                    Some(rule(&self.change(file, Content::Absent, worktree::read(self.root, file))?))
+                })
+                .collect(),
         }
     }
 }
 
 fn files_below(root: &Path, place: &str) -> Vec<String> {
     match root.join(place) {
-        found if found.is_dir() => scan::below(root, place, SystemTime::UNIX_EPOCH, &|_| true).files,
+        found if found.is_dir() => scan::all(root, place).files,
         found => Vec::from_iter(found.is_file().then(|| place.to_owned())),
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Exit, KIT, term};
+use crate::check::commands::Verdict;
 use crate::host::wiring::INSTALL_COMMAND;
 use crate::model::text::{clip, count, list};
 use crate::setup::doctor::{self, Fault, Report};
@@ -13,7 +14,8 @@ use crate::sys::project;
 
 const EXAMPLES: &str = "\
 Examples:
-  harness doctor   In a project, after `harness init`
+  harness doctor         In a project, after `harness init`
+  harness doctor --run   Also run each configured check once
 
 It runs the commands that the settings wire as harness's hooks, in a scratch project.
 Exit status: 0 sound, 1 warnings, 2 the hooks do not work.";
@@ -22,13 +24,16 @@ Exit status: 0 sound, 1 warnings, 2 the hooks do not work.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Also run each configured check once, and say whether its result can be read
+    #[arg(long)]
+    run: bool,
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let report = doctor::examine(KIT.host.wiring(), &project::root_for_terminal()?)?;
+    let report = doctor::examine(KIT, &project::root_for_terminal()?, args.run)?;
     let worded: Vec<(Exit, String, String)> = report.faults.iter().map(word).collect();
     let label = |exit: &Exit| if *exit == Exit::Blocked { "error" } else { "warning" };
     if args.json {
@@ -60,7 +65,15 @@ fn sound_parts(report: &Report) -> Vec<String> {
         }),
         Some(gate),
     ];
-    parts.into_iter().flatten().collect()
+    let passed = report.tried.iter().filter(|tried| tried.verdict == Verdict::Passed).map(|tried| {
+        let read = if tried.readable {
+            "its output shows that, in a pipe too"
+        } else {
+            "only its exit status shows that, so it does not count in a pipe"
+        };
+        format!("ok: the check \"{}\" passed in {:.1} s; {read}", tried.name, tried.seconds)
+    });
+    parts.into_iter().flatten().chain(passed).collect()
 }
 
 fn paths(files: &[PathBuf]) -> String {
@@ -96,7 +109,7 @@ fn word(fault: &Fault) -> (Exit, String, String) {
         ),
         Fault::NoBinary { command } => error(
             format!("the hooks call `{command}`, and the binary is not found there"),
-            &format!("{install}, and put its folder on the PATH"),
+            &format!("{install}, and put its folder on the PATH, also where `env` in the settings sets one"),
         ),
         Fault::OlderBinary { version } => warning(
             format!(
@@ -110,7 +123,7 @@ fn word(fault: &Fault) -> (Exit, String, String) {
         }
         Fault::NoBlock => error(
             "the Stop hook let a report without a run through, in a scratch session".to_owned(),
-            "its command must hand on its output and its exit status, and gate-arm must get its input; `harness init` wires them so",
+            "its command must hand on its output and its exit status, and gate-arm must get its input; `harness init` wires them so. Look also for HARNESS_ variables under `env` in the settings",
         ),
         Fault::NoPass { reason } => error(
             format!("a report with a run was blocked, in a scratch session: {reason}"),
@@ -125,6 +138,27 @@ fn word(fault: &Fault) -> (Exit, String, String) {
         Fault::ProgramMissing { check, program } => warning(
             format!("the check \"{check}\" needs `{program}`, which is not found"),
             "install it, or correct `run` in .claude/harness.toml",
+        ),
+        Fault::NotShared { file } => warning(
+            format!("git ignores {}, so no clone gets the hooks", file.display()),
+            "take it out of the ignore rules, or use `harness init --local` for hooks that are yours alone",
+        ),
+        Fault::Journal { problem } => warning(problem.clone(), "a new session starts with a sound journal"),
+        Fault::CheckFails { check, verdict } => {
+            let what = match verdict {
+                Verdict::TimedOut => "did not end in time",
+                Verdict::NoTests => "ran no tests",
+                Verdict::ProgramMissing => "could not start",
+                _ => "fails",
+            };
+            warning(
+                format!("the check \"{check}\" {what}"),
+                "`harness check .` shows its output; mend it, or correct it in .claude/harness.toml",
+            )
+        }
+        Fault::CheckWrites { check, files } => warning(
+            format!("the check \"{check}\" changed {}", list(files, 3)),
+            "look at `git diff`, and give the check a command that only reads",
         ),
         Fault::RecentFaults { count: number, last, log } => warning(
             format!("hooks had {} in the last week; the latest: {last}", count(*number, "fault")),

@@ -7,9 +7,14 @@ use super::hook;
 use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::model::text::{clip, list};
 use crate::planning::plan_check::{self, Denial};
+use crate::session::span;
+use crate::sys::faults;
 
 pub fn handle(payload: &HookInput, _: &hook::Invocation) -> Result<Reply> {
     let HookEvent::BeforeCall(call) = &payload.event else { return Err(hook::miswired(payload)) };
+    if let Err(fault) = span::open(KIT, &KIT.host.root(payload), &payload.session, call) {
+        faults::log("plan-check", &format!("{fault:#}"));
+    }
     Ok(match plan_check::check(KIT, payload, call) {
         Ok(denial) => denial.map_or(Reply::SILENT, |denial| Reply::Deny(reason(&denial))),
         Err(fault) => hook::admit("plan-check", "The plan could not be checked", &fault),

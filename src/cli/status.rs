@@ -14,8 +14,8 @@ use crate::model::settings::Mode;
 use crate::model::text::{clip, count, list};
 use crate::read::change::{Content, FileChange};
 use crate::read::secrets;
-use crate::session::Session;
 use crate::session::assess::Assessment;
+use crate::session::{Session, find};
 use crate::sys::project;
 
 const EXAMPLES: &str = "\
@@ -47,7 +47,7 @@ pub fn run(Args { short, common }: Args) -> Result<Exit> {
         }
         return Ok(Exit::Fine);
     }
-    let warnings = session.as_ref().map(warnings).unwrap_or_default();
+    let warnings = warnings(session.as_ref())?;
     let mut report = json!({
         "session": session.as_ref().map(Session::id), "mode": null, "depth": null,
         "pending": [], "runs": [], "needs": [], "deferral": null, "warnings": warnings,
@@ -103,12 +103,11 @@ fn need(lack: &Lack) -> Option<Value> {
     })
 }
 
-fn warnings(session: &Session) -> Vec<String> {
-    let damaged = session.journal.damaged() as usize;
-    let journal = session.journal.store.journal();
-    let damage =
-        (damaged > 0).then(|| format!("{} has {}", journal.display(), count(damaged, "unreadable line")));
-    session.config_problems.iter().cloned().chain(damage).collect()
+fn warnings(session: Option<&Session>) -> Result<Vec<String>> {
+    Ok(match session {
+        Some(session) => session.config_problems.iter().cloned().chain(session.trouble()).collect(),
+        None => find::troubles(KIT, &project::root_for_terminal()?),
+    })
 }
 
 fn line(session: &Session, assessment: &Assessment) -> String {

@@ -1,4 +1,5 @@
-//! All printing. Text passes through here so that a file name or a command's output cannot steer the terminal.
+//! All printing. Text passes through here so that a file name or a command's output cannot steer the terminal,
+//! and so that secrets are masked.
 
 use std::borrow::Cow;
 use std::io::Write;
@@ -7,6 +8,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::model::text;
+use crate::read::secrets;
 
 /// A line that opens with one of these has it coloured, on a terminal.
 const LABELS: [(&str, AnsiColor); 6] = [
@@ -30,7 +32,7 @@ pub fn err(text: &str) {
 
 pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
     // Inside a string, which is the only place where it can stand, this escape means the same.
-    encoded(&serde_json::to_string_pretty(value)?.replace("##[", "##\\u005b"));
+    encoded(&serde_json::to_string_pretty(&secrets::masked(value)?)?.replace("##[", "##\\u005b"));
     Ok(())
 }
 
@@ -44,13 +46,13 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(text.replace("\r\n", "\n").chars().map(spell).collect())
 }
 
-/// As [`printable`], and with nothing left that a CI runner would obey.
+/// As [`printable`], with secrets masked and nothing left that a CI runner would obey.
 pub fn inert(text: &str) -> String {
     let defuse = |line: &str| match line.trim_start().strip_prefix("::") {
         Some(rest) => format!(": :{rest}"),
         None => line.to_owned(),
     };
-    printable(text)
+    printable(&secrets::mask(text))
         .split_inclusive('\n')
         .map(defuse)
         .collect::<String>()

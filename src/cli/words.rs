@@ -173,10 +173,10 @@ pub fn notice(notice: &Notice) -> String {
             keys.join(", ")
         ),
         Notice::Lost => {
-            "The gate may have missed changes: its journal was removed during the session.".to_owned()
+            "The journal was removed during the session. The gate goes on from the transcript, and may miss what a script changed.".to_owned()
         }
         Notice::Damaged(lines) => format!(
-            "The gate may have missed changes: its journal has {}.",
+            "The journal has {}. The gate goes on from the transcript, and may miss what a script changed.",
             count(*lines as usize, "unreadable line")
         ),
     }

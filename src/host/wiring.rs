@@ -57,6 +57,8 @@ pub struct Survey {
     pub unreadable: Vec<(PathBuf, String)>,
     /// Settings files that switch hooks off, each with the key that does.
     pub switched_off: Vec<(PathBuf, &'static str)>,
+    /// What the settings put into the hooks' environment, as far as it bears on ours.
+    pub variables: Vec<(String, String)>,
 }
 
 /// One of our hooks, as a file wires it.

@@ -1,7 +1,7 @@
 //! A session judged turn by turn from its transcript alone, with each verdict put on record as the hook would.
 
 use super::transcript::{Feed, IsCode};
-use super::{Case, Ground, Ledger, Verdict, answer, gaps, mode};
+use super::{Case, Ground, Ledger, Report, Verdict, answer, gaps, mode};
 use crate::model::class::Class;
 use crate::model::event::{Event, Release, ReleasedBy};
 use crate::model::settings::{FullChecks, Mode, Settings};
@@ -27,12 +27,17 @@ impl History {
         Self { ledger: Ledger::default(), settings, feed: Feed::default(), record: Vec::new() }
     }
 
+    /// Adds the next turn, unjudged.
+    pub fn take<'a>(&mut self, turn: &'a Turn, is_code: IsCode) -> Report<'a> {
+        let Self { ledger, settings, feed, record } = self;
+        ledger.extend(record.drain(..));
+        feed.turn(ledger, turn, &|change| !settings.gate.ignores(&change.path) && is_code(change))
+    }
+
     /// Judges the next turn at its end. `blocked` is how many of its Stops have been sent back.
     pub fn judge(&mut self, turn: &Turn, is_code: IsCode, blocked: u32) -> Verdict {
-        let Self { ledger, settings, feed, record, .. } = self;
-        ledger.extend(record.drain(..));
-        let report =
-            feed.turn(ledger, turn, &|change| !settings.gate.ignores(&change.path) && is_code(change));
+        let report = self.take(turn, is_code);
+        let Self { ledger, settings, record, .. } = self;
         if turn.is_cut_short() {
             return Verdict { ground: Ground::CutShort, ..Verdict::default() };
         }

@@ -88,15 +88,19 @@ impl Feed {
     ) -> (Report<'a>, Vec<Event>) {
         let (mut at, mut call, mut ticks, mut late) = (ledger.turn_start, None, Vec::new(), Vec::new());
         let (set_aside, journaled) = (set_aside(turn), ledger.last_at.is_some());
+        let mut is_recorded = false;
         ledger.at_work.clear();
         for (index, event) in turn.events.iter().enumerate() {
             at += 1;
             match &event.kind {
                 EventKind::Call(id) => {
+                    is_recorded = ledger.has_seen(Some(id));
                     if let Some(place) = ledger.place_of(id) {
                         (at, call) = (place, Some(id));
                     }
                 }
+                // The journal may know the file by another name, if the path leads through a link or into a worktree.
+                EventKind::Change(change) if is_recorded && change.edit.is_some() => {}
                 EventKind::Change(change) => self.change(ledger, at, change, is_code),
                 // `harness check` writes its own receipts.
                 EventKind::Run(run) if journaled && run.is_harness_check() => {}

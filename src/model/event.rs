@@ -46,6 +46,8 @@ pub enum Event {
         rules: Box<Rules>,
         by_session: bool,
     },
+    /// What the transcript shows of the time before this journal, or of a part that cannot be read.
+    Recall(Vec<Event>),
     Change(Change),
     Receipt(Receipt),
     Launch {
@@ -121,6 +123,9 @@ pub struct Baseline {
     pub head: Option<String>,
     /// The stored list of the files that differed from `head`. It can be long, and few hooks need it.
     pub dirty: Option<Hash>,
+    /// The stored list of what git ignored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ignored: Option<Hash>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -147,6 +152,12 @@ pub struct Change {
     /// Other hands made it, to a file that the session had changed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub foreign: bool,
+    /// The file's stamp when it held `after`. While that stays, the file need not be read again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stamp: Option<u64>,
+    /// The other checkout of the project that it lies in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<String>,
     /// The subagent that made it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,

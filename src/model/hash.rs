@@ -18,6 +18,21 @@ impl Hash {
         Self(hex(&Sha256::digest(bytes)[..16]))
     }
 
+    pub fn of_stream(mut stream: impl std::io::BufRead) -> std::io::Result<Self> {
+        let mut hasher = Sha256::new();
+        while let chunk @ [_, ..] = stream.fill_buf()? {
+            hasher.update(chunk);
+            let taken = chunk.len();
+            stream.consume(taken);
+        }
+        Ok(Self(hex(&hasher.finalize()[..16])))
+    }
+
+    /// From a whole SHA-256 in hex.
+    pub fn of_sha256(digits: &str) -> Option<Self> {
+        Some(Self(digits.get(..32)?.to_owned())).filter(|hash| hash.digits().is_some())
+    }
+
     /// The hex digits; `None` for anything else that a damaged journal may hold, which must not name a file.
     pub fn digits(&self) -> Option<&str> {
         (self.0.len() == 32 && self.0.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(&self.0)

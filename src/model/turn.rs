@@ -48,6 +48,8 @@ pub enum StepKind {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Prompt {
+    /// It is a shell command that the person ran in the session.
+    pub is_command: bool,
     pub session: String,
     pub uuid: String,
     pub at: Millis,
@@ -61,6 +63,8 @@ pub struct Prompt {
 /// What the result of a delegation tells of the agent.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct AgentTrace {
+    /// The run, if it is a workflow of many agents.
+    pub workflow: Option<String>,
     pub id: Option<String>,
     /// The host's own count shows that it used no tool that can run anything.
     pub only_read: bool,

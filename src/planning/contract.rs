@@ -83,13 +83,11 @@ pub fn accept(
     if session.is_off() {
         judged.faults.push(Fault::warning(WHOLE, "", "`gate.mode` is off, so nothing holds the work to it"));
     }
-    let store = &session.journal.store;
-    store.prepare()?;
     let absolute = path::join(&project::working_folder()?.to_string_lossy(), &file.to_string_lossy());
     let replaces = earlier.map(|earlier| earlier.lost_in(&criteria)).unwrap_or_default();
     let accepted = Accepted {
         file: path::within(&session.root.to_string_lossy(), &absolute).unwrap_or(absolute),
-        content: store.keep(&Content::Bytes(judged.bytes.clone()))?,
+        content: session.shelf.keep(&Content::Bytes(judged.bytes.clone())),
         at: Timestamp::now(),
         criteria,
         replaces: replaces.clone(),

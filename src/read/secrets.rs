@@ -1,5 +1,8 @@
 //! Masks what looks like a secret, before a command or a message is stored or shown.
 
+use serde::Serialize;
+use serde_json::Value;
+
 use crate::model::run::Run;
 
 const MASK: &str = "***";
@@ -30,6 +33,28 @@ const TOKEN_PREFIXES: [&str; 22] = [
 
 /// Words after which the next one is a credential.
 const SCHEMES: [&str; 2] = ["Bearer", "Basic"];
+
+/// Fields that name a file or a piece of work, which must stay as they are to be found again.
+const KEPT_FIELDS: [&str; 11] =
+    ["agent", "checkout", "cwd", "dir", "file", "files", "key", "path", "task", "uri", "with"];
+
+/// The value as JSON with its texts masked. Whatever is stored or printed as JSON goes through here.
+pub fn masked(value: &impl Serialize) -> serde_json::Result<Value> {
+    fn walk(value: &mut Value) {
+        match value {
+            Value::String(text) => *text = mask(text),
+            Value::Array(items) => items.iter_mut().for_each(walk),
+            Value::Object(fields) => fields
+                .iter_mut()
+                .filter(|(name, _)| !KEPT_FIELDS.contains(&name.as_str()))
+                .for_each(|(_, field)| walk(field)),
+            _ => {}
+        }
+    }
+    let mut value = serde_json::to_value(value)?;
+    walk(&mut value);
+    Ok(value)
+}
 
 pub fn mask(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
@@ -73,8 +98,11 @@ fn secret_span(word: &str, after: &str, client: &str) -> Option<(usize, usize)> 
     if client.starts_with("mysql") && word.starts_with("-p") && word.len() > 2 {
         return Some((2, word.len() + value(after, 0).1));
     }
+    if let Some(span) = header(word, after) {
+        return Some(from_after(span));
+    }
     let flag = match client {
-        "curl" => word == "-u" || word == "--user",
+        "curl" => matches!(word, "-u" | "--user" | "-b" | "--oauth2-bearer"),
         _ => word == "-p" && matches!(client, "sshpass" | "login"),
     };
     let separator =
@@ -94,6 +122,35 @@ fn secret_span(word: &str, after: &str, client: &str) -> Option<(usize, usize)> 
     // After `Authorization:` comes a scheme, which announces the credential in its turn.
     let wraps = SCHEMES.contains(&&after[span.0..span.1]);
     (!wraps && (flag || scheme || named)).then(|| from_after(span))
+}
+
+/// The value of a header that is secret to its end, less a scheme that comes first.
+fn header(word: &str, after: &str) -> Option<(usize, usize)> {
+    let is =
+        |name: &str| word.len() >= name.len() && word[word.len() - name.len()..].eq_ignore_ascii_case(name);
+    let line =
+        after.strip_prefix(':').filter(|_| is("authorization") || is("cookie"))?.trim_start_matches(' ');
+    let from = after.len() - line.len();
+    // A quote ends it, unless it opens a parameter's value, as in `Digest response="…"`.
+    let mut is_inside = false;
+    let end = line.char_indices().find(|(at, c)| {
+        let is_inner = *c == '"'
+            && (is_inside
+                || line[..*at].trim_end_matches('\\').ends_with('=')
+                    && line[at + 1..].starts_with(char::is_alphanumeric));
+        is_inside ^= is_inner;
+        "'\"`\n".contains(*c) && !is_inner
+    });
+    let line = &line[..end.map_or(line.len(), |(at, _)| at)];
+    let scheme = line.split_once(' ').filter(|(scheme, _)| {
+        is("authorization")
+            && scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+            && scheme.len() < 18
+    });
+    let is_prose =
+        end.is_none_or(|(_, c)| c == '\n') && !line.contains(|c: char| c.is_ascii_digit() || c == '=');
+    Some((from + scheme.map_or(0, |(scheme, _)| scheme.len() + 1), from + line.len()))
+        .filter(|(from, to)| from < to && !is_prose)
 }
 
 fn names_a_secret(word: &str) -> bool {
@@ -144,6 +201,9 @@ mod tests {
                 "curl -H \"X-Api-Key: k1\" -u me:pw 'x?token=t1&a=1'",
                 "curl -H \"X-Api-Key: ***\" -u *** 'x?token=***&a=1'",
             ),
+            ("curl -H 'Authorization: token t0k' x", "curl -H 'Authorization: token ***' x"),
+            (r#"-H 'authorization: Digest a="b", response="c"' x"#, "-H 'authorization: Digest ***' x"),
+            ("curl -H \"Cookie: a=1; sid=2\" -b 'a=1; sid=2' x", "curl -H \"Cookie: ***\" -b '***' x"),
             ("psql postgres://me:p@ss@db/app", "psql postgres://me:***@db/app"),
             ("mysql -uroot -pp!w app", "mysql -uroot -p*** app"),
             (r#"{"client_secret": "s3", "a": 1}"#, r#"{"client_secret": "***", "a": 1}"#),
@@ -160,6 +220,7 @@ mod tests {
             "cargo test -p app secrets::tests",
             "pytest -k password tests/test_token.py",
             "TOKEN=$TOKEN curl http://localhost:8080/a@b",
+            "curl -H \"Authorization: token $TOKEN\"",
             "docker login --password-stdin -u me",
             "-----BEGINé PRIVATE KEY",
             "Basic validation is in. All tests pass: 12 of 12, ключ=1",

@@ -15,7 +15,7 @@ use crate::model::settings::Mode;
 use crate::model::turn::{Event, EventKind, Millis, Print};
 use crate::read::secrets::mask;
 use crate::read::turn::Turn;
-use crate::session::stop;
+use crate::session::ignored::Ignored;
 
 #[derive(Default)]
 pub struct Judged {
@@ -55,8 +55,9 @@ fn judge_under(source: &Source, loaded: &Loaded, request: &Request) -> io::Resul
         .naming_unknown();
     let Some(start) = start(&transcript, request)? else { return Ok(Judged::default()) };
     let (mut turns, mut history) = (Vec::new(), History::new(settings, is_covered(loaded)));
+    let ignored = Ignored::default();
     let skipped = transcript.turns(start..source.size, |turn, span| {
-        let verdict = history.judge(&turn, &stop::is_not_ignored(&turn.root), 0);
+        let verdict = history.judge(&turn, &|change| ignored.lets_through(&turn, change), 0);
         if is_wanted(&turn, request) {
             let row =
                 row(source, &turn, verdict, is_covered(loaded) || settings.stop_verify.enabled, request);

@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::Session;
 use super::gate_arm::{self, Circumstances};
-use crate::judge::ledger::Ran;
+use super::span::Span;
+use crate::judge::ledger::{Ledger, Ran};
 use crate::model::call::{Action, Call, Cwd, Dialect, Ending, Notification, Status};
 use crate::model::event::{Event, Receipt, Work};
 use crate::model::run::Outcome;
@@ -22,26 +23,40 @@ pub fn settle(session: &mut Session, notifications: &[Notification]) -> Result<(
     for Notification { task, ending, .. } in notifications {
         let mut events = match session.ledger().background.get(task).map(|(_, work)| work.clone()) {
             None => continue,
+            _ if matches!(ending, Ending::Background { .. }) => continue,
             Some(Work::Agent { agent_type }) => {
                 Vec::from_iter(delegation(session, &agent_type, ending, Some(task)))
             }
-            Some(Work::Command { command, powershell, cwd }) => {
-                let dialect = if powershell { Dialect::PowerShell } else { Dialect::Posix };
-                // A command that goes on in the background leaves the working folder as it found it.
-                let (cwd, action) = (Cwd::Before(cwd), Action::Shell { command, dialect });
-                let call = Call { id: String::new(), cwd, action, ending: ending.clone() };
-                gate_arm::events(
-                    session,
-                    &call,
-                    &Circumstances { task: Some(task.clone()), ..Default::default() },
-                    None,
-                )?
-            }
+            Some(command) => events(session, task, command, ending.clone())?,
         };
         events.push(Event::End { task: task.clone() });
         session.journal.append(Some(format!("end:{task}")), events)?;
     }
     Ok(())
+}
+
+/// Records what the commands that are still running have written so far to the files that they name, so that a later
+/// run vouches for it.
+pub fn look_in(session: &mut Session) -> Result<()> {
+    let Ledger { background, turn_start, .. } = session.ledger();
+    for (task, (_, work)) in
+        background.clone().into_iter().filter(|(_, (at, _))| at > turn_start).collect::<Vec<_>>()
+    {
+        let mut events = events(session, &task, work, Ending::Cut)?;
+        events.retain(|event| matches!(event, Event::Change(change) if !change.foreign));
+        session.journal.append(None, events)?;
+    }
+    Ok(())
+}
+
+fn events(session: &Session, task: &str, work: Work, ending: Ending) -> Result<Vec<Event>> {
+    let Work::Command { command, powershell, cwd } = work else { return Ok(Vec::new()) };
+    let dialect = if powershell { Dialect::PowerShell } else { Dialect::Posix };
+    // A command that goes on in the background leaves the working folder as it found it.
+    let call =
+        Call { id: String::new(), cwd: Cwd::Before(cwd), action: Action::Shell { command, dialect }, ending };
+    let circumstances = Circumstances { task: Some(task.to_owned()), ..Default::default() };
+    gate_arm::events(session, &call, &circumstances, Span::default())
 }
 
 /// What a call to an agent adds to the journal. Its own edits and runs came through the hooks as it made them.

@@ -8,6 +8,7 @@ use super::Kit;
 use super::Session;
 use super::baseline;
 use super::journal::Journal;
+use super::journal::shelf::TERMINAL;
 use super::journal::store::Store;
 use crate::model::accepted::{Accepted, Agreed};
 use crate::model::call::Call;
@@ -17,9 +18,6 @@ use crate::model::text;
 use crate::read::contract::trial::Typed;
 use crate::read::contract::{Contract, document};
 use crate::sys::files;
-
-/// The journal of what is accepted outside any session.
-pub const TERMINAL: &str = "terminal";
 
 pub fn terminal(kit: Kit, root: &Path) -> Result<Session> {
     Session::open(kit, root, TERMINAL)
@@ -44,8 +42,7 @@ pub fn take_over(session: &mut Session, changes_code: impl FnOnce(&Session) -> b
     };
     let text = format!("{} went to session {}", contract.file, session.id());
     if terminal.append(Some(claim(&contract)), vec![Event::Notice { text }])? {
-        session.journal.store.prepare()?;
-        session.journal.store.keep(&terminal.store.content(&contract.content))?;
+        session.shelf.keep(&terminal.store.shelf().content(&contract.content));
         let own = session.ledger().contract.as_ref();
         contract.replaces = own.map(|own| own.lost_in(&contract.criteria)).unwrap_or_default();
         let events = opening(session).into_iter().chain([Event::Contract(contract)]).collect();
@@ -79,7 +76,7 @@ pub fn stands(session: &Session) -> bool {
 /// Each accepted criterion that has a command, with the command as it was written. The journal has it masked.
 pub fn commands(session: &Session) -> Vec<(Agreed, String)> {
     let Some(accepted) = &session.ledger().contract else { return Vec::new() };
-    let kept = session.journal.store.content(&accepted.content);
+    let kept = session.shelf.content(&accepted.content);
     let source = kept.bytes().map(parse).or_else(|| on_disk(session, accepted)).unwrap_or_default();
     let written: Vec<_> = source.agreed().into_iter().zip(source.criteria()).collect();
     let command = |(agreed, masked): (&Agreed, &str)| {
@@ -103,6 +100,6 @@ pub fn opening(session: &Session) -> Vec<Event> {
     if session.journal.exists() {
         return Vec::new();
     }
-    let baseline = baseline::take(session).ok().flatten();
+    let baseline = baseline::take(session).ok();
     session.settings_event(|| false).into_iter().chain(baseline.map(Event::Baseline)).collect()
 }

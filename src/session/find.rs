@@ -1,10 +1,12 @@
 //! Which session a command in a terminal means.
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::contract::TERMINAL;
+use super::journal::shelf::{Shelf, TERMINAL};
 use super::journal::store::Store;
 use super::{Kit, Session};
 use crate::model::refusal::refusal;
@@ -62,7 +64,8 @@ impl Session {
 
 /// The id of the only session whose id starts so, in the project around `here`.
 pub fn whole_id(here: &Path, start: &str) -> Result<String> {
-    if here.ancestors().any(|folder| Store::of(folder, start).journal().exists()) {
+    let is_known = |store: Store| store.journal().exists() || store.shelf().journal().is_some();
+    if here.ancestors().any(|folder| is_known(Store::of(folder, start))) {
         return Ok(start.to_owned());
     }
     let known: Vec<String> = here.ancestors().flat_map(Store::all).map(|store| store.name).collect();
@@ -83,4 +86,27 @@ pub fn whole_id(here: &Path, start: &str) -> Result<String> {
             "give more of it",
         )),
     }
+}
+
+/// What is wrong with the journals of the sessions that were active in the last week.
+pub fn troubles(kit: Kit, root: &Path) -> Vec<String> {
+    const RECENT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+    let is_recent = |store: &Store| {
+        store
+            .journal()
+            .metadata()
+            .and_then(|meta| meta.modified())
+            .is_ok_and(|at| at.elapsed().unwrap_or_default() < RECENT)
+    };
+    let mut ids: BTreeSet<String> =
+        Store::all(root).into_iter().filter(is_recent).map(|store| store.name).collect();
+    let shelves = Shelf::all()
+        .into_iter()
+        .filter(|shelf| shelf.is_of(root) && shelf.journal().is_some() && !shelf.is_unused_for(RECENT));
+    ids.extend(shelves.filter_map(|shelf| shelf.session().map(str::to_owned)));
+    let trouble = |id: &String| {
+        Session::open(kit, root, id)
+            .map_or_else(|fault| Some(format!("{fault:#}")), |session| session.trouble())
+    };
+    ids.iter().filter_map(trouble).collect()
 }

@@ -1,10 +1,12 @@
 //! Records a finished tool call in the session's journal: its changes, its runs and the work that it started.
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use anyhow::Result;
 
 use super::observe::{Observed, Observer};
+use super::places::Places;
+use super::span::{self, Span};
 use super::{Session, background, baseline, contract};
 use crate::model::call::{Action, Call, Dialect, Ending};
 use crate::model::change::{How, Kind};
@@ -15,9 +17,6 @@ use crate::read::effect::{self, Effect, Writer};
 use crate::read::secrets;
 use crate::sys::project::{CONFIG_FILE, ONEC_CONFIG_FILE};
 use crate::sys::{faults, worktree};
-
-/// The time from a command's end to this hook's start, on a busy machine. More would take in the person's edits.
-const HOOK_DELAY: Duration = Duration::from_millis(400);
 
 /// The session's first change to code.
 pub struct Armed {
@@ -39,16 +38,17 @@ pub struct Circumstances {
 }
 
 pub fn record(session: &mut Session, call: &Call, circumstances: &Circumstances) -> Result<Option<Armed>> {
-    let since = began(session, circumstances);
+    let span = span::close(session, call, circumstances.duration_ms);
     if session.journal.exists() {
-        let event = session.settings_event(|| rewrote_settings(session, since));
+        let event = session.settings_event(|| rewrote_settings(session, span.since));
         session.journal.append(None, event.into_iter().collect())?;
     }
     if session.is_off() {
         return Ok(None);
     }
+    background::look_in(session)?;
     contract::take_over(session, |session| !super::writes::code_written(session, call).is_empty())?;
-    let mut events = events(session, call, circumstances, since)?;
+    let mut events = events(session, call, circumstances, span)?;
     let first = events.iter().find_map(|event| match event {
         Event::Change(change) if change.kind != Kind::Text => Some(change),
         _ => None,
@@ -75,15 +75,6 @@ pub fn record(session: &mut Session, call: &Call, circumstances: &Circumstances)
     Ok(armed
         .filter(|_| recorded)
         .map(|armed| Armed { created_config: by_onec && offer().unwrap_or(false), ..armed }))
-}
-
-fn began(session: &Session, circumstances: &Circumstances) -> Option<SystemTime> {
-    match circumstances.duration_ms {
-        _ if circumstances.task.is_some() => None,
-        Some(ms) => SystemTime::now().checked_sub(Duration::from_millis(ms) + HOOK_DELAY),
-        // Older clients do not say how long a call took. A file's time can lag the clock by one tick.
-        None => SystemTime::try_from(session.ledger().last_at?).ok()?.checked_sub(Duration::from_millis(20)),
-    }
 }
 
 fn rewrote_settings(session: &Session, since: Option<SystemTime>) -> bool {
@@ -115,26 +106,27 @@ pub fn events(
     session: &Session,
     call: &Call,
     circumstances: &Circumstances,
-    since: Option<SystemTime>,
+    span: Span,
 ) -> Result<Vec<Event>> {
     if let Action::Delegate { agent_type, .. } = &call.action {
         return Ok(background::delegation(session, agent_type, &call.ending, None).into_iter().collect());
     }
     let root = session.root.to_string_lossy();
-    let mut effects = effect::effects(&background::with_whole_output(call), &root, session.settings());
+    let effects = effect::effects(&background::with_whole_output(call), &root, session.settings());
+    let places = &Places::of(&session.root);
+    let mut effects: Vec<Effect> = effects.into_iter().filter_map(|effect| places.resolve(effect)).collect();
     // A commit's hooks often format what is committed, which should not cost another run.
     let commits = matches!(&call.action, Action::Shell { command, .. } if command.contains("git") && command.contains("commit"));
     if commits && effects.iter().all(|effect| matches!(effect, Effect::Run(_))) {
         effects.push(Effect::Unseen(Writer::Formatter));
     }
     let moved_head = session.is_watched() && effects.iter().any(moves_work_tree);
-    let fresh = if moved_head { baseline::take(session)? } else { None };
+    let fresh = moved_head.then(|| baseline::take(session)).transpose()?;
     let earlier = session.ledger().baseline.as_ref();
     let checked_out = fresh.clone().filter(|fresh| earlier.is_some_and(|earlier| earlier.head != fresh.head));
     let checked_out = checked_out.map(|fresh| Baseline { dirty: None, ..fresh });
-    let edit = if let Action::Edit(edit) = &call.action { Some(edit) } else { None };
-    let observed =
-        Observer { session, baseline: checked_out.as_ref().or(earlier), since }.changes(&effects, edit)?;
+    let baseline = checked_out.as_ref().or(earlier);
+    let observed = Observer { session, places, baseline, since: span.since }.changes(call, &effects)?;
 
     let changed_code = observed.iter().any(|seen| seen.change.kind != Kind::Text && !seen.change.inert);
     // A command that ran in the background saw the content that it started on, unless it changed that itself.
@@ -155,6 +147,8 @@ pub fn events(
     let mut events =
         if last.is_some() || trial.is_some() || !before.is_empty() { session.drift() } else { Vec::new() };
     events.retain(|event| !matches!(event, Event::Change(other) if observed.iter().any(|seen| seen.change.path == other.path)));
+    let is_late = |event: &mut Event| matches!((event, span.ended), (Event::Change(change), Some(ended)) if worktree::is_touched(&session.root, &change.path, ended));
+    let unseen: Vec<Event> = events.extract_if(.., is_late).collect();
     let earlier = [
         receipt(on_head).map(|receipt| Receipt { files: Some(Files::new()), ..receipt }),
         receipt(before),
@@ -164,7 +158,7 @@ pub fn events(
     events.extend(
         observed.into_iter().map(|seen| Event::Change(Change { agent: agent.clone(), ..seen.change })),
     );
-    events.extend(last.into_iter().chain(trial));
+    events.extend(last.into_iter().chain(trial).chain(unseen));
     events.extend(effects.iter().filter_map(|effect| match effect {
         Effect::Bypass { command } => Some(Event::Bypass { command: secrets::storable(command) }),
         _ => None,

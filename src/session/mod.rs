@@ -9,10 +9,14 @@ pub mod control;
 pub mod find;
 pub mod gate_arm;
 pub mod hints;
+pub mod ignored;
 pub mod journal;
 pub mod log;
 pub mod observe;
+pub mod places;
+pub mod recall;
 pub mod release;
+pub mod span;
 pub mod stop;
 pub mod turn_start;
 pub mod verify;
@@ -23,6 +27,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use self::journal::Journal;
+use self::journal::shelf::Shelf;
 use self::journal::store::Store;
 use crate::check::checker::{Checker, kind_of};
 use crate::config::{loosening, sources};
@@ -30,11 +35,11 @@ use crate::host::Host;
 use crate::judge::ledger::{Ledger, Tracked};
 use crate::model::change::Kind;
 use crate::model::event::{Event, Files, Rules};
-use crate::model::hash::Hash;
 use crate::model::hook::HookInput;
-use crate::model::settings::{Mode, Settings};
+use crate::model::settings::{Check, Mode, Settings};
 use crate::read::change::{self, Content, FileChange};
-use crate::sys::{once, worktree};
+use crate::read::secrets;
+use crate::sys::worktree;
 
 /// Of the open files, before and after. Their diffs take about twice as much again.
 const MAX_HELD_BYTES: usize = 64 << 20;
@@ -50,6 +55,7 @@ pub struct Session {
     pub kit: Kit,
     pub root: PathBuf,
     pub journal: Journal,
+    pub shelf: Shelf,
     /// The rules as the files and variables give them now.
     configured: Rules,
     pub config_problems: Vec<String>,
@@ -73,9 +79,13 @@ impl Session {
         let loaded = sources::load(root);
         let configured = Rules { adopted: loaded.adopted, settings: loaded.settings };
         let journal = Journal::open(Store::of(root, id))?;
+        if journal.store.journal().with_extension("d").exists() {
+            journal::upkeep::move_contents_out(root);
+        }
         Ok(Self {
             kit,
             root: root.to_owned(),
+            shelf: journal.store.shelf(),
             journal,
             configured,
             config_problems: loaded.problems,
@@ -102,11 +112,23 @@ impl Session {
 
     fn loosened(&self) -> Vec<&'static str> {
         match (&self.ledger().granted, &self.ledger().rewritten) {
-            (Some(granted), Some(rewritten)) if **rewritten == self.configured => {
+            (Some(granted), Some(rewritten)) if self.is_configured_as(rewritten) => {
                 loosening::between(granted, rewritten)
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The journal holds the rules with their secrets masked.
+    fn is_configured_as(&self, recorded: &Rules) -> bool {
+        *recorded == self.configured
+            || secrets::masked(&self.configured).ok() == secrets::masked(recorded).ok()
+    }
+
+    /// The check with its command as it is written in the settings, where the one in force comes from the journal.
+    pub fn unmasked<'a>(&'a self, check: &'a Check) -> &'a Check {
+        let is_it = |written: &&Check| secrets::masked(written).ok() == secrets::masked(check).ok();
+        self.configured.settings.checks.iter().find(is_it).unwrap_or(check)
     }
 
     pub fn settings(&self) -> &Settings {
@@ -130,7 +152,8 @@ impl Session {
     /// The event to record, if the settings are not the ones last recorded.
     pub fn settings_event(&self, by_session: impl FnOnce() -> bool) -> Option<Event> {
         let recorded = self.ledger().rewritten.as_deref().or(self.ledger().granted.as_deref());
-        let rules = (recorded != Some(&self.configured)).then(|| Box::new(self.configured.clone()))?;
+        let rules = (!recorded.is_some_and(|rules| self.is_configured_as(rules)))
+            .then(|| Box::new(self.configured.clone()))?;
         Some(Event::Settings { rules, by_session: recorded.is_some() && by_session() })
     }
 
@@ -138,6 +161,14 @@ impl Session {
     pub fn kind_of(&self, file: &str, content: &Content) -> Option<Kind> {
         let kind = kind_of(self.kit.checker, &self.root, file, content, self.settings())?;
         (kind == Kind::Onec || self.is_adopted()).then_some(kind)
+    }
+
+    /// A tracked file as it is now. Removing a checkout takes its changes along, and is no change itself.
+    pub fn read(&self, path: &str, file: &Tracked) -> Content {
+        match file.checkout.as_ref().is_some_and(|top| !self.root.join(top).join(".git").exists()) {
+            true => self.shelf.content(&file.base),
+            false => worktree::read(&self.root, path),
+        }
     }
 
     /// Every open change as it is on disk now, documents included.
@@ -149,11 +180,11 @@ impl Session {
     pub fn look(&self, wanted: impl Fn(&Tracked) -> bool) -> (Vec<FileChange>, Vec<Event>) {
         let mut drift = Vec::new();
         let change = |(path, file): (&String, &Tracked)| {
-            let after = worktree::read(&self.root, path);
+            let after = self.read(path, file);
             let version = after.version();
             drift.extend((version != file.found).then(|| observe::foreign(path, file, &after)));
             (!file.is_clear_at(&version))
-                .then(|| FileChange::new(path, file.kind, self.journal.store.content(&file.base), after))
+                .then(|| FileChange::new(path, file.kind, self.shelf.content(&file.base), after))
         };
         let open = self.ledger().open().filter(|(_, file)| wanted(file));
         (change::held_within(MAX_HELD_BYTES, open.filter_map(change)), drift)
@@ -162,7 +193,8 @@ impl Session {
     /// The events for what other hands did to the open code.
     pub fn drift(&self) -> Vec<Event> {
         let moved = |(path, file): (&String, &Tracked)| {
-            let now = worktree::read(&self.root, path);
+            let is_still = file.stamp.is_some() && file.stamp == worktree::stamp(&self.root, path);
+            let now = (!is_still).then(|| self.read(path, file))?;
             (now.version() != file.found).then(|| observe::foreign(path, file, &now))
         };
         self.ledger().open().filter(|(_, file)| file.kind != Kind::Text).filter_map(moved).collect()
@@ -190,17 +222,26 @@ impl Session {
             .collect()
     }
 
-    /// The name of a mark outside the project, which says that this journal has held a turn.
-    pub fn journal_mark(&self) -> String {
-        let project = Hash::of(self.root.as_os_str().as_encoded_bytes());
-        format!("journal-{:.12}", project.digits().unwrap_or_default())
+    /// Whether the journal is not the one that the session began with, as after `git clean -x`.
+    fn has_lost_its_journal(&self) -> bool {
+        self.shelf.journal().is_some_and(|began| self.ledger().first_at != Some(began))
+    }
+
+    pub fn trouble(&self) -> Option<String> {
+        let what = match self.journal.damaged() as usize {
+            0 => self.has_lost_its_journal().then(|| "was removed during its session".to_owned())?,
+            lines => format!("has {}", crate::model::text::count(lines, "unreadable line")),
+        };
+        Some(format!(
+            "{} {what}, so only what the transcript shows of that time is judged",
+            self.journal.store.journal().display()
+        ))
     }
 
     /// What the person has yet to be told. It goes on record as told.
     pub fn take_notices(&mut self) -> Vec<Notice> {
         let (problems, loosened, damaged) = (&self.config_problems, self.loosened(), self.journal.damaged());
-        let lost =
-            self.ledger().turn == 0 && damaged == 0 && once::is_claimed(self.id(), &self.journal_mark());
+        let lost = damaged == 0 && self.has_lost_its_journal();
         let due = [
             (!problems.is_empty()).then(|| {
                 (format!("config: {}", problems.join("; ")), Notice::BrokenConfig(problems.clone()))
@@ -208,7 +249,7 @@ impl Session {
             (!loosened.is_empty())
                 .then(|| (format!("loosened: {}", loosened.join(", ")), Notice::Loosened(loosened))),
             (damaged > 0).then(|| (format!("damaged: {damaged}"), Notice::Damaged(damaged))),
-            lost.then(|| ("lost".to_owned(), Notice::Lost)),
+            lost.then(|| (format!("lost: {:?}", self.shelf.journal()), Notice::Lost)),
         ];
         let fresh = due.into_iter().flatten().filter(|(text, _)| !self.ledger().notices.contains(text));
         let (texts, notices): (Vec<String>, Vec<Notice>) = fresh.unzip();

@@ -1,6 +1,6 @@
 //! Which files a tool call really changed, and what they held before.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -9,16 +9,18 @@ use super::Session;
 use super::baseline::{self, Earlier};
 use super::journal::Journal;
 use super::journal::store::Store;
+use super::places::Places;
 use crate::judge::ledger::Tracked;
-use crate::model::call::{Edit, Original, Patch};
+use crate::model::call::{Action, Call, Edit, Original, Patch};
 use crate::model::change::{How, Kind};
 use crate::model::event::{Baseline, Change, Event};
 use crate::model::hash::Version;
+use crate::model::path;
 use crate::read::change::Content;
 use crate::read::effect::{Effect, Writer};
 use crate::read::file_kind;
 use crate::read::turn::change::is_inert;
-use crate::sys::ignored::Ignores;
+use crate::sys::git::{self, Git};
 use crate::sys::{scan, worktree};
 
 /// A change, and the index of the effect that made it.
@@ -37,6 +39,7 @@ struct Suspect {
 
 pub struct Observer<'a> {
     pub session: &'a Session,
+    pub places: &'a Places<'a>,
     /// What files that the session has not changed are compared with.
     pub baseline: Option<&'a Baseline>,
     /// When the call began. Without it, only files that the call names are looked at.
@@ -44,24 +47,24 @@ pub struct Observer<'a> {
 }
 
 impl Observer<'_> {
-    pub fn changes(&self, effects: &[Effect], edit: Option<&Edit>) -> Result<Vec<Observed>> {
+    pub fn changes(&self, call: &Call, effects: &[Effect]) -> Result<Vec<Observed>> {
+        let edit = if let Action::Edit(edit) = &call.action { Some(edit) } else { None };
         let mut suspects = self.named(effects, edit);
         let first = |wanted: Writer| effects.iter().position(|effect| self.writer(effect) == Some(wanted));
-        // With several writers nothing says which one wrote, so the most harmless is assumed.
-        let mut observed =
-            match (first(Writer::VersionControl), first(Writer::Formatter), first(Writer::Script)) {
-                (Some(step), _, _) => self.brought_back(step),
-                (_, Some(step), _) => self.formatted(step),
-                (_, _, Some(step)) => {
-                    for file in self.touched() {
-                        suspects.entry(file).or_insert(Suspect { step, named: false, before: None });
-                    }
-                    Vec::new()
-                }
-                _ => Vec::new(),
-            };
-        observed.retain(|seen| !suspects.contains_key(&seen.change.path));
-        observed.extend(self.confirm(suspects, edit)?);
+        let (git, formatter) = (first(Writer::VersionControl), first(Writer::Formatter));
+        // What a stash brings back is in neither HEAD nor the index, so nothing tells it from a script's work.
+        let unstashes = git.is_some()
+            && matches!(&call.action, Action::Shell { command, .. } if command.contains("stash"));
+        if let Some(step) = first(Writer::Script).filter(|_| !unstashes) {
+            let touched = self.touched(call, effects);
+            for file in if git.is_some() { self.unlike_the_index(touched)? } else { touched } {
+                suspects.entry(file).or_insert(Suspect { step, named: false, before: None });
+            }
+        }
+        let mut observed = self.confirm(suspects, edit, formatter.is_some())?;
+        let others = git.map(|step| self.brought_back(step)).or(formatter.map(|step| self.formatted(step)));
+        let own: BTreeSet<String> = observed.iter().map(|seen| seen.change.path.clone()).collect();
+        observed.extend(others.into_iter().flatten().filter(|seen| !own.contains(&seen.change.path)));
         Ok(observed)
     }
 
@@ -93,7 +96,8 @@ impl Observer<'_> {
         effects.iter().enumerate().filter_map(suspect).collect()
     }
 
-    fn touched(&self) -> Vec<String> {
+    /// The files that were written or removed since the call began, in the project and in the checkouts that it ran in.
+    fn touched(&self, call: &Call, effects: &[Effect]) -> Vec<String> {
         let (Session { root, kit, .. }, adopted) = (self.session, self.session.is_adopted());
         let Some(since) = self.since.filter(|_| self.session.is_watched() || kit.checker.is_project(root))
         else {
@@ -103,26 +107,74 @@ impl Observer<'_> {
             true => baseline::is_watched(kit.checker, file),
             false => kit.checker.may_own(file),
         };
-        let scan::Touched { mut files, folders } = scan::below(root, "", since, &wanted);
+        let scan::Touched { mut files, folders } =
+            scan::below(root, "", since, &baseline::ignored(self.session), &wanted);
         if !folders.is_empty() {
             files.extend(self.earlier().missing_from(&folders).into_iter().filter(|file| wanted(file)));
-            let open = self.session.ledger().open().map(|(file, _)| file);
+            let open = self
+                .session
+                .ledger()
+                .open()
+                .filter(|(_, file)| file.checkout.is_none())
+                .map(|(file, _)| file);
             files.extend(open.filter(|file| !self.session.root.join(file).exists()).cloned());
+        }
+        let dirs = effects
+            .iter()
+            .filter_map(|effect| if let Effect::Run(run) = effect { Some(run.dir.clone()) } else { None });
+        let dirs: BTreeSet<String> = dirs.chain([self.places.name(call.cwd.as_str())]).collect();
+        for top in dirs.iter().filter_map(|dir| self.places.checkout_of(dir)) {
+            let touched = scan::below(&root.join(top), "", since, &scan::ignored(&root.join(top)), &wanted);
+            files.extend(touched.files.iter().map(|file| path::join(top, file)));
         }
         files
     }
 
+    /// Git puts what it checks out into the index too, so these files are some other writer's.
+    fn unlike_the_index(&self, files: Vec<String>) -> Result<Vec<String>> {
+        let (root, mut unlike) = (&self.session.root, Vec::new());
+        for (folder, held) in git::by_repository(root, &files.iter().map(String::as_str).collect::<Vec<_>>())
+        {
+            let Some(git) = Git::around(&root.join(folder)) else { continue };
+            let staged = git.contents("", &held.iter().map(|(_, inner)| *inner).collect::<Vec<_>>())?;
+            for (file, staged) in held.iter().map(|(at, _)| &files[*at]).zip(staged) {
+                let now = worktree::read(root, file);
+                let is_in_conflict = now.bytes().is_some_and(|bytes| {
+                    memchr::memmem::find(
+                        bytes,
+                        b"
+>>>>>>> ",
+                    )
+                    .is_some()
+                });
+                if staged.saved_like(&now).version() != now.version()
+                    && !is_in_conflict
+                    && !root.join(file).is_symlink()
+                {
+                    unlike.push(file.clone());
+                }
+            }
+        }
+        Ok(unlike)
+    }
+
     fn earlier(&self) -> Earlier<'_> {
-        Earlier::open(&self.session.root, &self.session.journal.store, self.baseline)
+        Earlier::open(self.session, self.baseline)
     }
 
     /// Compares each suspect with what it held before.
-    fn confirm(&self, mut suspects: BTreeMap<String, Suspect>, edit: Option<&Edit>) -> Result<Vec<Observed>> {
+    fn confirm(
+        &self,
+        mut suspects: BTreeMap<String, Suspect>,
+        edit: Option<&Edit>,
+        formats: bool,
+    ) -> Result<Vec<Observed>> {
         let Session { root, journal, .. } = self.session;
-        let (state, store) = (&journal.ledger, &journal.store);
-        if suspects.keys().any(|file| !state.files.contains_key(file)) {
-            let ignores = Ignores::at_root(root);
-            suspects.retain(|file, _| state.files.contains_key(file) || !ignores.hide_path(root, file));
+        let (state, store) = (&journal.ledger, &self.session.shelf);
+        let new: Vec<String> =
+            suspects.keys().filter(|file| !state.files.contains_key(*file)).cloned().collect();
+        for file in Git::ignored_among(root, &new.iter().map(String::as_str).collect::<Vec<_>>()) {
+            suspects.remove(file);
         }
         for (file, suspect) in suspects.iter_mut().filter(|(_, suspect)| suspect.before.is_none()) {
             let newest =
@@ -136,18 +188,22 @@ impl Observer<'_> {
         let (mut observed, mut unexplained) = (Vec::new(), false);
         for (file, Suspect { step, named, before }) in suspects {
             let before = before.or_else(|| recalled.next()).unwrap_or(Content::Absent);
-            let after = worktree::read(root, &file);
+            let (stamp, after) = (worktree::stamp(root, &file), worktree::read(root, &file));
             let before = before.saved_like(&after);
             let tracked = state.files.get(&file);
             let shown = if after == Content::Absent { &before } else { &after };
-            let Some(kind) = self.session.kind_of(&file, shown).or(tracked.map(|tracked| tracked.kind))
+            let Some(kind) =
+                self.session.kind_of(self.places.inner(&file), shown).or(tracked.map(|tracked| tracked.kind))
             else {
                 continue;
             };
             let output = kind == Kind::Text
                 || (kind == Kind::Code && file_kind::may_be_output(&file, before == Content::Absent));
-            let mut change = describe(file, kind, &before, &after);
-            if change.before == change.after || (output && !named && tracked.is_none()) {
+            let checkout = self.places.checkout_of(&file).map(str::to_owned);
+            let mut change = Change { stamp, checkout, ..describe(file, kind, &before, &after) };
+            if change.before == change.after
+                || !named && (output && tracked.is_none() || formats && may_be_formatting(&before, &after))
+            {
                 continue;
             }
             if kind != Kind::Text && tracked.is_none_or(|tracked| tracked.found != change.before) {
@@ -162,8 +218,7 @@ impl Observer<'_> {
             let is_own = edit.is_none() && tracked.is_some_and(Tracked::needs_a_run);
             change.inert = kind == Kind::Code && (is_blank() || !is_own && is_inert(&change.path, how, edit));
             if !tracked.is_some_and(|tracked| tracked.is_open()) {
-                store.prepare()?;
-                store.keep(&before)?;
+                store.keep(&before);
             }
             unexplained |= !named;
             observed.push(Observed { step, change });
@@ -201,7 +256,7 @@ impl Observer<'_> {
                 file.clone(),
                 tracked.kind,
                 &known(&tracked.last),
-                &worktree::read(&self.session.root, file),
+                &self.session.read(file, tracked),
             );
             let settled = tracked.is_clear_at(&change.after);
             let counts =
@@ -214,11 +269,7 @@ impl Observer<'_> {
     /// A formatter arms nothing, and the runs made before it still hold for what it rewrote.
     fn formatted(&self, step: usize) -> Vec<Observed> {
         let root = &self.session.root;
-        let recent = |file: &str| {
-            root.join(file)
-                .metadata()
-                .is_ok_and(|meta| self.since.is_some_and(|since| worktree::touched_at(&meta) >= since))
-        };
+        let recent = |file: &str| self.since.is_some_and(|since| worktree::is_touched(root, file, since));
         let rewritten =
             self.session.ledger().open().filter(|(file, _)| recent(file)).map(|(file, tracked)| {
                 let change =
@@ -229,7 +280,18 @@ impl Observer<'_> {
     }
 }
 
-fn known(version: &Version) -> Content {
+/// A formatter moves code about, drops some, and changes quotes and brackets. It brings in no word and no operator.
+fn may_be_formatting(before: &Content, after: &Content) -> bool {
+    let Some((before, after)) = before.bytes().zip(after.bytes()) else {
+        return *before != Content::Absent && *after != Content::Absent;
+    };
+    let mut spare = [0_i64; 256];
+    before.iter().for_each(|byte| spare[usize::from(byte.to_ascii_lowercase())] += 1);
+    after.iter().for_each(|byte| spare[usize::from(byte.to_ascii_lowercase())] -= 1);
+    (0..=u8::MAX).all(|byte| spare[usize::from(byte)] >= 0 || b" \t\r\n'\"`()[]{},;\\".contains(&byte))
+}
+
+pub fn known(version: &Version) -> Content {
     version.clone().map_or(Content::Absent, Content::Opaque)
 }
 

@@ -47,7 +47,7 @@ pub fn by_receipts(session: &Session, assessment: &Assessment, files: &[String])
         bail!("the evidence built from the receipts is not valid: {}", problem.message);
     }
     let observed = records.iter().map(render_masked).collect();
-    let files = keep(session, assessment.changes.iter().filter(|change| files.contains(&change.path)))?;
+    let files = keep(session, assessment.changes.iter().filter(|change| files.contains(&change.path)));
     Ok(Some(Release { observed, files, ..Release::by(ReleasedBy::Receipts, assessment.depth.class) }))
 }
 
@@ -166,15 +166,13 @@ fn record(session: &mut Session, assessment: &Assessment, release: Release) -> R
         .filter(|gap| is_open(&gap.lack))
         .map(|gap| secrets::storable(&gap.lack.summary()))
         .collect();
-    let release = Release { files: keep(session, assessment.changes.iter())?, gaps, ..release };
+    let release = Release { files: keep(session, assessment.changes.iter()), gaps, ..release };
     let key = format!("release:{}", session.ledger().releases);
     assessment.record(session, Some(key), vec![Event::Release(release.clone())])?;
     Ok(release)
 }
 
 /// Stores the present content, from which the next change will be measured, and names it.
-fn keep<'a>(session: &Session, changes: impl Iterator<Item = &'a FileChange>) -> Result<Files> {
-    let store = &session.journal.store;
-    store.prepare()?;
-    changes.map(|change| Ok((change.path.clone(), store.keep(&change.after)?))).collect()
+fn keep<'a>(session: &Session, changes: impl Iterator<Item = &'a FileChange>) -> Files {
+    changes.map(|change| (change.path.clone(), session.shelf.keep(&change.after))).collect()
 }

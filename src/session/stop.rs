@@ -1,6 +1,5 @@
 //! A Stop: puts the ledger together from what there is, asks the judge, and records its answer.
 
-use std::cell::LazyCell;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -8,19 +7,18 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::assess::Assessment;
-use super::{Session, background, contract, control, release};
+use super::ignored::Ignored;
+use super::{Session, background, contract, control, recall, release};
 use crate::host::transcript::Transcript;
 use crate::judge::history::History;
 use crate::judge::transcript::Feed;
 use crate::judge::{self, Cause, Lack, Stance, Verdict};
 use crate::model::event::Event;
 use crate::model::hook::{HookInput, Stop};
-use crate::model::path;
 use crate::model::turn::{self, EventKind, FileChange};
 use crate::read::claim;
 use crate::read::turn::Turn;
 use crate::sys::faults;
-use crate::sys::ignored::Ignores;
 
 /// How far back earlier turns are read where there is no journal. Tests that failed before the session's first
 /// change may be anywhere.
@@ -47,43 +45,59 @@ pub fn judge(session: &mut Session, input: &HookInput, stop: &Stop) -> Result<Ju
             Ok((transcript.turn_at_stop(start, stop.last_message.as_deref())?, transcript, start))
         });
     let read = read.with_context(|| format!("cannot read the transcript {file}"));
-    // A journal that has neither a turn nor a change is new or was lost, and knows less than the transcript.
-    if session.is_watched() && (session.ledger().turn > 0 || !session.ledger().files.is_empty()) {
-        let turn = read.map(|(turn, ..)| turn).unwrap_or_else(|fault| {
-            faults::log("stop", &format!("{fault:#}"));
-            Turn::of_message(stop.last_message.as_deref().unwrap_or_default())
-        });
-        return with_journal(session, &turn, stop);
+    if session.is_watched() {
+        return match read {
+            Ok((turn, transcript, start)) => {
+                let _ = recall::lost_turns(session, &transcript, &turn, start).inspect_err(log);
+                with_journal(session, &turn, stop, |session| {
+                    recall::typed_runs(session, &transcript, start).inspect_err(log).ok()?
+                })
+            }
+            Err(fault) => {
+                log(&fault);
+                with_journal(
+                    session,
+                    &Turn::of_message(stop.last_message.as_deref().unwrap_or_default()),
+                    stop,
+                    |_| None,
+                )
+            }
+        };
     }
     let (turn, transcript, start) = read?;
-    let judged = without_journal(session, &turn, stop, |history, bytes| {
+    Ok(without_journal(session, &turn, stop, |history, bytes, ignored| {
         let Some(from) = transcript.first_turn_start(start.saturating_sub(bytes)..start, i64::MIN)? else {
             return Ok(());
         };
         let earlier = |turn: Turn, _| {
-            history.judge(&turn, &is_not_ignored(&turn.root), 0);
+            history.judge(&turn, &|change| ignored.lets_through(&turn, change), 0);
             ControlFlow::Continue(())
         };
         transcript.turns(from..start, earlier).map(drop)
-    });
-    if session.is_watched() {
-        let _ = session.journal.append(None, judged.verdict.events(&judge::Ledger::default()));
-    }
-    Ok(judged)
+    }))
 }
 
-fn with_journal(session: &mut Session, turn: &Turn, stop: &Stop) -> Result<Judged> {
+fn log(fault: &anyhow::Error) {
+    faults::log("stop", &format!("{fault:#}"));
+}
+
+fn with_journal(
+    session: &mut Session,
+    turn: &Turn,
+    stop: &Stop,
+    typed_runs: impl FnOnce(&Session) -> Option<Event>,
+) -> Result<Judged> {
     if turn.is_cut_short() {
         return Ok(Judged::default());
     }
     contract::take_over(session, |session| session.ledger().pending().next().is_some())?;
     background::settle(session, &turn.notifications)?;
     let mut assessment = Assessment::of(session);
-    let (settings, is_code) = (session.settings(), is_not_ignored(&turn.root));
+    let (settings, ignored) = (session.settings(), Ignored::default());
     // Where the journal follows all code, it has looked at what a command named, and found no change.
     let is_missed = |change: &FileChange| {
         let is_due = if session.is_adopted() { change.edit.is_some() } else { settings.stop_verify.enabled };
-        is_due && !settings.gate.ignores(&change.path) && is_code(change)
+        is_due && !settings.gate.ignores(&change.path) && ignored.lets_through(turn, change)
     };
     let (report, late) = Feed::default().fill(&mut assessment.ledger, turn, &is_missed);
     assessment.unrecorded.extend(late);
@@ -91,10 +105,15 @@ fn with_journal(session: &mut Session, turn: &Turn, stop: &Stop) -> Result<Judge
         assessment.ledger.at_work.clone_from(agents);
     }
     let blocked = assessment.ledger.blocks_this_turn.max(turn.blocks().map(u32::from).sum());
-    let decide = |session: &Session, blocked| {
+    let decide = |session: &Session, assessment: &Assessment, blocked| {
         assessment.ask(session, |case| judge::answer(case, &report, judge::gaps(case, &report), blocked))
     };
-    let mut verdict = decide(session, blocked);
+    let mut verdict = decide(session, &assessment, blocked);
+    if let Some(runs) = (!verdict.send_back.is_empty()).then(|| typed_runs(session)).flatten() {
+        assessment.ledger.extend([runs.clone()]);
+        assessment.unrecorded.push(runs);
+        verdict = decide(session, &assessment, blocked);
+    }
     let mut events = verdict.events(&assessment.ledger);
     let recorded = release::by_receipts(session, &assessment, &verdict.releases).and_then(|release| {
         events.extend(release.map(Event::Release));
@@ -103,9 +122,9 @@ fn with_journal(session: &mut Session, turn: &Turn, stop: &Stop) -> Result<Judge
     match recorded {
         Err(fault) if verdict.send_back.is_empty() => return Err(fault),
         Err(fault) => {
-            faults::log("stop", &format!("{fault:#}"));
+            log(&fault);
             // Nothing would count this block, and a run could not be recorded either: blocking on would trap the session.
-            verdict = if stop.repeated { decide(session, u32::MAX) } else { verdict };
+            verdict = if stop.repeated { decide(session, &assessment, u32::MAX) } else { verdict };
         }
         Ok(()) => {}
     }
@@ -113,12 +132,12 @@ fn with_journal(session: &mut Session, turn: &Turn, stop: &Stop) -> Result<Judge
     Ok(Judged { verdict, by_hand, client, assessment: Some(assessment) })
 }
 
-/// Most turns are settled by what they hold themselves, so `read_earlier` is called only where it may matter.
+/// Most turns are settled by what they hold themselves, so earlier ones are read, and git is asked, only where it may matter.
 fn without_journal(
     session: &Session,
     turn: &Turn,
     stop: &Stop,
-    read_earlier: impl Fn(&mut History, u64) -> io::Result<()>,
+    read_earlier: impl Fn(&mut History, u64, &Ignored) -> io::Result<()>,
 ) -> Judged {
     // The host says that a Stop was blocked, and the transcript shows none or is behind. A count that may be stuck
     // would never reach the cap.
@@ -130,21 +149,22 @@ fn without_journal(
         !turn.events.iter().any(is_change)
             && !claim::read(stop.last_message.as_deref().unwrap_or_default()).claims.is_empty()
     };
-    let (mut bytes, is_code) = (0, is_not_ignored(&turn.root));
+    let (mut bytes, ignored) = (0, Ignored::default());
     loop {
         let mut history = History::new(session.settings(), false);
         // With the history unreadable, the turn is judged by itself.
-        let _ = read_earlier(&mut history, bytes);
+        let _ = read_earlier(&mut history, bytes, &ignored);
         history.ledger.paused |= session.ledger().paused || control::is_paused_without_a_journal(session);
-        let mut verdict = history.judge(turn, &is_code, blocked);
-        verdict.tell.retain(|gap| gap.stance == Stance::Denied || session.is_watched());
+        let mut verdict =
+            history.judge(turn, &|change| bytes == 0 || ignored.lets_through(turn, change), blocked);
+        verdict.tell.retain(|gap| gap.stance == Stance::Denied);
         let failed = verdict
             .send_back
             .iter()
             .any(|gap| matches!(&gap.lack, Lack::Run(run) if run.cause == Cause::Failed));
         bytes = match bytes {
             _ if failed && bytes < WHOLE_BYTES => WHOLE_BYTES,
-            0 if looks_back() || !verdict.send_back.is_empty() => RECENT_BYTES,
+            0 if looks_back() || !verdict.send_back.is_empty() || !verdict.tell.is_empty() => RECENT_BYTES,
             _ => {
                 return Judged {
                     verdict,
@@ -154,15 +174,5 @@ fn without_journal(
                 };
             }
         };
-    }
-}
-
-/// Whether git would see a change. It would, for all that is known, if the project is not on this disk.
-pub fn is_not_ignored(root: &str) -> impl Fn(&FileChange) -> bool {
-    let root = Path::new(root);
-    let ignores = LazyCell::new(move || root.is_dir().then(|| Ignores::at_root(root)));
-    move |change| {
-        path::is_absolute(&change.path)
-            || !ignores.as_ref().is_some_and(|ignores| ignores.hide_path(root, &change.path))
     }
 }

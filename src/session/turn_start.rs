@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::journal::prune;
+use super::journal::upkeep;
 use super::{Session, baseline};
 use crate::model::event::Event;
 use crate::model::hash::Hash;
-use crate::sys::{faults, once};
+use crate::sys::faults;
 
 pub fn session(session: &mut Session, fresh: bool) -> Result<()> {
     if fresh || session.ledger().baseline.is_none() {
@@ -14,7 +14,8 @@ pub fn session(session: &mut Session, fresh: bool) -> Result<()> {
     }
     // Only now is it known that no link leads out of the state folder.
     if fresh && session.journal.exists() && session.journal.store.prepare().is_ok() {
-        prune::old_sessions(&session.root);
+        upkeep::move_contents_out(&session.root);
+        upkeep::prune(&session.root);
     }
     Ok(())
 }
@@ -24,14 +25,17 @@ pub fn prompt(session: &mut Session, id: Option<&str>, text: &str) -> Result<()>
     // A prompt typed in mid-turn keeps the id of the one before it, and starts no turn.
     let is_aside = id.is_some() && session.ledger().prompt.as_deref() == id;
     note(session, key, (!is_aside).then(|| Event::Prompt { id: id.map(str::to_owned) }))?;
-    if session.ledger().turn == 1 {
-        once::claim(session.id(), &session.journal_mark())?;
+    if session.journal.exists() && session.shelf.journal().is_none() {
+        session.shelf.note_journal(session.ledger().first_at);
     }
     Ok(())
 }
 
 pub fn end(session: &mut Session) -> Result<()> {
     let is_followed = session.journal.exists() && !session.is_off();
+    if session.shelf.journal().is_some() {
+        session.shelf.note_journal(None);
+    }
     session.journal.append(None, Vec::from_iter(is_followed.then_some(Event::Close {}))).map(drop)
 }
 
@@ -42,7 +46,7 @@ fn note(session: &mut Session, key: Option<String>, opening: Option<Event>) -> R
     let mut events: Vec<Event> = opening.into_iter().chain(session.settings_event(|| false)).collect();
     // The turn has to be on record even where git cannot be asked.
     match baseline::take(session) {
-        Ok(baseline) => events.extend(baseline.map(Event::Baseline)),
+        Ok(baseline) => events.push(Event::Baseline(baseline)),
         Err(fault) => faults::log("prestep", &format!("no baseline: {fault:#}")),
     }
     session.journal.append(key, events).map(drop)

@@ -1,7 +1,5 @@
 //! The code that a call is about to write.
 
-use std::path::Path;
-
 use super::Session;
 use crate::check::checker::kind_of;
 use crate::model::call::{Action, Call, Patch};
@@ -11,7 +9,7 @@ use crate::read::change::Content;
 use crate::read::contract::document::is_contract_file;
 use crate::read::effect::{self, Change, Effect};
 use crate::read::file_kind;
-use crate::sys::ignored::Ignores;
+use crate::sys::git::Git;
 use crate::sys::worktree;
 
 /// The code files that the call is seen to write, move or delete. What a script may write is not guessed at.
@@ -26,8 +24,10 @@ pub fn code_written(session: &Session, call: &Call) -> Vec<String> {
     let mut files: Vec<String> = effects.into_iter().filter_map(written).collect();
     files.sort_unstable();
     files.dedup();
-    files.retain(|file| is_code(session, file, new_text(call)) && !is_ignored(root, file));
-    files
+    files.retain(|file| is_code(session, file, new_text(call)));
+    let files: Vec<&str> = files.iter().map(String::as_str).collect();
+    let ignored = Git::ignored_among(root, &files);
+    files.iter().filter(|file| !ignored.contains(*file)).map(|file| (*file).to_owned()).collect()
 }
 
 /// What the call says that holds the new content.
@@ -57,8 +57,4 @@ fn is_code(session: &Session, file: &str, new_text: &str) -> bool {
     let content = if is_new { Content::Bytes(new_text.as_bytes().to_vec()) } else { present };
     kind_of(session.kit.checker, &session.root, file, &content, session.settings())
         .is_some_and(|kind| kind != Kind::Text)
-}
-
-fn is_ignored(root: &Path, file: &str) -> bool {
-    Ignores::at_root(root).hide_path(root, file)
 }

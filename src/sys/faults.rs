@@ -1,13 +1,13 @@
 //! The error log. A hook swallows its faults so as not to break the session, and they surface here.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{files, user};
+use super::{files, private, user};
 use crate::model::text;
 use crate::read::secrets;
 
@@ -35,9 +35,9 @@ pub fn since(span: Duration) -> Vec<String> {
 
 fn append(line: &str) -> io::Result<()> {
     let path = path().ok_or(io::ErrorKind::NotFound)?;
-    fs::create_dir_all(path.parent().ok_or(io::ErrorKind::NotFound)?)?;
+    private::folder(path.parent().ok_or(io::ErrorKind::NotFound)?)?;
     if fs::metadata(&path).is_ok_and(|meta| meta.len() > ROTATE_AT) {
         fs::rename(&path, path.with_extension("log.old"))?;
     }
-    OpenOptions::new().create(true).append(true).open(path)?.write_all(line.as_bytes())
+    private::options().create(true).append(true).open(path)?.write_all(line.as_bytes())
 }

@@ -3,8 +3,8 @@
 pub mod faults;
 pub mod files;
 pub mod git;
-pub mod ignored;
 pub mod once;
+pub mod private;
 pub mod process;
 pub mod project;
 pub mod scan;

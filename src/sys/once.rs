@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{files, user};
+use super::{files, private, user};
 use crate::model::hash::Hash;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -18,7 +18,7 @@ pub fn claim(session: &str, what: &str) -> Result<bool> {
     let marker = marker(session, what).context("cannot tell the state folder: HOME is not set")?;
     let folder = marker.parent().unwrap_or(&marker);
     let created = File::create_new(&marker).or_else(|error| match error.kind() {
-        ErrorKind::NotFound => fs::create_dir_all(folder).and_then(|()| File::create_new(&marker)),
+        ErrorKind::NotFound => private::folder(folder).and_then(|()| File::create_new(&marker)),
         _ => Err(error),
     });
     match created {
@@ -39,9 +39,9 @@ pub fn give_up(session: &str, what: &str) {
 /// Of the commands that are given the same `event`, says whether `command` is the one that came first.
 pub fn leads(session: &str, event: &Hash, command: &str) -> io::Result<bool> {
     let marker = marker(session, "lead").ok_or(ErrorKind::NotFound)?;
-    let open = || File::options().read(true).write(true).create(true).truncate(false).open(&marker);
+    let open = || private::options().read(true).write(true).create(true).truncate(false).open(&marker);
     let mut file =
-        open().or_else(|_| fs::create_dir_all(marker.parent().unwrap_or(&marker)).and_then(|()| open()))?;
+        open().or_else(|_| private::folder(marker.parent().unwrap_or(&marker)).and_then(|()| open()))?;
     files::lock(&file);
     let (noted, event) = (io::read_to_string(&file)?, event.digits().unwrap_or_default());
     if let Some(leader) = noted.strip_prefix(event) {

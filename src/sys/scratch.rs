@@ -16,6 +16,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 pub struct Scratch {
     folder: tempfile::TempDir,
     search_path: OsString,
+    variables: Vec<(String, String)>,
 }
 
 /// What a shell command left behind.
@@ -34,9 +35,14 @@ impl Scratch {
             search_path = env::join_paths(iter::once(own).chain(env::split_paths(&search_path)))?;
         }
         let folder = tempfile::tempdir().context("cannot create a scratch folder")?;
-        let scratch = Self { folder, search_path };
+        let scratch = Self { folder, search_path, variables: Vec::new() };
         fs::create_dir(scratch.project())?;
         Ok(scratch)
+    }
+
+    /// With these in the environment of every command.
+    pub fn with(self, variables: &[(String, String)]) -> Self {
+        Self { variables: variables.to_vec(), ..self }
     }
 
     pub fn project(&self) -> PathBuf {
@@ -61,8 +67,14 @@ impl Scratch {
         fs::write(place("stdin"), input)?;
         let (path, home) = (self.search_path.to_string_lossy(), place("home"));
         let own = [("PATH", &*path), ("HOME", &home.to_string_lossy())];
-        let settings: Vec<String> =
-            own.iter().chain(variables).map(|(name, value)| format!("{name}={value}")).collect();
+        let given: Vec<(&str, &str)> =
+            self.variables.iter().map(|(name, value)| (&**name, &**value)).collect();
+        let settings: Vec<String> = own
+            .iter()
+            .chain(&given)
+            .chain(variables)
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect();
         let command = shlex::try_join(settings.iter().map(String::as_str).chain(["sh", "-c", line]))?;
         // Windows programs do not start without `SYSTEMROOT`.
         let launch = format!("env -i SYSTEMROOT=\"${{SYSTEMROOT-}}\" {command} <../stdin 2>../stderr");

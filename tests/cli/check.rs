@@ -121,12 +121,15 @@ fn without_git_a_commit_or_the_base_it_says_so() {
 fn the_evidence_goes_into_its_own_section_of_a_report() {
     let project = project(CHECK);
     let session = fixed(&project);
-    project
-        .write("report.md", "# Report\r\n\r\n## Quality Evidence\r\n[qg old: a=b]\r\n## Notes\r\nKept.\r\n");
+    project.write(
+        "report.md",
+        "# Report\r\n\r\n## Quality Evidence\r\n[qg scope: a=b]\r\n## Notes\r\nKept.\r\n",
+    );
     session.harness(&["check", "--evidence", "report.md"]).is(0, &[]);
     let report = project.read("report.md");
     assert!(
-        report.starts_with("# Report\n\n## quality evidence\n") && report.ends_with("Kept.\n"),
+        report.starts_with("# Report\r\n\r\n## Quality Evidence\r\n[qg scope: volume")
+            && report.ends_with("-->\r\n## Notes\r\nKept.\r\n"),
         "{report}"
     );
     project.harness(&["evidence", "report.md", "--gate"]).is(0, &["no problems"]);

@@ -101,3 +101,53 @@ fn the_same_tests_are_never_required_twice() {
     let script = ("package.json", r#"{"scripts": {"test": "cargo test"}}"#);
     check(&[script, manifest, source], &["npm test = cargo test", clippy]);
 }
+
+#[test]
+fn no_check_rewrites_files() {
+    check(
+        &[("Makefile", "lint: fmt\n\tflake8\nfmt:\n\tblack .\ntypecheck:\n\tblack --check .\n")],
+        &["(make typecheck)"],
+    );
+    check(&[("package.json", r#"{"scripts": {"lint": "npm run a", "a": "eslint --fix ."}}"#)], &[]);
+    let member = ("web/package.json", r#"{"scripts": {"lint": "biome check --write"}}"#);
+    check(
+        &[
+            ("package.json", r#"{"scripts": {"lint": "pnpm -r lint", "test": "prettier -c . && jest"}}"#),
+            member,
+        ],
+        &["npm test"],
+    );
+    check(&[("ruff.toml", "fix = true\n")], &["(ruff check --no-fix --no-fix-only)"]);
+    let hooks =
+        "repos:\n- repo: r\n  hooks:\n  - id: black\n  - id: check-yaml\n  - id: eslint\n    args: [--fix]\n";
+    check(&[(".pre-commit-config.yaml", hooks)], &["(SKIP=black,eslint pre-commit run --all-files)"]);
+}
+
+#[test]
+fn commands_are_taken_as_the_project_runs_them() {
+    let workflow =
+        "jobs:\n  a:\n    steps:\n    - run: go test -run One ./a\n    - run: go test -race ./...\n";
+    check(
+        &[("go.mod", ""), ("a/a_test.go", ""), (".github/workflows/ci.yml", workflow)],
+        &["go test -race ./... = go test ./...", "(go vet ./...)"],
+    );
+    check(&[("mypy.ini", "[mypy]\nfiles = src\n")], &["(mypy)"]);
+    check(&[("main.tf", "")], &["(terraform validate)"]);
+}
+
+#[test]
+fn a_package_that_the_root_does_not_reach_gets_its_own_checks() {
+    let web = ("web/package.json", VITEST.1);
+    check(
+        &[web, ("examples/a/package.json", VITEST.1), ("pnpm-lock.yaml", "")],
+        &["pnpm test = vitest run", "(pnpm run lint)"],
+    );
+    check(&[web, VITEST], &["npm test = vitest run", "(npm run lint)"]);
+    let project = Project::with(&[web]);
+    project.harness(&["init"]);
+    assert!(
+        project
+            .read(".claude/harness.toml")
+            .contains("dir = \"web\"\nalso = [\"vitest run\"]\npaths = [\"web/**/")
+    );
+}

@@ -116,3 +116,37 @@ fn settings_programs_and_recent_faults_are_looked_over() {
         faults.as_array().unwrap().iter().map(|fault| fault["fault"].as_str().unwrap()).collect();
     assert_eq!(kinds, ["bad-config", "part-off", "program-missing", "recent-faults"]);
 }
+
+#[test]
+fn the_settings_variables_and_a_matcher_that_is_a_pattern_are_heeded() {
+    check(|settings| settings["env"] = json!({ "PATH": "/usr/bin:/bin" }), 2, &["binary is not found"]);
+    check(|settings| settings["env"] = json!({ "HARNESS_GATE_MODE": "advise" }), 2, &["HARNESS_ variables"]);
+    for (matcher, exit) in [("^(Edit|Write)$", 2), ("^(?!Bash)", 2), ("(", 2), (".*", 0), ("^(?!Read$).*", 0)]
+    {
+        check(|settings| settings["hooks"]["PostToolUse"][0]["matcher"] = matcher.into(), exit, &[]);
+    }
+    set_up().write(".gitignore", ".claude/\n").harness(&["doctor"]).is(1, &["no clone gets the hooks"]);
+}
+
+#[test]
+fn run_tries_each_check_once() {
+    let project = Project::with(&[("a.txt", "")]);
+    project.harness(&["init"]).is(0, &[]);
+    let scripts = [
+        ("plain", "echo '1 passed, 0 failed'"),
+        ("test", "echo Odd"),
+        ("red", "exit 1"),
+        ("fixer", "echo 1 >> a.txt"),
+    ];
+    for (name, script) in scripts {
+        project.write(&format!("{name}.sh"), script);
+    }
+    project.write(
+        ".claude/harness.toml",
+        scripts.map(|(name, _)| format!("[[check]]\nname = '{name}'\nrun = 'sh {name}.sh'\n")).concat(),
+    );
+    project.harness(&["doctor"]).is(0, &[]);
+    let seen = project.harness(&["doctor", "--run", "--json"]);
+    seen.is(1, &["\\\"red\\\" fails", "\\\"fixer\\\" changed a.txt"]);
+    assert_eq!([&seen.json()["tried"][0]["readable"], &seen.json()["tried"][1]["readable"]], [true, false]);
+}

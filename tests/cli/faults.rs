@@ -79,7 +79,9 @@ fn a_journal_cut_in_mid_line_or_garbled_is_owned_up_to() {
         let project = project(CHECK);
         let session = fixed(&project);
         project.write(JOURNAL, damage(fs::read(project.path(JOURNAL)).unwrap()));
-        session.say("That is all.").is(0, &["may have missed changes", "unreadable line"]);
+        session.say("Done.").is(2, &["calc.sh"]);
+        session.say("I have not run it.").is(0, &["goes on from the transcript", "unreadable line"]);
+        project.harness(&["doctor"]).is(2, &["s1.jsonl has"]);
         session.harness(&["status"]).is(1, &["s1.jsonl has"]);
         session.edit("calc.sh", "$1 * $2", "$2 * $1");
         session.say("Done.").is(2, &["calc.sh"]);
@@ -92,7 +94,10 @@ fn a_journal_that_was_removed_or_cannot_be_opened_is_owned_up_to() {
     let project = project(CHECK);
     let session = fixed(&project);
     session.bash("git clean -qfdx");
+    project.harness(&["status"]).is(1, &["s1.jsonl was removed"]);
     session.say("That is all.").is(0, &["journal was removed"]);
+    session.prompt("Is it finished?");
+    session.say("Yes, it is done.").is(2, &["calc.sh"]);
     fs::remove_file(project.path(JOURNAL)).unwrap();
     fs::create_dir(project.path(JOURNAL)).unwrap();
     session.say("That is all.").is(0, &["could not check this turn", "s1.jsonl"]);
@@ -174,7 +179,7 @@ fn a_long_journal_folds_the_same_with_its_checkpoint_or_a_wrong_one() {
         session.write(&format!("f{n}.sh"), "x=1\n");
     }
     let status = || session.harness(&["status", "--json"]).stdout;
-    let (expected, checkpoint) = (status(), ".claude/.state/harness/s1.d/fold.json");
+    let (expected, checkpoint) = (status(), ".claude/.state/harness/s1.fold");
     for wrong in [project.read(checkpoint).replace("\"end\":", "\"end\":1"), "{".to_owned()] {
         project.write(checkpoint, wrong);
         assert_eq!(status(), expected);
@@ -193,9 +198,6 @@ fn old_state_is_pruned_but_what_was_released_stays_on_record() {
         journal.set_modified(SystemTime::now() - Duration::from_secs(40 * 24 * 3600)).unwrap();
     }
     Session::start(&project, "new");
-    assert_eq!(
-        project.sh("cd .claude/.state/harness && echo *"),
-        "new.d new.jsonl recent.d recent.jsonl s1.jsonl\n"
-    );
+    assert_eq!(project.sh("cd .claude/.state/harness && echo *"), "new.jsonl recent.jsonl s1.jsonl\n");
     project.harness(&["log"]).is(0, &["released  calc.sh"]);
 }

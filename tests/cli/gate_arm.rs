@@ -90,8 +90,8 @@ fn the_persons_dirt_and_editor_are_not_the_sessions() {
     project.write("draft.sh", "x=1\n").write("tool.sh", "touch draft.sh\n");
     let session = prompted(&project);
     project.write("calc.sh", "changed=1\n");
-    sleep(Duration::from_millis(600));
-    session.ran("sh tool.sh", 0, &project.sh("sh tool.sh"), 50);
+    sleep(Duration::from_millis(30));
+    session.bash("sh tool.sh");
     assert_eq!(pending(&session), NONE);
     session.bash("echo y=2 >> draft.sh");
     assert_eq!(session.harness(&["status", "--json"]).json()["depth"]["added"], 1);

@@ -17,12 +17,7 @@ fn a_session_id_cannot_name_a_file_outside_the_state_folder() {
 
 #[test]
 fn a_link_cannot_lead_a_write_out_of_the_project() {
-    for link in [
-        ".claude/.state",
-        ".claude/.state/harness",
-        ".claude/.state/harness/s1.d",
-        ".claude/.state/harness/s1.jsonl",
-    ] {
+    for link in [".claude/.state", ".claude/.state/harness", ".claude/.state/harness/s1.jsonl"] {
         let project = project(CHECK);
         let target = if link.ends_with("jsonl") { "out/file" } else { "out" };
         project.sh(&format!(

@@ -109,8 +109,19 @@ impl<'a> Session<'a> {
         )
     }
 
+    /// The hook before a shell command, under the id that the next call gets.
+    pub fn begin(&self, command: &str) {
+        let id = format!("toolu-{}-{}", self.id, self.serial.get() + 1);
+        self.fire(
+            "plan-check",
+            "PreToolUse",
+            json!({ "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": id }),
+        );
+    }
+
     /// Really runs the command, and returns what the agent saw of it.
     pub fn bash(&self, command: &str) -> Seen {
+        self.begin(command);
         let started = Instant::now();
         let mut shell = self.project.command("sh");
         shell.args(["-c", &format!("exec 2>&1\n{command}")]).env("CLAUDE_CODE_SESSION_ID", self.id);

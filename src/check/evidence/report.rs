@@ -42,6 +42,8 @@ pub fn judge(path: &Path, gate_stamp: Option<&str>) -> Result<Judged> {
 
 /// Writes the records as the file's evidence section, and keeps the rest of a report that is already there.
 pub fn write(path: &Path, records: &[Record]) -> Result<()> {
-    let earlier = files::read_text(path)?.unwrap_or_default();
-    files::write(path, syntax::rewrite(&earlier, records).as_bytes())
+    let broken = || {
+        refusal(format!("{} is not valid UTF-16, so it was left alone", path.display()), "save it as UTF-8")
+    };
+    files::write(path, &syntax::rewrite(&files::read(path)?.unwrap_or_default(), records).ok_or_else(broken)?)
 }

@@ -3,6 +3,7 @@
 mod definitions;
 mod inventory;
 mod lost_tests;
+pub mod settings;
 #[cfg(test)]
 mod tests;
 
@@ -26,7 +27,8 @@ const BYPASS: Rule = rule("qg:WEAK-BYPASS", "a commit or a push that went round 
 
 pub const RULES: &[&Rule] = &[&SKIPPED, &DELETED, &EMPTIED, &NEUTERED, &BYPASS];
 
-/// What a session has put on record with a reason is only a warning.
+/// What a session has put on record with a reason is only a warning. So is a deleted test outside a session, where
+/// nothing shows whether it was failing: most go with the code that they tested.
 pub fn check(changes: &[FileChange], settings: &Settings, session: Option<&Ledger>) -> Vec<Finding> {
     let bypass = |command: &String| {
         BYPASS
@@ -37,7 +39,7 @@ pub fn check(changes: &[FileChange], settings: &Settings, session: Option<&Ledge
     findings.extend(lost_tests::check(changes, &settings.tests));
     findings.extend(changes.iter().filter_map(definitions::check));
     for finding in &mut findings {
-        if session.is_some_and(|state| state.waived.contains(&finding.identity())) {
+        if session.map_or(finding.rule == DELETED.id, |state| state.waived.contains(&finding.identity())) {
             finding.severity = Severity::Warning;
         }
     }

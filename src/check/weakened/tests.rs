@@ -108,11 +108,12 @@ fn a_renamed_moved_or_merged_test_is_fine_and_so_is_one_removed_with_its_feature
 }
 
 #[test]
-fn in_a_rework_of_code_and_tests_a_lost_test_is_only_a_warning() {
+fn in_a_rework_and_outside_a_session_a_lost_test_is_only_a_warning() {
     let tests = FileChange::between("test_calc.py", &suite(), "def test_neg():\n    assert neg(1) == -1\n");
     let changes =
         [tests, FileChange::between("calc.py", CALC, &format!("{CALC}def neg(a):\n    return -a\n"))];
-    let severity = |changes| check(changes, &Settings::default(), None)[0].severity;
+    assert_eq!(check(&changes[..1], &Settings::default(), None)[0].severity, Severity::Warning);
+    let severity = |changes| check(changes, &Settings::default(), Some(&Ledger::default()))[0].severity;
     assert_eq!((severity(&changes), severity(&changes[..1])), (Severity::Warning, Severity::Error));
 }
 

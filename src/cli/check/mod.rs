@@ -45,10 +45,13 @@ pub struct Args {
     /// Check what has changed since HEAD left this revision; needs no session
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// Check what is staged, and no other change; needs no session
+    #[arg(long, conflicts_with = "fix")]
+    staged: bool,
     /// Only this layer: hygiene, code, arch or xml; may be repeated
     #[arg(long = "layer", value_name = "LAYER", value_delimiter = ',')]
     layers: Vec<Layer>,
-    /// Write the evidence here, as the `## quality evidence` section; other sections are kept
+    /// Write the evidence here, as the `## quality evidence` section; all else in the file is kept
     #[arg(long, value_name = "FILE")]
     evidence: Option<PathBuf>,
     /// First mend what has one safe repair in 1C files: the byte order mark, dashes and line ends
@@ -69,6 +72,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let request = Request {
         paths: args.paths,
         base: args.base,
+        staged: args.staged,
         layers: args.layers,
         session: args.session,
         fix: args.fix,

@@ -11,6 +11,7 @@ use super::transcript::kinds::{self, Sign};
 use super::transcript::{self, AgentMeta, Records};
 use crate::host::transcript::format::{Found, Identity, Reader, Transcripts};
 use crate::host::transcript::lines;
+use crate::model::path;
 use crate::read::turn::Wanted;
 use crate::sys::files;
 
@@ -72,23 +73,38 @@ impl Transcripts for Claude {
         Ok(identity)
     }
 
-    fn subagent(&self, session: &Path, wanted: &Wanted) -> Option<(PathBuf, Option<String>)> {
-        let folder = session.with_extension("").join(kinds::SUBAGENTS_FOLDER);
-        let name = match &wanted.id {
-            Some(id) if id.contains(['/', '\\']) => return None,
-            Some(id) => format!("agent-{id}.jsonl"),
-            // A call that failed or was cut off names no agent, though one may have been at work.
-            None => fs::read_dir(&folder).ok()?.flatten().find_map(|entry| {
-                let stem = entry.file_name().to_str()?.strip_suffix(".meta.json")?.to_owned();
-                (meta(&entry.path()).tool_use_id? == wanted.key).then(|| format!("{stem}.jsonl"))
-            })?,
+    fn subagents(&self, session: &Path, wanted: &Wanted) -> Vec<(PathBuf, Option<String>)> {
+        let Some(run) = &wanted.workflow else { return Vec::from_iter(subagent(session, wanted)) };
+        let folder = session
+            .with_extension("")
+            .join(kinds::SUBAGENTS_FOLDER)
+            .join("workflows")
+            .join(path::file_name(run));
+        let is_agents = |file: &PathBuf| {
+            file.file_name()
+                .and_then(|name| name.to_str())
+                .is_some_and(|name| name.starts_with("agent-") && name.ends_with(".jsonl"))
         };
-        // Older clients keep these files beside the session's.
-        let file =
-            [folder.join(&name), session.with_file_name(&name)].into_iter().find(|path| path.is_file())?;
-        let agent_type = wanted.since.and_then(|_| meta(&file.with_extension("meta.json")).agent_type);
-        Some((file, agent_type))
+        let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        files.filter(is_agents).map(|file| (file, None)).collect()
     }
+}
+
+fn subagent(session: &Path, wanted: &Wanted) -> Option<(PathBuf, Option<String>)> {
+    let folder = session.with_extension("").join(kinds::SUBAGENTS_FOLDER);
+    let name = match &wanted.id {
+        Some(id) if id.contains(['/', '\\']) => return None,
+        Some(id) => format!("agent-{id}.jsonl"),
+        // A call that failed or was cut off names no agent, though one may have been at work.
+        None => fs::read_dir(&folder).ok()?.flatten().find_map(|entry| {
+            let stem = entry.file_name().to_str()?.strip_suffix(".meta.json")?.to_owned();
+            (meta(&entry.path()).tool_use_id? == wanted.key).then(|| format!("{stem}.jsonl"))
+        })?,
+    };
+    // Older clients keep these files beside the session's.
+    let file = [folder.join(&name), session.with_file_name(&name)].into_iter().find(|path| path.is_file())?;
+    let agent_type = wanted.since.and_then(|_| meta(&file.with_extension("meta.json")).agent_type);
+    Some((file, agent_type))
 }
 
 fn meta(path: &Path) -> AgentMeta {

@@ -75,7 +75,10 @@ impl Wire<'_> {
             "PostToolUseFailure" => self.after_call(ToolResult::Error(self.error.as_deref().unwrap_or(""))),
             "SessionEnd" => HookEvent::SessionEnd,
             "Stop" => {
-                let is_agent = |task: &Task| task.status == "running" && task.kind.contains("agent");
+                let is_agent = |task: &Task| {
+                    task.status == "running"
+                        && ["agent", "workflow"].iter().any(|kind| task.kind.contains(kind))
+                };
                 let agents =
                     |tasks: Vec<Task>| tasks.into_iter().filter(is_agent).map(|task| task.id).collect();
                 HookEvent::Stop(Stop {

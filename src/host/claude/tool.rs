@@ -31,6 +31,7 @@ struct Input {
     replace_all: Value,
     edits: Vec<Input>,
     cell_type: Option<String>,
+    #[serde(alias = "skill")]
     subagent_type: Option<String>,
     description: Option<String>,
 }
@@ -47,8 +48,10 @@ struct Response {
     stdout: Option<String>,
     stderr: Option<String>,
     interrupted: bool,
+    background: bool,
     hidden_run_failure: Option<Value>,
     return_code_interpretation: Option<String>,
+    #[serde(alias = "taskId")]
     background_task_id: Option<String>,
     persisted_output_path: Option<String>,
     status: Option<String>,
@@ -86,9 +89,11 @@ fn action(name: &str, raw: Option<&str>, response: &mut Response) -> Action {
     let shell = |dialect| Action::Shell { command: parse::<Input>(raw).command.unwrap_or_default(), dialect };
     match name {
         "Bash" => shell(Dialect::Posix),
+        "Monitor" if parse::<Input>(raw).command.is_some() => shell(Dialect::Posix),
+        "Workflow" => Action::Delegate { agent_type: "workflow".to_owned(), task: String::new() },
         "PowerShell" => shell(Dialect::PowerShell),
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Action::Edit(edit(name, parse(raw), response)),
-        "Agent" | "Task" => {
+        "Agent" | "Task" | "Skill" if name != "Skill" || response.agent_id.is_some() => {
             let input: Input = parse(raw);
             Action::Delegate {
                 agent_type: input.subagent_type.unwrap_or_else(|| "general-purpose".to_owned()),
@@ -127,8 +132,11 @@ fn success(action: &Action, response: Response, raw: Option<&str>, text: &str) -
     match action {
         Action::Edit(_) => finished(Status::Success, String::new()),
         Action::Shell { .. } => shell_ending(response, text),
-        Action::Delegate { .. } if response.status.as_deref() == Some("async_launched") => {
-            Ending::Background { task: response.agent_id.unwrap_or_default() }
+        Action::Delegate { .. }
+            if response.status.as_deref().is_some_and(|status| status.ends_with("_launched"))
+                || response.background =>
+        {
+            Ending::Background { task: response.agent_id.or(response.background_task_id).unwrap_or_default() }
         }
         _ if text.is_empty() => finished(Status::Success, text_of(&parse(raw))),
         _ => finished(Status::Success, text.to_owned()),
@@ -155,9 +163,8 @@ fn shell_ending(response: Response, text: &str) -> Ending {
 
 /// The task's id in the sentence that stands in for the output of a background command.
 fn background_task(text: &str) -> Option<String> {
-    let line =
-        text.lines().next().filter(|line| line.starts_with("Command ") && line.contains("background"))?;
-    let id = line.split_once("ID: ")?.1;
+    let line = text.lines().next().filter(|line| line.starts_with("Command ") && line.contains("background"));
+    let id = text.strip_prefix("Monitor started (task ").or_else(|| Some(line?.split_once("ID: ")?.1))?;
     Some(id.chars().take_while(char::is_ascii_alphanumeric).collect())
 }
 

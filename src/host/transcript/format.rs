@@ -12,8 +12,8 @@ pub type Found = Result<PathBuf, (PathBuf, io::Error)>;
 pub trait Transcripts: Sync {
     /// With `names_unknown`, it also reports records of unknown types, which a hook has no time for.
     fn reader(&self, names_unknown: bool) -> Box<dyn Reader>;
-    /// The transcript of a subagent of the session at `session`, and the agent's type if `wanted` lacks it.
-    fn subagent(&self, session: &Path, wanted: &Wanted) -> Option<(PathBuf, Option<String>)>;
+    /// The transcripts of a subagent or a workflow of the session at `session`, each with the agent's type if `wanted` lacks it.
+    fn subagents(&self, session: &Path, wanted: &Wanted) -> Vec<(PathBuf, Option<String>)>;
     /// The folder with the history of all projects.
     fn history(&self) -> Option<PathBuf>;
     /// In `history`, the folder of the sessions started in `root`, and those that may have been started below it.

@@ -97,8 +97,11 @@ impl<'a> Transcript<'a> {
 
     /// The offset of the last prompt that a person typed, or 0.
     pub fn last_turn_start(&self) -> io::Result<u64> {
-        let reader = self.host.reader(false);
-        let (mut end, mut window) = (self.size, FIRST_WINDOW_BYTES);
+        self.turn_start_before(self.size)
+    }
+
+    pub fn turn_start_before(&self, mut end: u64) -> io::Result<u64> {
+        let (reader, mut window) = (self.host.reader(false), FIRST_WINDOW_BYTES);
         while end > 0 {
             let start = lines::start_of_line(&self.file, end.saturating_sub(window))?;
             let mut found = None;
@@ -182,19 +185,20 @@ impl<'a> Transcript<'a> {
     /// Adds what the turn's subagents did before `until`.
     fn complete(&self, mut builder: Builder, until: Millis, skipped: &mut Skipped) -> Turn {
         while let Some(wanted) = builder.next_wanted() {
-            let Some((path, agent_type)) = self.host.subagent(self.path, &wanted) else { continue };
-            let Ok((file, size)) = files::open(&path) else { continue };
-            builder.found_wanted(agent_type);
-            // A file that fails half-way has still shown its earlier calls.
-            let _ = self.steps(&path, &file, 0..size, skipped, |step, _, _| {
-                if step.at > until {
-                    return ControlFlow::Break(());
-                }
-                if wanted.since.is_none_or(|since| step.at >= since) {
-                    builder.push_wanted(step);
-                }
-                ControlFlow::Continue(())
-            });
+            for (path, agent_type) in self.host.subagents(self.path, &wanted) {
+                let Ok((file, size)) = files::open(&path) else { continue };
+                builder.found_wanted(agent_type);
+                // A file that fails half-way has still shown its earlier calls.
+                let _ = self.steps(&path, &file, 0..size, skipped, |step, _, _| {
+                    if step.at > until {
+                        return ControlFlow::Break(());
+                    }
+                    if wanted.since.is_none_or(|since| step.at >= since) {
+                        builder.push_wanted(step);
+                    }
+                    ControlFlow::Continue(())
+                });
+            }
         }
         builder.finish()
     }

@@ -24,6 +24,8 @@ pub struct Tracked {
     pub found: Version,
     /// The content before `last`, which a `git stash pop` brings back.
     pub previous: Version,
+    pub stamp: Option<u64>,
+    pub checkout: Option<String>,
     pub edits: u32,
     pub epoch: u32,
     pub verified: Vec<(Layer, Version)>,
@@ -41,10 +43,19 @@ pub struct Tracked {
 }
 
 impl Tracked {
-    pub(super) fn new(Change { kind, before, was, .. }: &Change) -> Self {
+    pub(super) fn new(Change { kind, before, was, checkout, .. }: &Change) -> Self {
         let [origin, base, last, found] = [(); 4].map(|()| before.clone());
         let essences = vec![(was.clone().or(before.clone()), ORIGINAL)];
-        Self { kind: *kind, origin, base, last, found, essences, ..Self::default() }
+        Self {
+            kind: *kind,
+            checkout: checkout.clone(),
+            origin,
+            base,
+            last,
+            found,
+            essences,
+            ..Self::default()
+        }
     }
 
     /// Whether this content needs no release: it is what the session found, or what it already released.
@@ -109,7 +120,8 @@ impl Tracked {
     }
 
     pub(super) fn take(&mut self, at: Tick, change: Change) {
-        let Change { kind, before, after, essence, was, inert, foreign, agent, .. } = change;
+        let Change { kind, before, after, essence, was, inert, foreign, agent, stamp, .. } = change;
+        self.stamp = stamp;
         if !foreign && before != self.found {
             self.move_to(at, &before, &was.or(before.clone()));
         }

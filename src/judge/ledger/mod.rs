@@ -76,6 +76,8 @@ pub struct Ledger {
     pub notices: Vec<String>,
     /// Lines of the journal that could not be read.
     pub damaged: u32,
+    /// How many there were when the transcript was last read in their place.
+    pub recalled: Option<u32>,
     /// Each with the place of its entry's last event.
     keys: Vec<(String, Tick)>,
 }
@@ -85,6 +87,14 @@ impl Ledger {
     pub fn place_of(&self, key: &str) -> Option<Tick> {
         let entry = self.keys.iter().rfind(|(seen, _)| seen == key).map(|(_, at)| *at);
         entry.or_else(|| Some(self.background.get(key)?.0))
+    }
+
+    /// The key of the entry that started this turn.
+    pub fn prompt_key(&self) -> Option<&str> {
+        self.keys
+            .iter()
+            .find(|(_, at)| entry_start(*at) == entry_start(self.turn_start))
+            .map(|(key, _)| key.as_str())
     }
 
     pub fn has_seen(&self, key: Option<&str>) -> bool {
@@ -145,6 +155,10 @@ impl Ledger {
                 let file = self.files.entry(change.path.clone()).or_insert_with(|| Tracked::new(&change));
                 file.epoch = if change.foreign { file.epoch } else { self.epoch };
                 file.take(at, change);
+            }
+            Event::Recall(events) => {
+                self.recalled = Some(self.damaged);
+                (1..ENTRY_TICKS).zip(events).for_each(|(at, event)| self.take(at, event));
             }
             Event::Receipt(receipt) => self.receipt(at, receipt),
             Event::Contract(contract) => self.contract = Some(contract),

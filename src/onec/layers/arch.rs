@@ -1,7 +1,6 @@
 //! The architecture layer of `harness check`: the signs that can be computed, and a record of those that cannot.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::time::SystemTime;
 
 use rayon::prelude::*;
 
@@ -144,7 +143,7 @@ fn ask(subject: &Subject, asked: &[Exports], progress: &dyn Progress) -> (Vec<Fi
     let own: BTreeSet<&str> = subject.paths().into_iter().filter(|file| layout::is_module(file)).collect();
     let mut complete = search(subject, &index, own.iter().copied().collect(), &mut found, progress);
     if index.is_open(&found) {
-        project = scan::below(subject.root, "", SystemTime::UNIX_EPOCH, &|_| true).files;
+        project = scan::all(subject.root, "").files;
         let others = || project.iter().map(String::as_str).filter(|file| !own.contains(file));
         complete &= search(
             subject,

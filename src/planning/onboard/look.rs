@@ -3,7 +3,6 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::SystemTime;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -40,7 +39,7 @@ impl Look {
         let query = Query::of(requirement);
         let (folders, files, commits) = thread::scope(|scope| {
             let log = scope.spawn(|| commits(root));
-            let all = scan::below(root, "", SystemTime::UNIX_EPOCH, &|_| true);
+            let all = scan::all(root, "");
             let read = |buffer: &mut Vec<u8>, path: String| {
                 let class = Class::of(&path)?;
                 let reading = Reading::of(&query, &path, head(root, &path, buffer)?);

@@ -14,6 +14,8 @@ use crate::model::settings::Settings;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Effect {
     Change(Change),
+    /// With an absolute path. It may still lead into the project by a link, or into another checkout of it.
+    Outside(Change),
     /// Files may have been written here that the call does not name.
     Unseen(Writer),
     Run(Run),
@@ -42,7 +44,7 @@ pub enum Writer {
     VersionControl,
 }
 
-/// Reads a call. `root` is the project's folder: changes outside it are left out.
+/// Reads a call. `root` is the project's folder.
 ///
 /// A call that has not finished gives the same runs in the same order as it will at its end. Only the checks that a
 /// git hook ran are new then, and they come last.
@@ -53,10 +55,12 @@ pub fn effects(call: &Call, root: &str, settings: &Settings) -> Vec<Effect> {
         Ending::Background { .. } | Ending::Cut => None,
     };
     let change = |file: &str, how| {
-        let path = path::within(root, &path::join(call.cwd.as_str(), file)).filter(|_| !file.is_empty())?;
-        finish
-            .is_none_or(|finish| finish.status == Status::Success)
-            .then_some(Effect::Change(Change { path, how }))
+        let whole = path::join(call.cwd.as_str(), file);
+        let effect = match path::within(root, &whole) {
+            Some(path) => Effect::Change(Change { path, how }),
+            None => Effect::Outside(Change { path: whole, how }),
+        };
+        (!file.is_empty() && finish.is_none_or(|finish| finish.status == Status::Success)).then_some(effect)
     };
     match &call.action {
         Action::Edit(edit) => change(&edit.path, how(edit)).into_iter().collect(),
@@ -98,6 +102,7 @@ fn of_line(plan: Plan, finish: Option<&Finish>) -> Vec<Effect> {
         let (after, before): (Vec<_>, Vec<_>) = step.changes.into_iter().partition(is_output);
         effects.extend((step.meaning.sketch && before.is_empty()).then_some(Effect::Sketch));
         effects.extend(before.into_iter().map(Effect::Change));
+        effects.extend(step.outside.into_iter().map(Effect::Outside));
         effects.extend(result.run.map(Effect::Run));
         effects.extend(after.into_iter().map(Effect::Change));
         if step.program == "harness" && finish.is_some_and(|finish| finish.status == Status::Success) {

@@ -16,6 +16,7 @@ use std::ops::Range;
 
 use self::echo::Echoes;
 use self::flow::Fates;
+pub use self::output::last_cycle;
 use self::reading::{Reading, Says};
 use super::shell::{Hooks, Plan, Shown, Step, has};
 use crate::model::call::{Finish, Status};
@@ -26,6 +27,7 @@ use crate::model::text;
 const MAX_PROGRAM_COMMAND: usize = 200;
 /// Exit statuses of a time limit and of signals from outside.
 const STOPPED: &[i32] = &[124, 130, 137, 143, 144];
+pub const ENDED_FROM_OUTSIDE: Status = Status::Failure(Some(143));
 const BROKEN_PIPE: i32 = 141;
 
 /// What came of one step.
@@ -65,7 +67,10 @@ pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
             .collect();
     };
     let text = output::plain(&finish.output);
-    let mut lines = output::lines(&text);
+    let is_stopped = matches!(finish.status, Status::Failure(Some(code)) if STOPPED.contains(&code));
+    // A watcher never ends by itself, so its status says only that it was stopped.
+    let cycle = is_stopped.then(|| output::last_cycle(&text)).flatten();
+    let mut lines = output::lines(cycle.unwrap_or(&text));
     let complete = finish.spill.is_none();
     let echoes = Echoes::take(&plan.steps, &mut lines, complete && !text.contains("truncated]"));
     let spans: Vec<Range<usize>> =
@@ -100,9 +105,10 @@ pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
             _ => Vec::new(),
         };
         let refused = fail && !pass && !skip && step.meaning.dependable && step.changes.len() <= 2;
-        let run = readings[at]
-            .as_ref()
-            .map(|reading| judge(reading, fates[at], finish.status, plan.broken, || stray(&spans[at])));
+        let run = readings[at].as_ref().map(|reading| match cycle {
+            Some(_) if reading.says() == Says::Passed => run_of(step, reading.kind, Ok(Outcome::Passed)),
+            _ => judge(reading, fates[at], finish.status, plan.broken, || stray(&spans[at])),
+        });
         Happened { skipped: unparsed || refused || !pass && !fail, run, hook_runs }
     };
     plan.steps.iter().enumerate().map(result).collect()
@@ -194,7 +200,9 @@ fn judge(reading: &Reading, fates: Fates, status: Status, broken: bool, stray: i
         (_, _, Says::Missing) => Err(Doubt::NotStarted),
         (_, _, Says::Failed) => Ok(Outcome::Failed),
         (false, true, _) if matches!(code, Some(126 | 127)) => Err(Doubt::NotStarted),
-        (_, true, Says::Nothing) if code.is_some_and(|code| STOPPED.contains(&code)) => left_running(reading),
+        (_, true, Says::Nothing | Says::Passed) if code.is_some_and(|code| STOPPED.contains(&code)) => {
+            left_running(reading)
+        }
         (false, true, _) if !fates.skip => Ok(Outcome::Failed),
         (true, _, Says::Passed) => Ok(Outcome::Passed),
         _ if step.background => left_running(reading),

@@ -89,6 +89,12 @@ fn forms(line: &str) -> impl DoubleEndedIterator<Item = &str> {
 fn read(at: usize, line: &str, asked: impl Fn(&Runner, Sign) -> bool) -> Option<Signal<'_>> {
     sieve::candidates(line).find_map(|(runner, sign, wanted)| {
         let found = asked(runner, sign).then(|| pattern::find(wanted, line))??;
+        let total = || line.split(' ').next()?.parse::<usize>().ok()?.checked_mul(2);
+        let sign = match sign {
+            Sign::Skips if total() == Some(found.count) => Sign::NoTests,
+            Sign::Skips => Sign::Pass,
+            other => other,
+        };
         Some(Signal { line: at, runner, sign, count: found.count, name: found.name })
     })
 }
@@ -99,9 +105,43 @@ pub fn signals<'a>(lines: &[&'a str]) -> Vec<Signal<'a>> {
         // Many programs print `OK`. It is unittest's after its count, or when a filter left little else.
         let count = || lines[..at].iter().rev().take(3).find(|line| line.contains("Ran "));
         let is_pass = || count().map_or(lines.len() <= 3, |count| !count.contains("Ran 0 "));
+        let skipped = line.strip_prefix("OK (skipped=").and_then(|rest| rest.strip_suffix(')'));
+        if skipped
+            .zip(skipped.and_then(|_| count()))
+            .is_some_and(|(skipped, count)| count.contains(&format!("Ran {skipped} ")))
+        {
+            return Some(Signal { sign: Sign::NoTests, ..signal });
+        }
         (!line.ends_with("OK") || is_pass()).then_some(signal)
     };
-    lines.iter().enumerate().filter_map(known).collect()
+    let mut signals: Vec<Signal> = lines.iter().enumerate().filter_map(known).collect();
+    // TAP's `ok` is also said of a suite whose tests were all skipped, so a count of passes has the last word.
+    if lines.iter().any(|line| line.starts_with("# pass ")) {
+        signals
+            .retain(|signal| !lines[signal.line].starts_with("ok ") || !has(signal.runner.programs, "prove"));
+    }
+    signals
+}
+
+/// Of a watcher that is waiting for the next change, what it printed for the last one.
+pub fn last_cycle(text: &str) -> Option<&str> {
+    const WAITING: [&str; 6] = [
+        "Waiting for file changes",
+        "Watching for file changes",
+        "Watch Usage",
+        "[Finished running",
+        "waiting for changes",
+        "Waiting for a file to change",
+    ];
+    const TRAILING_LINES: usize = 9;
+    let (at, mark) = WAITING.iter().filter_map(|mark| Some((text.rfind(mark)?, mark))).max()?;
+    let after = text[at..].to_lowercase();
+    let is_idle = after.lines().count() <= TRAILING_LINES
+        && !["change detected", "rerun ", "[running"]
+            .iter()
+            .any(|start| after.contains(start) && !after.contains("press "));
+    let start = text[..at].rfind(mark).map_or(0, |earlier| earlier + mark.len());
+    is_idle.then(|| &text[start..at + mark.len()])
 }
 
 /// The failed tests, if `lines` name all that `signals` count. Without a count, only a `whole` output is believed.

@@ -20,12 +20,14 @@ pub enum Sign {
     /// A fault that is no single test's.
     Fault,
     NoTests,
+    /// A summary with a total and a count of skips: a pass, unless the two are the same.
+    Skips,
     /// One package or binary had no tests.
     PartEmpty,
     /// It never got going.
     Missing,
 }
-use Sign::{Fail, Failed, Failures, Fault, Missing, Name, NoTests, PartEmpty, PartPass, Pass};
+use Sign::{Fail, Failed, Failures, Fault, Missing, Name, NoTests, PartEmpty, PartPass, Pass, Skips};
 
 pub struct Runner {
     /// The programs that print this.
@@ -93,8 +95,16 @@ pub static RUNNERS: &[Runner] = &[
     ]),
     runner("node tsx tap tape", Test, &[
         (Failures, "# fail {+}{$}"), (Failures, "ℹ fail {+}{$}"), (PartPass, "# pass {+}{$}"), (PartPass, "ℹ pass {+}{$}"),
-        (NoTests, "# tests 0{$}"), (NoTests, "ℹ tests 0{$}"), (Fault, "# cancelled {+}{$}"), (Fault, "ℹ cancelled {+}{$}"),
-        (Failed, "not ok {n} - {name}"), (Failed, "not ok {n} {name}"), (Fail, "✖ failing tests:"), (Name, "✖ {name} ({n}.{n}ms)"),
+        (NoTests, "# pass 0{$}"), (NoTests, "ℹ pass 0{$}"), (NoTests, "# tests 0{$}"), (NoTests, "ℹ tests 0{$}"), (Fault, "# cancelled {+}{$}"), (Fault, "ℹ cancelled {+}{$}"),
+        (PartEmpty, "not ok {n}{*}# TODO"), (Failed, "not ok {n} - {name}"), (Failed, "not ok {n} {name}"), (Fail, "✖ failing tests:"), (Name, "✖ {name} ({n}.{n}ms)"),
+    ]),
+    runner("prove bats tap", Test, &[
+        (Pass, "Result: PASS{$}"), (Fail, "Result: FAIL{$}"), (NoTests, "Result: NOTESTS"), (Fault, "Bail out!"), (NoTests, "1..0"),
+        (PartEmpty, "ok {n} {*}# SKIP"), (PartEmpty, "ok {n} {*}# skip"), (PartPass, "ok {n} "), (PartPass, "ok {n}{$}"),
+    ]),
+    runner("jasmine", Test, &[
+        (Failures, "{n} spec{*}, {+} failure"), (Skips, "{+} spec{*}, 0 failures, {+} pending"), (Pass, "{+} spec{*}, 0 failures"),
+        (NoTests, "No specs found"),
     ]),
     runner("bun", Test, &[
         (Failures, "{+} fail{$}"), (PartPass, "{+} pass{$}"), (PartPass, "0 fail{$}"), (NoTests, "Ran 0 tests across"),
@@ -130,11 +140,13 @@ pub static RUNNERS: &[Runner] = &[
     ]),
     runner("rspec mix crystal", Test, &[
         (Fault, "{n} example{*}{+} error{*} occurred outside"), (Failures, "{n} example{*}, {+} failure"), (NoTests, "0 examples, "),
+        (Skips, "{+} example{*}, 0 failures, {+} pending"), (Skips, "{+} test{*}, 0 failures, {+} skipped"),
         (Pass, "{+} example{*}, 0 failures"), (Name, "rspec {*} # {name}"), (Failures, "{n} tests, {+} failure"),
         (Pass, "{+} test{*}, 0 failures"), (Failures, "{n} doctest{*}, {+} failure"), (Pass, "{+} doctest{*}, 0 failures"),
     ]),
     runner("rails rake ruby", Test, &[
-        (Failures, "{n} runs, {*}{+} failures"), (Failures, "{n} runs, {*}{+} errors"), (NoTests, "0 runs, "), (Pass, "{+} runs, {*}0 errors"),
+        (Failures, "{n} runs, {*}{+} failures"), (Failures, "{n} runs, {*}{+} errors"), (NoTests, "0 runs, "),
+        (Skips, "{+} runs, {*}0 errors, {+} skips"), (Pass, "{+} runs, {*}0 errors"),
     ]),
     runner("phpunit paratest pest artisan", Test, &[
         (Pass, "OK ({+} test"), (Pass, "OK, but "), (Failures, "Tests: {n}, Assertions: {n}, Errors: {+}, Failures: {+}"),
@@ -162,8 +174,10 @@ pub static RUNNERS: &[Runner] = &[
     ]),
     runner("tsc vue-tsc tsgo", TypeCheck, &[
         (Missing, "error TS5023:"), (Missing, "error TS5057:"), (Missing, "error TS5058:"), (Missing, "tsc: The TypeScript Compiler"),
-        (Fault, "{*}error TS{n}:"), (Fail, "Found {+} error{*} in the same file"), (Fail, "Found {+} error{*} in {*}:{n}{$}"),
+        (Pass, "{*}Found 0 errors. Watching"), (Fault, "{*}error TS{n}:"), (Fail, "Found {+} error{*} in the same file"), (Fail, "Found {+} error{*} in {*}:{n}{$}"),
     ]),
+    runner("ty pyrefly", TypeCheck, &[(Fault, "error[{*}-{*}]: "), (Fault, "{*}:{n}:{n}: error[{*}-{*}] "), (Fail, "Found {+} diagnostic")]),
+    runner("pylint", Lint, &[(Pass, "Your code has been rated at 10.00/10"), (Fail, "Your code has been rated at ")]),
     runner("mypy dmypy", TypeCheck, &[(Pass, "Success: no issues found"), (Fail, "Found {+} error{*} in {n} file"), (Fault, "{*}.py:{n}: error: ")]),
     runner("pyright basedpyright svelte-check", TypeCheck, &[
         (Fail, "{+} error{*}, {n} warning"), (Pass, "0 errors, {n} warning"), (Fail, "svelte-check found {+} error"), (Pass, "svelte-check found 0 errors"),

@@ -34,6 +34,8 @@ pub struct Step {
     pub dir: String,
     pub meaning: Meaning,
     pub changes: Vec<Change>,
+    /// Its writes to absolute paths that do not lie in the root.
+    pub outside: Vec<Change>,
     pub view: View,
     pub background: bool,
     /// The line that it is sure to print, if it is an `echo` that the output shows.

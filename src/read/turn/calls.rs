@@ -2,11 +2,12 @@
 
 use super::agents::Agent;
 use super::{Builder, MAX_TEXT_BYTES, Slot, change, end_of};
-use crate::model::call::{Action, Call, Ending, Notification, Status};
+use crate::model::call::{Action, Call, Ending, Finish, Notification, Status};
 use crate::model::path;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::turn::{AgentTrace, EventKind, Millis, Print};
 use crate::read::effect::{self, Effect, Writer};
+use crate::read::outcome;
 
 const MAX_REPORT_BYTES: usize = 4 << 10;
 const MAX_BACKGROUND: usize = 48;
@@ -33,7 +34,7 @@ impl Builder<'_> {
         }
         self.cut = (call.ending == Ending::Cut).then_some(slot.rank);
         self.follow(&call);
-        self.note_lookup(&call);
+        self.note_lookup(&slot, &call);
         match (&call.action, &call.ending) {
             (Action::Delegate { .. }, _) => self.delegate(slot, call, started, trace),
             (_, Ending::Refused) => {}
@@ -86,7 +87,7 @@ impl Builder<'_> {
             self.agents.push(Agent {
                 key: call_id.unwrap_or_else(|| task.clone()),
                 parent: None,
-                trace: AgentTrace { id: Some(task), only_read: false },
+                trace: AgentTrace { id: Some(task), ..AgentTrace::default() },
                 agent_type: String::new(),
                 task: String::new(),
                 started: self.prompt.at,
@@ -147,7 +148,7 @@ impl Builder<'_> {
     }
 
     /// Keeps what the agent read of a background command's output file, which may be gone by now.
-    fn note_lookup(&mut self, call: &Call) {
+    fn note_lookup(&mut self, slot: &Slot, call: &Call) {
         let (
             Action::Shell { command: words, .. } | Action::Tool { input: words, .. },
             Ending::Finished(finish),
@@ -160,12 +161,28 @@ impl Builder<'_> {
                 Ending::Finished(end) => end.spill.as_deref(),
                 _ => None,
             };
-            words.contains(&format!("/{}.", background.task)) || file.is_some_and(|file| words.contains(file))
+            [format!("/{}.", background.task), format!("\"{}\"", background.task)]
+                .iter()
+                .any(|name| words.contains(name))
+                || file.is_some_and(|file| words.contains(file))
         };
         // Where several wrote to one file, it holds the output of the last.
-        if let Some(background) = self.background.iter_mut().rfind(is_named) {
-            let seen = format!("{}\n{}", background.seen, finish.output);
-            background.seen = end_of(&seen, MAX_TEXT_BYTES).to_owned();
+        let Some(background) = self.background.iter_mut().rfind(is_named) else { return };
+        let seen = format!("{}\n{}", background.seen, finish.output);
+        background.seen = end_of(&seen, MAX_TEXT_BYTES).to_owned();
+        // A watcher runs again at each change, so what it shows is about the code as it is now.
+        if outcome::last_cycle(&finish.output).is_some() {
+            let ending = Ending::Finished(Finish { status: outcome::ENDED_FROM_OUTSIDE, ..finish.clone() });
+            let cycle = Call { ending, ..background.call.clone() };
+            for effect in
+                effect::effects(&cycle, &self.root.for_call(cycle.cwd.as_str()), self.context.settings)
+            {
+                if let Effect::Run(run) = effect
+                    && run.outcome != Outcome::Unknown
+                {
+                    self.add(slot, EventKind::Run(run));
+                }
+            }
         }
     }
 
@@ -225,6 +242,10 @@ impl Builder<'_> {
         let is_lost = matches!(&call.ending, Ending::Finished(end) if end.spill.is_some() && end.status == Status::Success);
         for effect in effect::effects(call, &root, self.context.settings) {
             let kind = match effect {
+                // What the person's own command changes is not the session's work.
+                Effect::Change(_) | Effect::Control(_) if self.prompt.is_command && call.id.is_empty() => {
+                    continue;
+                }
                 Effect::Change(change) => EventKind::Change(change::describe(change, &call.action)),
                 // The result was in a file that is gone. It is hidden from us, and was not from the agent.
                 Effect::Run(run) if is_lost && matches!(run.doubt, Some(Doubt::Hidden | Doubt::Partial)) => {

@@ -75,6 +75,7 @@ pub struct Wanted {
     /// The value for its steps' `by`: the id of the call that started it, if that is known.
     pub key: String,
     pub id: Option<String>,
+    pub workflow: Option<String>,
     /// It was started in an earlier turn, to which its steps before this time belong.
     pub since: Option<Millis>,
 }
@@ -191,7 +192,12 @@ impl<'a> Builder<'a> {
         let agent = self.agents.get(self.handed_out)?;
         self.handed_out += 1;
         let since = agent.agent_type.is_empty().then_some(self.prompt.at);
-        Some(Wanted { key: agent.key.clone(), id: agent.trace.id.clone(), since })
+        Some(Wanted {
+            key: agent.key.clone(),
+            id: agent.trace.id.clone(),
+            workflow: agent.trace.workflow.clone(),
+            since,
+        })
     }
 
     /// Notes that the transcript of the agent last wanted was found.

@@ -12,7 +12,7 @@ use crate::check::checker::{Checker, Examined, Job, Outcome};
 use crate::check::commands::{self, Checked};
 use crate::check::evidence::syntax::render_masked;
 use crate::check::evidence::{Record, proof};
-use crate::check::subject::{self, Subject};
+use crate::check::subject::{self, Range, Subject};
 use crate::check::{hygiene, weakened};
 use crate::config::sources;
 use crate::judge::depth::Depth;
@@ -29,6 +29,7 @@ use crate::read::file_kind;
 pub struct Request {
     pub paths: Vec<PathBuf>,
     pub base: Option<String>,
+    pub staged: bool,
     /// None means all.
     pub layers: Vec<Layer>,
     pub session: Option<String>,
@@ -64,7 +65,8 @@ pub fn catalogue(checker: &dyn Checker) -> Vec<&'static Rule> {
 
 pub fn run(kit: Kit, request: &Request, progress: &dyn Progress) -> Result<Report> {
     let (root, named) = subject::locate(&request.paths)?;
-    let wanted = request.base.is_none() || request.session.is_some() || kit.host.current_session().is_some();
+    let range = Range { base: request.base.as_deref(), staged: request.staged };
+    let wanted = !range.is_given() || request.session.is_some() || kit.host.current_session().is_some();
     let mut session = if wanted { Session::find_from(kit, &root, request.session.as_deref())? } else { None };
     let root = session.as_ref().filter(|_| named.is_empty()).map_or(root, |session| session.root.clone());
     session.take_if(|session| session.root != root);
@@ -72,7 +74,7 @@ pub fn run(kit: Kit, request: &Request, progress: &dyn Progress) -> Result<Repor
     let settings = session.as_ref().map_or(loaded.settings, |session| session.settings().clone());
     let find = |session: Option<&Session>| {
         let changes = || session.map(Session::changes).unwrap_or_default();
-        Subject::find(kit.checker, &root, &settings, changes, &named, request.base.as_deref())
+        Subject::find(kit.checker, &root, &settings, changes, &named, range)
     };
     let fixed = if request.fix { fix::run(&find(session.as_ref())?, session.as_mut())? } else { Vec::new() };
     let subject = find(session.as_ref())?;
@@ -93,7 +95,7 @@ pub fn run(kit: Kit, request: &Request, progress: &dyn Progress) -> Result<Repor
     if request.wants(Layer::Code) {
         checks = project_checks(&subject, session.as_mut(), progress)?;
         // Named paths and a base ask about those, and not about the session's work.
-        if named.is_empty() && request.base.is_none() {
+        if named.is_empty() && !range.is_given() {
             let (tried, unproven) = criteria::run(kit, &root, session.as_mut(), progress)?;
             checks.extend(tried);
             outcome.records.extend(unproven);
@@ -161,13 +163,22 @@ fn hygiene_layer(subject: &Subject, progress: &dyn Progress) -> Outcome {
         (findings.concat(), unread.into_iter().flatten().collect());
     let mut records = proof::applied(&hygiene::rules(subject.checker), &findings);
     records.extend(proof::too_large(&unread));
-    let warnings =
-        unread.iter().map(|file| format!("{file} is too large to read, so it was not checked")).collect();
+    let warnings = unread
+        .iter()
+        .map(|file| {
+            format!(
+                "{file} is too large to read, or what it held before is not at hand, so it was not checked"
+            )
+        })
+        .collect();
     Outcome { findings, records, warnings }
 }
 
 fn code_layer(subject: &Subject, session: Option<&Session>, checks: &[Checked]) -> Outcome {
-    let findings = weakened::check(&subject.changes, subject.settings, session.map(Session::ledger));
+    let mut findings = weakened::check(&subject.changes, subject.settings, session.map(Session::ledger));
+    findings.extend(
+        subject.settings_change.iter().flat_map(|(before, after)| weakened::settings::check(before, after)),
+    );
     let mut records = proof::applied(weakened::RULES, &findings);
     records.extend(checks.iter().map(Checked::record));
     let mut warnings = Vec::new();
@@ -220,7 +231,12 @@ pub fn run_and_record(
         return commands::run(check, subject.root, subject.settings, &[]);
     };
     let files = session.content_now();
-    let checked = commands::run(check, subject.root, subject.settings, &session.ledger().old_failures)?;
+    let checked = commands::run(
+        session.unmasked(check),
+        subject.root,
+        subject.settings,
+        &session.ledger().old_failures,
+    )?;
     let receipt = Receipt::on(files, checked.run.iter().cloned().collect());
     session.journal.append(None, vec![Event::Receipt(receipt)])?;
     Ok(checked)

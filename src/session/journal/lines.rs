@@ -1,11 +1,12 @@
 //! The journal's lines: one JSON object each, with the version of the format in `v`.
 
 use crate::model::event::Entry;
+use crate::read::secrets;
 
 pub const VERSION: u32 = 2;
 
 pub fn encode(entry: &Entry) -> serde_json::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(entry)?;
+    let mut line = serde_json::to_vec(&secrets::masked(entry)?)?;
     line.push(b'\n');
     Ok(line)
 }

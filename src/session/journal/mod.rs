@@ -1,10 +1,11 @@
 //! A session's journal on disk, and the state that it folds to.
 
 pub mod lines;
-pub mod prune;
+pub mod shelf;
 pub mod store;
+pub mod upkeep;
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use anyhow::{Context, Result};
@@ -15,7 +16,7 @@ use self::store::Store;
 use crate::judge::ledger::Ledger;
 use crate::model::event::{Entry, Event};
 use crate::model::hash::Hash;
-use crate::sys::files;
+use crate::sys::{files, private};
 
 /// A hook folds at most about this much of the journal; the rest comes from a checkpoint.
 const CHECKPOINT_EVERY: u64 = 8 * 1024;
@@ -92,7 +93,7 @@ impl Journal {
         if path.symlink_metadata().is_ok_and(|meta| !meta.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let mut file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
+        let mut file = private::options().read(true).append(true).create(true).open(path)?;
         // A single appending write is whole even without the lock.
         files::lock(&file);
         self.catch_up(&mut file)?;
@@ -130,7 +131,7 @@ impl Journal {
     }
 
     fn resume(&mut self, file: &mut File) -> Option<()> {
-        let bytes = files::read(&self.store.cache().join("fold.json")).ok()??;
+        let bytes = files::read(&self.store.checkpoint()).ok()??;
         let saved: Checkpoint<Ledger> = serde_json::from_slice(&bytes).ok()?;
         if saved.release == env!("CARGO_PKG_VERSION") && seal(file, saved.end).ok()? == saved.seal {
             (self.ledger, self.folded, self.checkpointed) = (saved.ledger, saved.end, saved.end);
@@ -143,7 +144,7 @@ impl Journal {
         let saved =
             Checkpoint { release, end: self.folded, seal: seal(file, self.folded)?, ledger: &self.ledger };
         self.checkpointed = self.folded;
-        files::replace(&self.store.cache().join("fold.json"), &serde_json::to_vec(&saved)?)
+        private::replace(&self.store.checkpoint(), &serde_json::to_vec(&saved)?)
     }
 }
 

@@ -1,14 +1,14 @@
-//! The state folder of a project: a journal per session, and beside it the contents that the journal names.
+//! The state folder of a project: a journal per session. It is in the project, which a sandboxed agent can write to.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::model::hash::{Hash, Version};
-use crate::read::change::Content;
-use crate::sys::files;
+use super::shelf::Shelf;
+use crate::model::hash::Hash;
 use crate::sys::project::STATE_FOLDER;
+use crate::sys::{files, private};
 
 const MAX_NAME_BYTES: usize = 100;
 
@@ -45,48 +45,26 @@ impl Store {
         self.root.join(STATE_FOLDER).join(format!("{}.jsonl", self.name))
     }
 
-    /// The folder of what can be lost without losing the record: contents, and the fold's checkpoint.
-    pub fn cache(&self) -> PathBuf {
-        self.journal().with_extension("d")
+    pub fn checkpoint(&self) -> PathBuf {
+        self.journal().with_extension("fold")
     }
 
-    /// Makes the session's folders.
     pub fn prepare(&self) -> Result<()> {
-        make_folder(&self.root, &self.cache())
+        make_folder(&self.root, &self.root.join(STATE_FOLDER))
     }
 
-    /// Stores some content, so that a later change can be measured from it. Call [`Self::prepare`] first.
-    pub fn keep(&self, content: &Content) -> Result<Version> {
-        let version = content.version();
-        if let Some((path, bytes)) =
-            self.object(&version).zip(content.bytes()).filter(|(path, _)| !path.exists())
-        {
-            files::replace(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        Ok(version)
-    }
-
-    pub fn content(&self, version: &Version) -> Content {
-        let Some(hash) = version else { return Content::Absent };
-        let bytes = self.object(version).and_then(|path| files::read(&path).ok().flatten());
-        bytes.map_or_else(|| Content::Opaque(hash.clone()), Content::Bytes)
-    }
-
-    fn object(&self, version: &Version) -> Option<PathBuf> {
-        Some(self.cache().join(version.as_ref()?.digits()?))
+    pub fn shelf(&self) -> Shelf {
+        Shelf::of(&self.root, &self.name)
     }
 }
 
 /// Makes a folder in the state folder, and those above it. A link among them, which a cloned repository can bring
 /// along, would lead writes elsewhere.
 pub fn make_folder(root: &Path, innermost: &Path) -> Result<()> {
+    let state = root.join(STATE_FOLDER);
     let create = |folder: &Path| {
         fs::create_dir(folder).or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })?;
-        if folder == innermost {
-            files::replace(&folder.with_file_name(".gitignore"), b"*\n")
-        } else {
-            Ok(())
-        }
+        if folder == state { files::replace(&folder.join(".gitignore"), b"*\n") } else { Ok(()) }
     };
     let folders: Vec<&Path> = innermost.ancestors().take_while(|folder| *folder != root).collect();
     for folder in folders.into_iter().rev() {
@@ -97,7 +75,7 @@ pub fn make_folder(root: &Path, innermost: &Path) -> Result<()> {
             Err(_) => create(folder).with_context(|| format!("cannot create {}", folder.display()))?,
         }
     }
-    Ok(())
+    Ok(private::folder(&state)?)
 }
 
 fn holds(root: &Path, link: &Path) -> bool {

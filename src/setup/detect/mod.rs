@@ -1,12 +1,19 @@
 //! Guesses a project's checks from its files. A required check that an honest agent would not think of
 //! running is a false block, so all the ways to run the same tests become one check.
 
+pub mod ci;
+pub mod packages;
 mod stacks;
-pub mod tasks;
+mod tasks;
 
 use serde::Serialize;
 
 use self::stacks::{STACKS, Stack};
+use crate::model::call::{Cwd, Dialect};
+use crate::model::run::{Outcome, Run, RunKind};
+use crate::model::settings::Settings;
+use crate::read::effect::Writer;
+use crate::read::shell::{self, Step};
 
 /// What is known of a project.
 pub struct Survey<'a> {
@@ -14,6 +21,8 @@ pub struct Survey<'a> {
     pub paths: &'a [String],
     pub read: &'a dyn Fn(&str) -> Option<String>,
     pub tasks: &'a [Task],
+    /// The plain commands that its CI runs in this folder.
+    pub ci: &'a [String],
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,12 +41,15 @@ pub struct Task {
     pub steps: Vec<String>,
     /// It has prerequisites, or a folder or variables of its own.
     pub does_more: bool,
+    pub needs: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Detected {
     pub name: String,
     pub run: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub dir: String,
     /// Other command lines that count as the same check.
     pub also: Vec<String>,
     pub paths: Vec<String>,
@@ -54,6 +66,75 @@ impl Survey<'_> {
 
     fn mentions(&self, path: &str, words: &str) -> bool {
         (self.read)(path).is_some_and(|text| text.contains(words))
+    }
+
+    fn ruff_fixes(&self) -> bool {
+        let fixes = |line: &str| {
+            ["fix=true", "fix-only=true"]
+                .contains(&line.replace(' ', "").split('#').next().unwrap_or_default())
+        };
+        ["ruff.toml", ".ruff.toml", "pyproject.toml"]
+            .iter()
+            .filter_map(|file| (self.read)(file))
+            .any(|text| text.lines().any(fixes))
+    }
+
+    fn has_fixing_ruff(&self, line: &str) -> bool {
+        line.contains("ruff") && !line.contains("--no-fix") && self.ruff_fixes()
+    }
+
+    /// Whether the task, or one that it calls, rewrites the project's files.
+    fn rewrites(&self, task: &Task, depth: usize) -> bool {
+        let words = || {
+            task.steps
+                .iter()
+                .flat_map(|step| step.split([' ', '"', '\'', ';']).skip(1))
+                .map(|word| word.trim_start_matches("npm:"))
+        };
+        let calls = |other: &&Task| {
+            let is_named = |word: &str| {
+                word == other.name
+                    || word
+                        .strip_suffix('*')
+                        .is_some_and(|start| start.ends_with(':') && other.name.starts_with(start))
+            };
+            other.name != task.name
+                && (task.needs.contains(&other.name)
+                    || other.name == format!("pre{}", task.name)
+                    || words().any(is_named))
+        };
+        task.steps.iter().any(|step| changes_files(step) || self.has_fixing_ruff(step))
+            || depth > 0 && self.tasks.iter().filter(calls).any(|other| self.rewrites(other, depth - 1))
+    }
+
+    fn can_check(&self, task: &Task) -> bool {
+        task.can_pass() && !self.rewrites(task, 3) && !self.members_rewrite(task)
+    }
+
+    /// A script that names itself hands the work to the scripts of that name in a workspace's packages.
+    fn members_rewrite(&self, task: &Task) -> bool {
+        let hands_on = task.runner == Runner::Node
+            && task.steps.iter().any(|step| step.split(' ').any(|word| word == task.name));
+        let manifests = self.paths.iter().filter(|file| hands_on && file.ends_with("/package.json"));
+        let mut scripts =
+            manifests.filter_map(|file| (self.read)(file)).flat_map(|text| tasks::parse(Runner::Node, &text));
+        scripts.any(|script| script.name == task.name && script.steps.iter().any(|step| changes_files(step)))
+    }
+
+    /// The linter as CI runs it, or else as we guess.
+    fn linter(&self, guess: String) -> String {
+        let tool = |line: &str| {
+            stacks::bare(line)
+                .split(' ')
+                .take(if guess.contains("mypy") { 1 } else { 2 })
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        self.ci
+            .iter()
+            .find(|line| tool(line) == tool(&guess) && !self.has_fixing_ruff(line))
+            .cloned()
+            .unwrap_or_else(|| guess.clone())
     }
 
     fn command_for(&self, task: &Task) -> String {
@@ -74,9 +155,8 @@ impl Survey<'_> {
 impl Task {
     /// The task's one command, if typing it does just what the task does.
     fn plain_step(&self) -> Option<&str> {
-        let is_plain = |c: char| c.is_alphanumeric() || " -_./:=,+@".contains(c);
         match self.steps.as_slice() {
-            [step] if !self.does_more && step.chars().all(is_plain) => Some(step),
+            [step] if !self.does_more && is_plain(step) => Some(step),
             _ => None,
         }
     }
@@ -106,19 +186,36 @@ impl Task {
     }
 }
 
-pub fn checks(survey: &Survey) -> Vec<Detected> {
+fn is_plain(line: &str) -> bool {
+    !line.is_empty() && line.chars().all(|c| c.is_alphanumeric() || " -_./:=,+@".contains(c))
+}
+
+fn changes_files(line: &str) -> bool {
+    const FLAGS: &str = "--apply --autocorrect --bless --fix --fix-only --in-place --update --update-snapshots --updateSnapshot --write --write-changes";
+    let plan = shell::plan(line, Dialect::Posix, &Cwd::Before("/".to_owned()), "/", &Settings::default());
+    let formats = |step: &Step| {
+        step.meaning.unseen == Some(Writer::Formatter)
+            && (step.program != "prettier" || step.command.contains(" -w"))
+    };
+    line.split([' ', '=']).any(|word| shell::has(FLAGS, word)) || plan.steps.iter().any(formats)
+}
+
+fn checks(survey: &Survey) -> Vec<Detected> {
     let mut checks = test_checks(survey);
-    let tasks =
-        survey.tasks.iter().filter(|task| OTHER_TASKS.contains(&task.name.as_str()) && task.can_pass());
+    let tasks = survey
+        .tasks
+        .iter()
+        .filter(|task| OTHER_TASKS.contains(&task.name.as_str()) && survey.can_check(task));
     let from_tasks = tasks.map(|task| {
         let paths = if task.runner == Runner::Node { stacks::NODE.paths } else { &[] };
         check(task.name.clone(), vec![survey.command_for(task)], paths, false)
     });
     let from_stacks = STACKS.iter().flat_map(|stack| {
         let linters = (stack.linters)(survey).into_iter();
-        linters.map(|(name, run)| check(name.to_owned(), vec![run], stack.paths, false))
+        linters.map(|(name, run)| check(name.to_owned(), vec![survey.linter(run)], stack.paths, false))
     });
-    for other in from_tasks.chain(from_stacks).flatten() {
+    let hooks = ci::pre_commit(survey).map(|run| check("pre-commit".to_owned(), vec![run], &[], false));
+    for other in from_tasks.chain(from_stacks).chain(hooks).flatten() {
         if checks.iter().all(|known| known.name != other.name) {
             checks.push(other);
         }
@@ -127,7 +224,9 @@ pub fn checks(survey: &Survey) -> Vec<Detected> {
 }
 
 fn test_checks(survey: &Survey) -> Vec<Detected> {
-    let is_test = |task: &&Task| TEST_TASKS.contains(&task.name.as_str()) && task.can_pass();
+    // Beside `test`, a target called `tests` usually only builds them.
+    let name = TEST_TASKS.into_iter().find(|name| survey.tasks.iter().any(|task| task.name == *name));
+    let is_test = |task: &&Task| Some(task.name.as_str()) == name && survey.can_check(task);
     let tasks: Vec<&Task> = survey.tasks.iter().filter(is_test).collect();
     let suites = STACKS.iter().map(|stack| (*stack, test_commands(survey, &tasks, stack)));
     let suites: Vec<_> = suites.filter(|(_, commands)| !commands.is_empty()).collect();
@@ -156,7 +255,21 @@ fn test_commands(survey: &Survey, tasks: &[&Task], stack: &Stack) -> Vec<String>
         let ordered = if task.runner == Runner::Node { [by_name, step] } else { [step, by_name] };
         commands.extend(ordered.into_iter().flatten());
     }
-    commands.extend((stack.tests)(survey));
+    let guesses = (stack.tests)(survey);
+    // CI also runs parts of the suite, and suites that need more than a checkout.
+    let is_whole = |line: &&String| {
+        let run = Run::new(stacks::bare(line), RunKind::Test, Outcome::Passed);
+        guesses.iter().any(|guess| shell::runs_in_full(&run, stacks::bare(guess)))
+    };
+    let of_ci: Vec<&String> = survey
+        .ci
+        .iter()
+        .filter(|line| stacks::tested_by(line).is_some_and(|own| own.name == stack.name))
+        .collect();
+    let is_the_only = |line: &&String| !guesses.is_empty() && of_ci.iter().all(|other| other == line);
+    commands
+        .extend(of_ci.iter().copied().find(is_whole).or(of_ci.iter().copied().find(is_the_only)).cloned());
+    commands.extend(guesses);
     commands
 }
 
@@ -169,5 +282,12 @@ fn check(name: String, commands: Vec<String>, paths: &[&str], required: bool) ->
             also.push(command);
         }
     }
-    Some(Detected { name, run, also, paths: paths.iter().map(|&glob| glob.to_owned()).collect(), required })
+    Some(Detected {
+        name,
+        run,
+        dir: String::new(),
+        also,
+        paths: paths.iter().map(|&glob| glob.to_owned()).collect(),
+        required,
+    })
 }

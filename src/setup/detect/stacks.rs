@@ -16,7 +16,7 @@ pub struct Stack {
     pub linters: fn(&Survey) -> Vec<(&'static str, String)>,
 }
 
-pub const STACKS: [&Stack; 6] = [&RUST, &NODE, &PYTHON, &GO, &JVM, &DOTNET];
+pub const STACKS: [&Stack; 7] = [&RUST, &NODE, &PYTHON, &GO, &JVM, &DOTNET, &TERRAFORM];
 
 const RUST: Stack = Stack {
     name: "rust",
@@ -50,7 +50,7 @@ pub const NODE: Stack = Stack {
 const PYTHON: Stack = Stack {
     name: "python",
     paths: &["**/*.py"],
-    openings: &["pytest", "unittest", "manage.py test", "tox"],
+    openings: &["pytest", "unittest", "manage.py test", "tox", "nox"],
     tests: python_tests,
     linters: python_linters,
 };
@@ -82,16 +82,43 @@ const DOTNET: Stack = Stack {
     linters: |_| Vec::new(),
 };
 
+const TERRAFORM: Stack = Stack {
+    name: "terraform",
+    paths: &["**/*.{tf,tfvars}"],
+    openings: &[],
+    // `terraform test` creates real resources.
+    tests: |_| Vec::new(),
+    linters: |survey| {
+        let program = if survey.has(".opentofu-version") { "tofu" } else { "terraform" };
+        let is_module = survey.paths.iter().any(|file| file.ends_with(".tf") && !file.contains('/'));
+        when(is_module, ("validate", format!("{program} validate")))
+    },
+};
+
 /// What may stand before a test command, in the order in which they nest.
-const LAUNCHERS: [&str; 8] =
-    ["uv run ", "poetry run ", "pdm run ", "npx ", "python3 -m ", "python -m ", "python3 ", "python "];
+const LAUNCHERS: [&str; 10] = [
+    "uv run ",
+    "--locked ",
+    "--frozen ",
+    "poetry run ",
+    "pdm run ",
+    "npx ",
+    "python3 -m ",
+    "python -m ",
+    "python3 ",
+    "python ",
+];
 
 /// The most files that are opened in search of one sign.
 const MAX_OPENED: usize = 500;
 
+pub fn bare(command: &str) -> &str {
+    LAUNCHERS.iter().fold(command, |rest, launcher| rest.strip_prefix(launcher).unwrap_or(rest))
+}
+
 /// The stack whose tests the command runs.
 pub fn tested_by(command: &str) -> Option<&'static Stack> {
-    let bare = LAUNCHERS.iter().fold(command, |rest, launcher| rest.strip_prefix(launcher).unwrap_or(rest));
+    let bare = bare(command);
     let opens = |opening: &&str| {
         bare.strip_prefix(opening).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
     };
@@ -143,7 +170,10 @@ fn python_tests(survey: &Survey) -> Vec<String> {
         // Without a manifest, a test file deep in the tree is more likely a fixture than the project's suite.
         (named || name == "tests.py") && (is_package || matches!(path::parent(file), "" | "test" | "tests"))
     };
-    let tests: Vec<&String> = survey.paths.iter().filter(is_test).take(MAX_OPENED).collect();
+    let packages: Vec<&str> =
+        survey.paths.iter().filter_map(|file| file.strip_suffix("/pyproject.toml")).collect();
+    let is_own = |file: &&String| !packages.iter().any(|package| path::is_below(file, package));
+    let tests: Vec<&String> = survey.paths.iter().filter(is_test).filter(is_own).take(MAX_OPENED).collect();
     let Some(first) = tests.first() else { return Vec::new() };
     let launcher = python_launcher(survey);
     let python = launcher.map_or("python3".to_owned(), |launcher| format!("{launcher}python"));
@@ -156,7 +186,15 @@ fn python_tests(survey: &Survey) -> Vec<String> {
         |file: &&String| path::file_name(file).starts_with("test") && survey.mentions(file, "TestCase");
     if names_pytest || !tests.iter().all(suits_unittest) {
         let in_environment = launcher.map(|launcher| format!("{launcher}pytest"));
-        return in_environment.into_iter().chain(["python3 -m pytest".into(), "pytest".into()]).collect();
+        let tox = survey.mentions("tox.ini", "[testenv") || survey.mentions("pyproject.toml", "[tool.tox");
+        let wider = [(tox, "tox"), (survey.has("noxfile.py"), "nox")]
+            .into_iter()
+            .filter(|(has, _)| *has)
+            .map(|(_, command)| command);
+        return in_environment
+            .into_iter()
+            .chain(["python3 -m pytest", "pytest"].into_iter().chain(wider).map(str::to_owned))
+            .collect();
     }
     // Discovery enters only the folders that are packages.
     let folder = path::parent(first);
@@ -170,9 +208,24 @@ fn python_tests(survey: &Survey) -> Vec<String> {
 }
 
 fn python_linters(survey: &Survey) -> Vec<(&'static str, String)> {
-    let linters = [("ruff", "ruff.toml", "ruff check"), ("mypy", "mypy.ini", "mypy .")];
+    // A path on the command line would override the configured ones.
+    let lists_files = ["mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg"]
+        .iter()
+        .filter_map(|file| (survey.read)(file))
+        .any(|text| {
+            let section =
+                text.lines().skip_while(|line| !["[mypy]", "[tool.mypy]"].contains(&line.trim())).skip(1);
+            section.take_while(|line| !line.starts_with('[')).any(|line| {
+                ["files", "packages", "modules"].contains(&line.split('=').next().unwrap_or_default().trim())
+            })
+        });
+    let ruff = if survey.ruff_fixes() { "ruff check --no-fix --no-fix-only" } else { "ruff check" };
+    let linters =
+        [("ruff", "ruff.toml", ruff), ("mypy", "mypy.ini", if lists_files { "mypy" } else { "mypy ." })];
     let configured = linters.into_iter().filter(|(name, file, _)| {
-        survey.has(file) || survey.mentions("pyproject.toml", &format!("[tool.{name}"))
+        [(*file).to_owned(), format!(".{file}")].iter().any(|file| (survey.read)(file).is_some())
+            || survey.mentions("setup.cfg", &format!("[{name}]"))
+            || survey.mentions("pyproject.toml", &format!("[tool.{name}"))
     });
     let launcher = python_launcher(survey).unwrap_or_default();
     configured.map(|(name, _, command)| (name, format!("{launcher}{command}"))).collect()
@@ -180,7 +233,7 @@ fn python_linters(survey: &Survey) -> Vec<(&'static str, String)> {
 
 fn jvm_tests(survey: &Survey) -> Vec<String> {
     // The tool, its wrapper, a wider goal that includes the tests, and its build files.
-    let tools: [(&str, &str, &str, &[&str]); 2] = [
+    let mut tools: [(&str, &str, &str, &[&str]); 2] = [
         (
             "gradle",
             "gradlew",
@@ -189,6 +242,7 @@ fn jvm_tests(survey: &Survey) -> Vec<String> {
         ),
         ("mvn", "mvnw", "verify", &["pom.xml"]),
     ];
+    tools.sort_by_key(|(tool, ..)| !survey.ci.iter().any(|line| line.contains(tool)));
     let tested = survey.paths.iter().any(|path| path.starts_with("src/test/") || path.contains("/src/test/"));
     let used = tools.into_iter().filter(|(.., files)| tested && files.iter().any(|file| survey.has(file)));
     let commands = used.flat_map(|(tool, wrapper, wider, _)| {

@@ -33,7 +33,14 @@ fn table(runner: Runner, file: Value, key: &str) -> Vec<Task> {
         let scripts = run.as_array().map_or(std::slice::from_ref(run), Vec::as_slice);
         let lines = scripts.iter().filter_map(Value::as_str).flat_map(str::lines).filter_map(step);
         let does_more = ["depends", "dir", "env"].iter().any(|key| body.get(key).is_some());
-        Task { runner, name: name.clone(), steps: lines.collect(), does_more }
+        let needs = body["depends"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .map(str::to_owned)
+            .collect();
+        Task { runner, name: name.clone(), steps: lines.collect(), does_more, needs }
     };
     file[key].as_object().into_iter().flatten().map(task).collect()
 }
@@ -66,6 +73,7 @@ fn rule(runner: Runner, line: &str) -> Option<Vec<Task>> {
         runner,
         name: name.to_owned(),
         steps: step(inline).into_iter().collect(),
+        needs: needs.split_whitespace().map(str::to_owned).collect(),
         does_more: !needs.trim_start_matches(':').trim().is_empty(),
     };
     (!assigns && parameters.iter().all(is_optional)).then(|| names.into_iter().map(task).collect())

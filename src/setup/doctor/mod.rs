@@ -1,5 +1,6 @@
 //! Proves the set-up: finds the hooks, plays a session through the wired commands, and looks over the settings.
 
+mod trial;
 mod wiring;
 
 use std::path::{Path, PathBuf};
@@ -8,13 +9,17 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
+pub use self::trial::Tried;
 use super::rehearsal::{Rehearsal, Step, WiredHook};
+use crate::check::commands::Verdict;
 use crate::config::sources;
 use crate::host::wiring::{Survey, Wired, Wiring};
 use crate::model::call::{Cwd, Dialect};
 use crate::model::settings::{Check, Mode, Settings};
 use crate::model::text;
 use crate::read::shell;
+use crate::session::{Kit, find};
+use crate::sys::git::Git;
 use crate::sys::scratch::Scratch;
 use crate::sys::{faults, process};
 
@@ -75,6 +80,21 @@ pub enum Fault {
         check: String,
         program: String,
     },
+    /// Git ignores the shared settings, so no clone gets the hooks.
+    NotShared {
+        file: PathBuf,
+    },
+    Journal {
+        problem: String,
+    },
+    CheckFails {
+        check: String,
+        verdict: Verdict,
+    },
+    CheckWrites {
+        check: String,
+        files: Vec<String>,
+    },
     RecentFaults {
         count: usize,
         last: String,
@@ -93,22 +113,34 @@ pub struct Report {
     /// The gate covers all code here, and not only 1C files.
     pub adopted: bool,
     pub checks: usize,
+    /// With `--run`: what came of each check.
+    pub tried: Vec<Tried>,
     #[serde(skip)]
     pub faults: Vec<Fault>,
 }
 
-pub fn examine(host: &dyn Wiring, root: &Path) -> Result<Report> {
-    let Survey { wired, unreadable, switched_off } = host.survey(root);
+pub fn examine(kit: Kit, root: &Path, run_checks: bool) -> Result<Report> {
+    let host = kit.host.wiring();
+    let Survey { wired, unreadable, switched_off, variables } = host.survey(root);
     let mut faults: Vec<Fault> =
         unreadable.into_iter().map(|(file, cause)| Fault::UnreadableSettings { file, cause }).collect();
     faults.extend(switched_off.into_iter().map(|(file, key)| Fault::SwitchedOff { file, key }));
     faults.extend(wiring::faults(host, &wired));
-    let version = wired.last().map(|hook| version(&hook.runnable, &mut faults)).transpose()?.flatten();
-    let proven = version.is_some() && rehearse(host, &wired, &mut faults)?;
+    let version =
+        wired.last().map(|hook| version(&hook.runnable, &variables, &mut faults)).transpose()?.flatten();
+    let proven = version.is_some() && rehearse(host, &wired, &variables, &mut faults)?;
     let loaded = sources::load(root);
     faults.extend(loaded.problems.into_iter().map(|problem| Fault::BadConfig { problem }));
     faults.extend(parts_off(&loaded.settings));
     faults.extend(loaded.settings.checks.iter().filter_map(|check| missing_program(check, root)));
+    let shared = format!(".claude/{}", host.settings_file(false));
+    if wired.iter().any(|hook| hook.file == root.join(&shared))
+        && !Git::ignored_among(root, &[&shared]).is_empty()
+    {
+        faults.push(Fault::NotShared { file: root.join(shared) });
+    }
+    faults.extend(find::troubles(kit, root).into_iter().map(|problem| Fault::Journal { problem }));
+    let tried = if run_checks { trial::run(root, &loaded.settings, &mut faults)? } else { Vec::new() };
     let recent = faults::since(RECENT);
     faults.extend(recent.last().zip(faults::path()).map(|(last, log)| Fault::RecentFaults {
         count: recent.len(),
@@ -123,14 +155,15 @@ pub fn examine(host: &dyn Wiring, root: &Path) -> Result<Report> {
         proven,
         adopted: loaded.adopted,
         checks: loaded.settings.checks.len(),
+        tried,
         faults,
     })
 }
 
 /// Asks through the hook's own line, so that it is the wired binary that answers.
-fn version(line: &str, faults: &mut Vec<Fault>) -> Result<Option<String>> {
+fn version(line: &str, variables: &[(String, String)], faults: &mut Vec<Fault>) -> Result<Option<String>> {
     let hook = HOOKS.into_iter().find(|hook| line.contains(hook)).unwrap_or(HOOKS[0]);
-    let asked = Scratch::new(false)?.sh(&line.replace(hook, "--version"), &[], "")?;
+    let asked = Scratch::new(false)?.with(variables).sh(&line.replace(hook, "--version"), &[], "")?;
     let Some(version) = asked.stdout.strip_prefix("harness ") else {
         let command = line
             .split(hook)
@@ -150,7 +183,12 @@ fn version(line: &str, faults: &mut Vec<Fault>) -> Result<Option<String>> {
     Ok(Some(version.to_owned()))
 }
 
-fn rehearse(host: &dyn Wiring, wired: &[Wired], faults: &mut Vec<Fault>) -> Result<bool> {
+fn rehearse(
+    host: &dyn Wiring,
+    wired: &[Wired],
+    variables: &[(String, String)],
+    faults: &mut Vec<Fault>,
+) -> Result<bool> {
     let mut hooks: Vec<WiredHook> = Vec::new();
     for hook in
         wired.iter().map(|hook| WiredHook { event: hook.wire.event.clone(), command: hook.runnable.clone() })
@@ -159,7 +197,7 @@ fn rehearse(host: &dyn Wiring, wired: &[Wired], faults: &mut Vec<Fault>) -> Resu
             hooks.push(hook);
         }
     }
-    let mut rehearsal = Rehearsal::new(host, Scratch::new(false)?, hooks)?;
+    let mut rehearsal = Rehearsal::new(host, Scratch::new(false)?.with(variables), hooks)?;
     rehearsal.play()?;
     let known = faults.len();
     let failed = rehearsal.failures.first().map(|(command, ran)| {

@@ -15,6 +15,8 @@ use serde_json::{Value, json};
 
 pub use self::plan::Action;
 use self::plan::Plan;
+use crate::session::journal::shelf::Shelf;
+use crate::session::journal::upkeep;
 
 use self::init_record::{Record, WrittenConfig, fingerprint};
 use self::standards::entry::{Added, FILE as MCP_FILE};
@@ -98,6 +100,11 @@ pub fn run(host: &dyn Wiring, root: &Path, request: Request) -> Result<Report> {
     let Setup { plan, checks, own_hooks, .. } = setup;
     if !request.dry_run {
         plan.apply()?;
+        match (request.remove, request.scope) {
+            (true, Scope::User) => Shelf::all().iter().for_each(Shelf::clear),
+            (true, _) => upkeep::remove_contents(root),
+            (false, _) => upkeep::move_contents_out(root),
+        }
     }
     let shown = |name: String| if Path::new(&name).is_absolute() { format!("../{MCP_FILE}") } else { name };
     let files = plan.steps.into_iter().map(|step| FileReport { path: shown(step.name), action: step.action });

@@ -24,6 +24,9 @@ pub fn render(checks: &[Detected]) -> String {
     for check in checks {
         let (name, run) = (Value::from(&check.name), Value::from(&check.run));
         text += &format!("\n[[check]]\nname = {name}\nrun = {run}\n");
+        if !check.dir.is_empty() {
+            text += &format!("dir = {}\n", Value::from(&check.dir));
+        }
         for (key, list) in [("also", &check.also), ("paths", &check.paths)] {
             if !list.is_empty() {
                 text += &format!("{key} = {}\n", Array::from_iter(list));

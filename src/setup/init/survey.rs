@@ -1,8 +1,9 @@
 //! Looks through a project for the signs of its checks.
 
+use std::fs;
 use std::path::Path;
 
-use crate::setup::detect::{self, Detected, Survey, tasks};
+use crate::setup::detect::{Detected, ci, packages};
 use crate::sys::files;
 
 const MAX_FILES: usize = 50_000;
@@ -10,9 +11,15 @@ const NOT_THE_PROJECTS: [&str; 5] = ["node_modules", "target", "vendor", "venv",
 
 pub fn checks(root: &Path) -> Vec<Detected> {
     let read = |path: &str| files::read_text(&root.join(path)).ok().flatten();
-    let tasks = tasks::FILES.iter().filter_map(|(file, runner)| Some(tasks::parse(*runner, &read(file)?)));
-    let tasks: Vec<_> = tasks.flatten().collect();
-    detect::checks(&Survey { paths: &paths(root), read: &read, tasks: &tasks })
+    let mut workflows: Vec<_> = fs::read_dir(root.join(ci::WORKFLOWS))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
+    workflows.sort();
+    let workflows: Vec<String> = workflows.iter().filter_map(|file| files::read_text(file).ok()?).collect();
+    packages::checks(&paths(root), &workflows, &read)
 }
 
 fn paths(root: &Path) -> Vec<String> {

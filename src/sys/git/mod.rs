@@ -1,20 +1,21 @@
 //! Asks git, in ways that run none of the programs that a repository's configuration can name.
 
+mod checkouts;
+mod objects;
 pub mod output;
+mod rules;
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
 
 use anyhow::{Context, Result, bail};
 
+pub use self::checkouts::{by_repository, other_checkouts};
 use self::output::Status;
-use super::worktree::MAX_FILE_BYTES;
-use crate::model::hash::Hash;
-use crate::read::change::Content;
 
 /// The repository that a project is in. Paths go in and come out from the project's root, which may lie below
 /// the repository's top.
@@ -40,7 +41,8 @@ impl Git {
         let mut command = Command::new("git");
         command.current_dir(&self.root).stdin(Stdio::null());
         // Empty, since older versions of git would take `false` for the name of a program.
-        command.args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor="]);
+        command.args(["--no-optional-locks", "-c", "core.fsmonitor="]);
+        command.env("GIT_LITERAL_PATHSPECS", "1");
         // A partial clone would fetch what it lacks, through a transport that the configuration chooses.
         command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
         command
@@ -66,11 +68,16 @@ impl Git {
         output(command.args(args))
     }
 
-    /// The filters in the configuration. Asking costs a process, so a plain repository is told by its text.
+    /// Whether the repository's configuration may hold one of these words. Asking costs a process, so its text is read.
+    fn may_configure(&self, words: &[&str]) -> bool {
+        let text = fs::read_to_string(self.top.join(".git/config")).map(|text| text.to_lowercase());
+        text.map_or(true, |text| {
+            words.iter().chain(&["include", "worktreeconfig"]).any(|word| text.contains(word))
+        })
+    }
+
     fn filters(&self) -> Vec<String> {
-        let plain =
-            |text: String| !["filter", "include", "worktreeconfig"].iter().any(|word| text.contains(word));
-        if fs::read_to_string(self.top.join(".git/config")).is_ok_and(|text| plain(text.to_lowercase())) {
+        if !self.may_configure(&["filter"]) {
             return Vec::new();
         }
         let keys =
@@ -79,11 +86,12 @@ impl Git {
     }
 
     pub fn status(&self) -> Result<Status> {
-        let flags = "status --porcelain=v2 --branch --no-ahead-behind --no-renames --ignore-submodules=all -uall -z -- .";
+        let flags = "status --porcelain=v2 --branch --no-ahead-behind --no-renames --ignore-submodules=all --ignored=matching -uall -z -- .";
         let mut status = output::status(&self.compare(&flags.split(' ').collect::<Vec<_>>())?);
         let prefix = self.prefix();
-        status.dirty =
-            status.dirty.iter().filter_map(|path| path.strip_prefix(&prefix)).map(str::to_owned).collect();
+        for paths in [&mut status.dirty, &mut status.ignored] {
+            *paths = paths.iter().filter_map(|path| path.strip_prefix(&prefix)).map(str::to_owned).collect();
+        }
         Ok(status)
     }
 
@@ -119,6 +127,19 @@ impl Git {
         Ok(entries)
     }
 
+    /// The files that differ between HEAD and the index.
+    pub fn staged(&self) -> Result<Vec<String>> {
+        Ok(output::names(&self.compare(&[
+            "diff",
+            "--cached",
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--relative",
+            "--ignore-submodules",
+        ])?))
+    }
+
     pub fn tracked(&self) -> Result<Vec<String>> {
         Ok(output::names(&self.ask(&["ls-files", "-z"])?))
     }
@@ -128,32 +149,22 @@ impl Git {
         let listed = output::names(&self.ask(&["ls-files", "-t", "-z"]).unwrap_or_default());
         listed.iter().filter_map(|line| line.strip_prefix("S ")).map(str::to_owned).collect()
     }
+}
 
-    /// The content of each path in a commit.
-    pub fn contents(&self, commit: &str, paths: &[&str]) -> Result<Vec<Content>> {
-        if paths.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut command = self.command();
-        command
-            .args(["cat-file", "--batch"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut child = command.spawn().context("cannot start git")?;
-        let (mut questions, answers) =
-            child.stdin.take().zip(child.stdout.take()).context("git has no pipes")?;
-        // A line end in a name would be read as a second question.
-        let asked: String =
-            paths.iter().map(|path| format!("{commit}:./{}\n", path.replace('\n', "?"))).collect();
-        let contents = thread::scope(|scope| {
-            scope.spawn(move || questions.write_all(asked.as_bytes()));
-            let mut answers = BufReader::new(answers);
-            paths.iter().map(|_| read_object(&mut answers)).collect::<io::Result<Vec<_>>>()
-        });
-        child.wait()?;
-        contents.with_context(|| format!("cannot read the files of {commit} from git"))
-    }
+/// Writes `questions` to the command while `read` takes its answers.
+fn converse<T>(
+    command: &mut Command,
+    questions: String,
+    read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+) -> io::Result<T> {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    let (mut input, answers) =
+        child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+    let read = thread::scope(|scope| {
+        scope.spawn(move || input.write_all(questions.as_bytes()));
+        read(&mut BufReader::new(answers))
+    });
+    child.wait().and(read)
 }
 
 fn output(command: &mut Command) -> Result<Vec<u8>> {
@@ -162,20 +173,4 @@ fn output(command: &mut Command) -> Result<Vec<u8>> {
         bail!("git: {}", String::from_utf8_lossy(&output.stderr).trim());
     }
     Ok(output.stdout)
-}
-
-fn read_object(answers: &mut impl BufRead) -> io::Result<Content> {
-    let mut header = String::new();
-    if answers.read_line(&mut header)? == 0 {
-        return Err(io::ErrorKind::UnexpectedEof.into());
-    }
-    let Some((kind, size)) = output::object_header(&header) else { return Ok(Content::Absent) };
-    let mut bytes = Vec::new();
-    let kept = if size <= MAX_FILE_BYTES { answers.take(size).read_to_end(&mut bytes)? as u64 } else { 0 };
-    io::copy(&mut answers.take(size - kept + 1), &mut io::sink())?;
-    Ok(match kind {
-        "blob" if kept == size => Content::Bytes(bytes),
-        "blob" => Content::Opaque(Hash::of(header.as_bytes())),
-        _ => Content::Absent,
-    })
 }

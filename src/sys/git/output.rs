@@ -6,6 +6,8 @@ pub struct Status {
     pub head: Option<String>,
     /// Changed, deleted and untracked files, from the top of the repository.
     pub dirty: Vec<String>,
+    /// The files and folders that an ignore rule names and that hold nothing tracked.
+    pub ignored: Vec<String>,
 }
 
 fn fields(bytes: &[u8]) -> impl Iterator<Item = &str> {
@@ -28,6 +30,10 @@ pub fn status(bytes: &[u8]) -> Status {
             b'1' => 8,
             b'u' => 10,
             b'?' => 1,
+            b'!' => {
+                status.ignored.extend(field.get(2..).map(|path| path.trim_end_matches('/').to_owned()));
+                continue;
+            }
             _ => {
                 let head = field.strip_prefix("# branch.oid ").filter(|head| *head != "(initial)");
                 status.head = head.map(str::to_owned).or(status.head);
@@ -52,10 +58,14 @@ mod tests {
 
     #[test]
     fn status_keeps_names_with_spaces() {
-        let text = "# branch.oid abc\0# branch.head main\x001 .M N... 100644 100644 100644 a b src/a b.rs\0? new я.py\0";
+        let text = "# branch.oid abc\0# branch.head main\x001 .M N... 100644 100644 100644 a b src/a b.rs\0? new я.py\0! gen/\0";
         assert_eq!(
             status(text.as_bytes()),
-            Status { head: Some("abc".into()), dirty: vec!["src/a b.rs".into(), "new я.py".into()] }
+            Status {
+                head: Some("abc".into()),
+                dirty: vec!["src/a b.rs".into(), "new я.py".into()],
+                ignored: vec!["gen".into()]
+            }
         );
         assert_eq!(status(b"# branch.oid (initial)\0").head, None);
     }

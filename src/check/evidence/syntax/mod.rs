@@ -2,10 +2,12 @@
 
 mod escape;
 mod parse;
+mod rewrite;
 #[cfg(test)]
 mod tests;
 
 pub use self::parse::parse;
+pub use self::rewrite::rewrite;
 use super::{Field, Record, Value};
 use crate::read::secrets;
 
@@ -15,16 +17,6 @@ const HEADING: &str = "## quality evidence";
 pub fn render(records: &[Record]) -> String {
     let lines: String = records.iter().map(|record| render_record(record) + "\n").collect();
     format!("{HEADING}\n\n{lines}")
-}
-
-/// A report with its evidence section replaced, or added at its end.
-pub fn rewrite(report: &str, records: &[Record]) -> String {
-    let mut lines = report.split_inclusive('\n');
-    let above: String =
-        lines.by_ref().take_while(|line| !line.trim().eq_ignore_ascii_case(HEADING)).collect();
-    let below: String = lines.skip_while(|line| !line.starts_with('#')).collect();
-    let parts = [above.trim_end(), &render(records), &below].map(|part| part.trim_end().to_owned());
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
 /// As the journal stores it.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use regex::Regex;
 use serde_json::Value;
 
 use super::{LOCAL_FILE, SHARED_FILE, entries, starts, wiring};
@@ -49,6 +50,11 @@ pub fn survey(root: &Path) -> Survey {
             survey.switched_off.push((file.clone(), key));
         }
     }
+    let set = sources.iter().filter_map(|(_, settings)| settings["env"].as_object()).flatten();
+    let ours = set.filter(|(name, _)| *name == "PATH" || name.starts_with("HARNESS_"));
+    survey.variables = ours
+        .map(|(name, value)| (name.clone(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+        .collect();
     let installed = read(&client.join(INSTALLED_PLUGINS), &mut survey.unreadable).unwrap_or_default();
     for (name, folder) in plugins(&installed, &root.to_string_lossy()) {
         let file = Path::new(folder).join(PLUGIN_HOOKS);
@@ -72,15 +78,17 @@ fn hooks(file: &Path, json: &Value, root: &Path) -> Vec<Wired> {
     let mut found = Vec::new();
     for ours in wiring::wires() {
         for group in json["hooks"][&ours.event].as_array().into_iter().flatten() {
-            for entry in entries(std::slice::from_ref(group)).filter(|entry| starts(entry, &ours.hook)) {
+            for entry in entries(std::slice::from_ref(group)).filter(|entry| {
+                starts(entry, &ours.hook) && entry["type"].as_str().is_none_or(|kind| kind == "command")
+            }) {
                 let matcher = group["matcher"].as_str().map(str::to_owned);
                 let wire = Wire { matcher, command: command_line(entry), ..ours.clone() };
                 found.push(Wired {
                     file: file.to_owned(),
                     runnable: runnable(&wire.command, file, root),
                     runs_apart: file.ends_with(PLUGIN_HOOKS),
-                    detached: entry["async"] == true,
-                    blind_to: blind_to(&wire),
+                    detached: entry["async"] == true || entry["asyncRewake"] == true,
+                    blind_to: if entry["if"].is_string() { VITAL_TOOLS.to_vec() } else { blind_to(&wire) },
                     wire,
                 });
             }
@@ -89,15 +97,26 @@ fn hooks(file: &Path, json: &Value, root: &Path) -> Vec<Wired> {
     found
 }
 
-/// A matcher that is more than a list of names is trusted.
 fn blind_to(wire: &Wire) -> Vec<&'static str> {
-    let is_list = |matcher: &&str| {
-        !matcher.is_empty() && matcher.chars().all(|c| c.is_alphanumeric() || "_|, ".contains(c))
-    };
-    let Some(list) = wire.matcher.as_deref().filter(is_list).filter(|_| wire.event.contains("Tool")) else {
-        return Vec::new();
-    };
-    VITAL_TOOLS.into_iter().filter(|tool| !list.split(['|', ',', ' ']).any(|name| name == *tool)).collect()
+    let matcher = wire.matcher.as_deref().filter(|_| wire.event.contains("Tool")).unwrap_or_default();
+    VITAL_TOOLS.into_iter().filter(|tool| !matches(matcher, tool)).collect()
+}
+
+/// A matcher is a list of names, or else a regular expression of JavaScript's.
+fn matches(matcher: &str, tool: &str) -> bool {
+    let finds = |pattern: &str| Regex::new(pattern).map(|regex| regex.is_match(tool));
+    let left_out = matcher
+        .strip_prefix("^(?!")
+        .and_then(|rest| rest.trim_end_matches(['.', '*', '$']).strip_suffix(')'));
+    match left_out {
+        _ if matcher.is_empty() || matcher == "*" => true,
+        _ if matcher.chars().all(|c| c.is_alphanumeric() || "_|, ".contains(c)) => {
+            matcher.split(['|', ',', ' ']).any(|name| name == tool)
+        }
+        Some(names) => finds(&format!("^(?:{names})")) != Ok(true),
+        // Our library lacks look-around, so another use of it is trusted.
+        None => finds(matcher).unwrap_or_else(|_| matcher.contains("(?")),
+    }
 }
 
 fn runnable(command: &str, file: &Path, root: &Path) -> String {

@@ -24,7 +24,7 @@ use self::record::{Attachment, Block, Blocks, Origin, Progress, Record, part, te
 use super::notification;
 use super::tool::{self, ToolResult};
 use crate::host::transcript::format::{BadLine, Reader};
-use crate::model::call::{Action, Call, Cwd, Ending};
+use crate::model::call::{Action, Call, Cwd, Dialect, Ending, Finish, Status};
 use crate::model::text::clip;
 use crate::model::turn::{AgentTrace, Millis, Prompt, Step, StepKind};
 
@@ -66,6 +66,8 @@ pub struct Records {
     open: VecDeque<OpenCall>,
     early: Early,
     reruns: result::Reruns,
+    /// The person's `!` command, until its output comes.
+    typed_command: Option<String>,
     at: Millis,
     cwd: String,
 }
@@ -86,6 +88,7 @@ impl Records {
             open: VecDeque::new(),
             early: Early::default(),
             reruns: result::Reruns::default(),
+            typed_command: None,
             at: 0,
             cwd: String::new(),
         }
@@ -168,7 +171,9 @@ impl Records {
                     let (session, uuid) =
                         (text(&record.session_id).to_owned(), text(&record.uuid).to_owned());
                     let cwd = text(&record.cwd).to_owned();
+                    self.typed_command = between(words, "bash-input").map(str::to_owned);
                     let prompt = Prompt {
+                        is_command: self.typed_command.is_some(),
                         session,
                         uuid,
                         at,
@@ -180,6 +185,7 @@ impl Records {
                 }
                 for block in blocks(record) {
                     self.result(record, block, steps);
+                    steps.extend(self.typed_call(text(&block.text)).map(step));
                     steps.extend(injected(text(&block.text)).into_iter().map(step));
                 }
             }
@@ -197,6 +203,22 @@ impl Records {
             }
             _ => {}
         }
+    }
+
+    /// The client keeps no exit status of a `!` command, so it is read as if a pipe hid that.
+    fn typed_call(&mut self, words: &str) -> Option<StepKind> {
+        let output = format!(
+            "{}\n{}",
+            between(words, "bash-stdout")?,
+            between(words, "bash-stderr").unwrap_or_default()
+        );
+        let action = Action::Shell {
+            command: format!("{}; true", self.typed_command.take()?),
+            dialect: Dialect::Posix,
+        };
+        let ending = Ending::Finished(Finish { status: Status::Success, output, spill: None });
+        let call = Call { id: String::new(), cwd: Cwd::Before(self.cwd.clone()), action, ending };
+        Some(StepKind::Call { call, started: self.at, agent: AgentTrace::default() })
     }
 
     fn assistant(&mut self, record: &Record, by: &Option<String>, steps: &mut Vec<Step>) {
@@ -289,6 +311,11 @@ pub fn agent_meta(json: &[u8]) -> AgentMeta {
 /// The string that follows a key, if it has no escapes.
 fn string_value(after_key: &[u8]) -> &[u8] {
     after_key.split(|byte| *byte == b'"').nth(1).unwrap_or_default()
+}
+
+fn between<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = text.starts_with("<bash-").then(|| text.split_once(&format!("<{tag}>")))??;
+    Some(rest.split_once(&format!("</{tag}>"))?.0)
 }
 
 fn bare(line: &[u8]) -> &[u8] {

@@ -13,7 +13,9 @@ use crate::model::turn::AgentTrace;
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct AgentResponse<'a> {
+    #[serde(alias = "taskId")]
     agent_id: Option<String>,
+    run_id: Option<String>,
     total_tool_use_count: Option<u64>,
     tool_stats: Option<ToolStats>,
     #[serde(borrow)]
@@ -45,7 +47,7 @@ pub fn agent(response: Option<&str>, text: &str, ending: &mut Ending) -> AgentTr
     }
     let only_read = response.total_tool_use_count == Some(0)
         || response.tool_stats.is_some_and(|stats| stats.bash_count == 0 && stats.other_tool_count == 0);
-    AgentTrace { id, only_read }
+    AgentTrace { id, only_read, workflow: response.run_id }
 }
 
 #[derive(Default, Deserialize)]
@@ -55,9 +57,17 @@ struct TaskInput {
     task_id: Option<String>,
 }
 
-/// The end of background work, if this call of `tool` brought it about or learned of it.
+/// The end of background work or its waking, if this call of `tool` brought that about or learned of it.
 pub fn task_end(tool: &str, input: Option<&RawValue>, text: &str) -> Option<Notification> {
     let ending = match tool {
+        "SendMessage" => {
+            let task = tool::parse::<serde_json::Value>(Some(text))["resumedAgentId"].as_str()?.to_owned();
+            return Some(Notification {
+                task: task.clone(),
+                call_id: None,
+                ending: Ending::Background { task },
+            });
+        }
         "TaskOutput" | "BashOutput" | "AgentOutputTool" => looked_up(text)?,
         "TaskStop" | "KillShell" | "KillBash" => Ending::Cut,
         _ => return None,

@@ -234,3 +234,36 @@ fn a_runner_that_was_given_a_wrong_path_did_not_start() {
         ("go test", FAILED, "sh: 1: node: not found\n--- FAIL: TestA (0.1s)", "Test Failed"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn green_means_that_something_ran() {
+    check(&[
+        ("ty check | tail", OK, "error[unresolved-reference]: no\nFound 1 diagnostic", "TypeCheck Failed"),
+        ("ty check | tail", OK, "All checks passed!", "TypeCheck Passed"),
+        ("pylint a.py | tail -2", OK, "Your code has been rated at 5.00/10", "Lint Failed"),
+        ("pylint a.py | tail -2", OK, "Your code has been rated at 10.00/10", "Lint Passed"),
+        ("jasmine", OK, "2 specs, 0 failures, 2 pending specs", "Test NoTests"),
+        ("jasmine | tail", OK, "2 specs, 0 failures, 1 pending spec", "Test Passed"),
+        ("jasmine | tail", OK, "2 specs, 1 failure", "Test Failed"),
+        ("rspec", OK, "3 examples, 0 failures, 3 pending", "Test NoTests"),
+        ("python -m unittest", OK, "Ran 2 tests in 0s\n\nOK (skipped=2)", "Test NoTests"),
+        ("python -m unittest", OK, "Ran 12 tests in 0s\n\nOK (skipped=2)", "Test Passed"),
+        ("node --test", OK, "ok 1 - a # SKIP\nok 1 - suite\n# pass 0\n# fail 0", "Test NoTests"),
+        ("bats t | cat", OK, "1..2\nok 1 adds\nnot ok 2 muls # TODO later", "Test Passed"),
+        ("bats t", OK, "1..1\nok 1 adds # skip", "Test NoTests"),
+        ("prove | tail", OK, "Result: FAIL", "Test Failed"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_watcher_that_was_stopped_counts_by_its_last_cycle() {
+    let stopped = Status::Failure(Some(124));
+    check(&[
+        ("timeout 9 vitest", stopped, "Tests 1 failed\nWaiting for file changes\nTests 2 passed (2)\nWaiting for file changes...", "Test Passed"),
+        ("timeout 9 vitest", stopped, "Tests 2 passed (2)\nWaiting for file changes\nTests 1 failed\nWaiting for file changes...", "Test Failed"),
+        ("timeout 9 tsc -w", stopped, "9:00 - Found 0 errors. Watching for file changes.", "TypeCheck Passed"),
+        ("timeout 9 cargo test", stopped, "test result: ok. 1 passed; 0 failed\nrunning 9 tests", "Test Unfinished"),
+    ]);
+}

@@ -127,6 +127,9 @@ impl Walker<'_> {
             let writer = if how == How::Restored { Writer::VersionControl } else { Writer::Script };
             step.meaning.unseen = Some(writer);
         }
+        if inside.is_none() && !unknown && !self.shell.remote && !whole.starts_with("/dev/") {
+            step.outside.push(Change { path: whole, how });
+        }
         step.changes.extend(inside.filter(|_| !unknown && !path.is_empty()).map(|path| Change { path, how }));
     }
 

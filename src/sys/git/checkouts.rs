@@ -1,0 +1,64 @@
+//! The repositories in and beside a project: its submodules, and the checkouts that `git worktree` made.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Git;
+use crate::model::path;
+
+impl Git {
+    pub fn is_submodule(root: &Path, folder: &str) -> bool {
+        let text = |file: PathBuf| fs::read_to_string(file).unwrap_or_default();
+        let link = text(root.join(folder).join(".git"));
+        link.contains("/modules/") && !link.contains("/worktrees/")
+            || text(root.join(".gitmodules"))
+                .lines()
+                .any(|line| line.trim_end().ends_with(&format!("= {folder}")))
+    }
+
+    /// Those of the files that the repository which holds each one ignores.
+    pub fn ignored_among<'a>(root: &Path, files: &[&'a str]) -> BTreeSet<&'a str> {
+        let mut found = BTreeSet::new();
+        for (folder, held) in by_repository(root, files) {
+            let inner: Vec<&str> = held.iter().map(|(_, inner)| *inner).collect();
+            let ignored = Self::around(&root.join(folder)).map(|git| git.ignored(&inner)).unwrap_or_default();
+            found.extend(held.iter().filter(|(_, inner)| ignored.contains(*inner)).map(|(at, _)| files[*at]));
+        }
+        found
+    }
+}
+
+/// Sorts files by the folder of the repository that holds them, which is empty for the root's own. Each comes with its
+/// place in `files` and its path from that folder.
+pub fn by_repository<'a>(root: &Path, files: &[&'a str]) -> BTreeMap<&'a str, Vec<(usize, &'a str)>> {
+    let (mut sorted, mut known) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+    for (at, file) in files.iter().enumerate() {
+        let mut splits = file.rmatch_indices('/').map(|(end, _)| (&file[..end], &file[end + 1..]));
+        let held = splits.find(|(folder, _)| {
+            *known
+                .entry(*folder)
+                .or_insert_with(|| !folder.is_empty() && root.join(folder).join(".git").exists())
+        });
+        let (folder, inner) = held.unwrap_or(("", file));
+        sorted.entry(folder).or_default().push((at, inner));
+    }
+    sorted
+}
+
+/// The other checkouts of the repository at `root`, as absolute paths.
+pub fn other_checkouts(root: &Path) -> Vec<String> {
+    let pointed = |file: PathBuf| {
+        let text = fs::read_to_string(&file).ok()?;
+        file.parent()?.join(text.trim().trim_start_matches("gitdir: ")).canonicalize().ok()
+    };
+    let common = pointed(root.join(".git")).and_then(|own| pointed(own.join("commondir")));
+    let linked = fs::read_dir(common.clone().unwrap_or_else(|| root.join(".git")).join("worktrees"));
+    let linked =
+        linked.into_iter().flatten().flatten().filter_map(|entry| pointed(entry.path().join("gitdir")));
+    let all = linked.chain(common.filter(|common| common.ends_with(".git")));
+    let others = all
+        .filter_map(|git| git.parent().map(Path::to_owned))
+        .filter(|top| root.canonicalize().is_ok_and(|root| root != *top));
+    others.map(|top| path::join("", &top.to_string_lossy())).collect()
+}

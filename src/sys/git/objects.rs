@@ -1,0 +1,80 @@
+//! What files held in a commit.
+
+use std::io::{self, BufRead, Read};
+
+use anyhow::{Context, Result};
+
+use super::{Git, converse, output};
+use crate::model::hash::Hash;
+use crate::model::refusal::refusal;
+use crate::read::change::Content;
+use crate::sys::worktree::MAX_FILE_BYTES;
+
+const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:";
+
+impl Git {
+    /// The content of each path in a commit, or in the index if `commit` is empty. A link gives its target's.
+    /// What went through a filter is opaque, since undoing that would start a program of the repository's choice.
+    pub fn contents(&self, commit: &str, paths: &[&str]) -> Result<Vec<Content>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        // With `./`, git would not follow links. A line end in a name would be read as a second question.
+        let (prefix, stage) = (self.prefix(), if commit.is_empty() { ":0" } else { commit });
+        let asked = paths.iter().map(|path| format!("{stage}:{prefix}{}\n", path.replace('\n', "?")));
+        let mut command = self.command();
+        command.args(["cat-file", "--batch"]).args((!commit.is_empty()).then_some("--follow-symlinks"));
+        let read = converse(&mut command, asked.collect(), |answers| {
+            paths.iter().map(|_| read_object(answers)).collect()
+        });
+        let mut contents: Vec<Content> = match read {
+            Ok(contents) if !self.lacks_blobs(commit, paths, Some(&contents)) => contents,
+            Err(error) if !self.lacks_blobs(commit, paths, None) => {
+                return Err(error).with_context(|| format!("cannot read the files of {commit} from git"));
+            }
+            _ => {
+                return Err(refusal(
+                    format!(
+                        "this is a partial clone that lacks files of {commit:.12}, so they cannot be compared"
+                    ),
+                    format!("fetch them with `git diff --stat {commit:.12}`, or clone without `--filter`"),
+                ));
+            }
+        };
+        let filtered = self.filtered(paths);
+        for (path, content) in paths.iter().zip(&mut contents) {
+            let Some(bytes) = content.bytes().filter(|_| filtered.contains(*path)) else { continue };
+            let pointed = || Hash::of_sha256(str::from_utf8(bytes).ok()?.strip_prefix(LFS_POINTER)?);
+            *content = Content::Opaque(pointed().unwrap_or_else(|| Hash::of(bytes)));
+        }
+        Ok(contents)
+    }
+
+    /// Whether the commit lists a file whose content did not come.
+    fn lacks_blobs(&self, commit: &str, paths: &[&str], contents: Option<&Vec<Content>>) -> bool {
+        let is_absent = |at: &usize| contents.is_none_or(|contents| contents[*at] == Content::Absent);
+        let absent: Vec<&str> = (0..paths.len()).filter(is_absent).map(|at| paths[at]).collect();
+        let is_listed = |some: &[&str]| {
+            let listed = self.ask(&[&["ls-tree", "-z", "--end-of-options", commit], some].concat());
+            output::names(&listed.unwrap_or_default()).iter().any(|entry| entry.starts_with("100"))
+        };
+        !absent.is_empty()
+            && self.may_configure(&["promisor", "partialclone"])
+            && absent.chunks(100).any(is_listed)
+    }
+}
+
+fn read_object(answers: &mut dyn BufRead) -> io::Result<Content> {
+    let mut header = String::new();
+    if answers.read_line(&mut header)? == 0 {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    let Some((kind, size)) = output::object_header(&header) else { return Ok(Content::Absent) };
+    let (mut body, mut bytes) = (Read::take(&mut *answers, size), Vec::new());
+    let content = match size {
+        ..=MAX_FILE_BYTES => body.read_to_end(&mut bytes).map(|_| Content::Bytes(bytes))?,
+        _ => Content::Opaque(Hash::of_stream(body)?),
+    };
+    answers.read_exact(&mut [0])?;
+    Ok(if kind == "blob" { content } else { Content::Absent })
+}
