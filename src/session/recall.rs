@@ -54,7 +54,7 @@ pub fn lost_turns(session: &mut Session, transcript: &Transcript, turn: &Turn, s
 /// Retells a transcript's ledger with the files as they are on disk. Each event comes with its place.
 fn events(session: &Session, told: &Ledger) -> Result<Vec<(u64, Event)>> {
     let unknown: Vec<_> =
-        told.pending().filter(|(path, _)| !session.ledger().files.contains_key(*path)).collect();
+        told.open().filter(|(path, _)| !session.ledger().files.contains_key(*path)).collect();
     let paths: Vec<&str> = unknown.iter().map(|(path, _)| path.as_str()).collect();
     let mut events = Vec::new();
     for ((path, file), committed) in unknown.into_iter().zip(Earlier::open(session, None).contents(&paths)?) {
@@ -67,11 +67,13 @@ fn events(session: &Session, told: &Ledger) -> Result<Vec<(u64, Event)>> {
         let Some(kind) = session.kind_of(path, &now).filter(|_| before.version() != now.version()) else {
             continue;
         };
-        events.push((file.since(), Event::Change(observe::describe(path.clone(), kind, &before, &now))));
+        // After a checkout the transcript cannot tell what is left of a change, and the disk can.
+        let at = if file.is_pending() { file.since() } else { file.changed_at };
+        events.push((at, Event::Change(observe::describe(path.clone(), kind, &before, &now))));
         if file.is_settled() {
             let reason = "on record before the journal was lost".to_owned();
             events.push((
-                file.since(),
+                at,
                 Event::Deferral(Deferral {
                     by: DeferredBy::Disclosure,
                     reason,

@@ -20,7 +20,9 @@ pub fn read(root: &Path, file: &str) -> Content {
         let mut bytes = Vec::new();
         match size {
             ..=MAX_FILE_BYTES => file.read_to_end(&mut bytes).map(|_| Some(Content::Bytes(bytes))),
-            ..=MAX_HASHED_BYTES => Hash::of_stream(BufReader::new(file)).map(Content::Opaque).map(Some),
+            _ if size <= MAX_HASHED_BYTES => {
+                Hash::of_stream(BufReader::new(file)).map(Content::Opaque).map(Some)
+            }
             _ => Ok(None),
         }
     });

@@ -93,6 +93,8 @@ fn a_journal_cut_in_mid_line_or_garbled_is_owned_up_to() {
 fn a_journal_that_was_removed_or_cannot_be_opened_is_owned_up_to() {
     let project = project(CHECK);
     let session = fixed(&project);
+    session.say("Shall I clean up?").is_silent();
+    session.prompt("Yes");
     session.bash("git clean -qfdx");
     project.harness(&["status"]).is(1, &["s1.jsonl was removed"]);
     session.say("That is all.").is(0, &["journal was removed"]);
