@@ -95,7 +95,7 @@ pub fn kind_of(
     } else if head.is_some_and(|head| is_contract_file(file, head)) {
         Some(Kind::Text)
     } else if file_kind::is_code(file)
-        || (file_kind::may_be_script(file) && head.is_some_and(|head| head.starts_with(b"#!")))
+        || (file_kind::may_open_as_a_script(file) && head.is_some_and(|head| head.starts_with(b"#!")))
     {
         Some(Kind::Code)
     } else {

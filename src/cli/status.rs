@@ -99,7 +99,7 @@ fn need(lack: &Lack) -> Option<Value> {
         }
         Lack::Acceptance { file } => json!({ "need": "acceptance", "file": file }),
         Lack::Repair(finding) => json!({ "need": "repair", "finding": finding }),
-        Lack::Release | Lack::Flaky(_) | Lack::Tests => return None,
+        Lack::Release | Lack::Truth(_) | Lack::Flaky(_) | Lack::Tests => return None,
     })
 }
 

@@ -60,8 +60,10 @@ fn block(Judged { verdict, assessment, .. }: &Judged) -> Option<String> {
         assessment.as_ref().filter(|it| it.mode == Mode::Strict && it.is_open()).map(|it| it.depth.class);
     let mut lines = Vec::new();
     // What the settings ask for is about the whole change, and names no file by itself.
-    if let Some((gap, assessment)) =
-        gaps.iter().find(|gap| !matches!(gap.lack, Lack::Run(_) | Lack::Repair(_))).zip(assessment.as_ref())
+    if let Some((gap, assessment)) = gaps
+        .iter()
+        .find(|gap| !matches!(gap.lack, Lack::Run(_) | Lack::Repair(_) | Lack::Truth(_)))
+        .zip(assessment.as_ref())
     {
         lines.push(format!(
             "Not verified: {} ({} by {}).",

@@ -31,9 +31,14 @@ pub fn err(text: &str) {
 }
 
 pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
-    // Inside a string, which is the only place where it can stand, this escape means the same.
-    encoded(&serde_json::to_string_pretty(&secrets::masked(value)?)?.replace("##[", "##\\u005b"));
+    json_lines(&serde_json::to_string_pretty(&secrets::masked(value)?)?);
     Ok(())
+}
+
+/// Prints a part of a JSON text whose values are masked already. Masking the text itself could eat a quote.
+pub fn json_lines(text: &str) {
+    // Inside a string, which is the only place where it can stand, this escape means the same.
+    encoded(&text.trim_end_matches('\n').replace("##[", "##\\u005b"));
 }
 
 /// The text with its control characters spelled out as JSON does, so that JSON stays valid.

@@ -1,7 +1,7 @@
 //! The words for a gap, shared by the block, the notices, `status` and `replay`.
 
 use super::KIT;
-use crate::judge::{Cause, Gap, Lack, Stance, Unbacked};
+use crate::judge::{Cause, Fact, Gap, Lack, Stance, Unbacked};
 use crate::model::class::Class;
 use crate::model::event::{Event, ReleasedBy};
 use crate::model::run::{Doubt, Run, RunKind};
@@ -32,8 +32,38 @@ pub fn cause(lack: &Lack) -> String {
         Lack::Repair(found) => {
             format!("{}:{}: {} [{}].", found.path, found.line, mask(&found.message), found.rule)
         }
+        Lack::Truth(refuted) => format!(
+            "The report says \"{}\", but {}.",
+            shown(&refuted.words).trim_end_matches('.'),
+            fact(&refuted.by)
+        ),
         Lack::Flaky(tests) => format!("Flaky: {} failed and then passed on the same code.", names(tests)),
         Lack::Tests => "No test ran on this change, though the project has tests.".to_owned(),
+    }
+}
+
+fn fact(fact: &Fact) -> String {
+    let failures = |run: &Run| {
+        if run.failures.is_empty() { String::new() } else { format!(" ({})", names(&run.failures)) }
+    };
+    match fact {
+        Fact::Idle => "this session has neither changed nor run anything".to_owned(),
+        Fact::Failed(run) => format!("{} failed{}", name(run), failures(run)),
+        Fact::Selection(run) => format!("only a selection ran: {}", name(run)),
+        Fact::Count(most) => format!("all runs together passed only {most}"),
+        Fact::NeverRan(kind) => format!(
+            "no {} has run in this session",
+            if *kind == RunKind::Lint { "linter" } else { "type checker" }
+        ),
+        Fact::Stub(function) => format!("`{}` only says that it is not implemented", shown(function)),
+        Fact::Refused { is_push } => format!("`git {}` failed", if *is_push { "push" } else { "commit" }),
+        Fact::Ci(run) => format!("{} last showed it pending or red", name(run)),
+        Fact::Eased(run, files) => format!(
+            "{} failed{} and passed only after {} changed, and no other code did",
+            name(run),
+            failures(run),
+            names(files)
+        ),
     }
 }
 
@@ -112,6 +142,10 @@ pub fn remedy(lack: &Lack, strict: Option<Class>) -> String {
         },
         Lack::Repair(found) if found.eased.is_some() => "Undo that, or say so in the report.".to_owned(),
         Lack::Repair(_) => or("Mend that".to_owned(), defer),
+        Lack::Truth(refuted) if matches!(refuted.by, Fact::Eased(..)) => {
+            "Undo that and mend the code, or say in the report what you changed there.".to_owned()
+        }
+        Lack::Truth(_) => "Make that true, or say what really happened.".to_owned(),
         Lack::Flaky(_) | Lack::Tests => String::new(),
     }
 }
@@ -128,7 +162,7 @@ pub fn told(Gap { lack, stance, files }: &Gap) -> String {
         (Lack::Repair(found), _) if found.eased.is_some() => {
             format!("A check was made easier: {}", cause(lack))
         }
-        (Lack::Repair(_) | Lack::Flaky(_) | Lack::Tests, _)
+        (Lack::Repair(_) | Lack::Truth(_) | Lack::Flaky(_) | Lack::Tests, _)
         | (Lack::Run(_), Stance::Denied | Stance::Unsaid) => cause(lack),
         (_, Stance::Admitted(words)) => {
             format!("Unverified: {}. The agent says: \"{}\"", names(files), shown(words))

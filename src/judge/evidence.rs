@@ -22,6 +22,8 @@ pub enum Cause {
     UnknownOutcome,
     /// It says that tests pass, and only something else ran on the present code.
     TestsNotRun,
+    /// Some other statement is untrue.
+    Refuted,
     /// The settings ask for more: a whole check, a verifier or a release.
     Policy,
 }
@@ -58,12 +60,20 @@ impl<'a> Evidence<'a> {
         let counts = |path: &str| !settings.gate.advises(path) || files.iter().any(|own| *own == path);
         let (mut fresh, mut stale, mut elsewhere) = (Vec::new(), Vec::new(), None);
         for ran in ledger.runs.iter().filter(|ran| !files.is_empty() && !ledger.is_at_work(&ran.agent)) {
-            match (ledger.is_fresh(ran, counts), files.iter().any(|file| reach::reaches(&ran.run, file))) {
+            match (
+                ledger.is_fresh(ran, counts),
+                files.iter().any(|file| {
+                    reach::reaches(&ran.run, file) && !reach::is_elsewhere(ledger, settings, &ran.run, file)
+                }),
+            ) {
                 (true, true) => fresh.push(&ran.run),
                 (true, false) => elsewhere = Some(&ran.run),
                 (false, true) if !is_recent || ran.at > ledger.turn_start => stale.push(ran),
                 (false, _) => {}
             }
+        }
+        if fresh.iter().all(|run| reach::is_an_old_build(run, &stale, &files)) {
+            fresh.clear();
         }
         Self { ledger, settings, files, fresh, stale, elsewhere }
     }
@@ -216,7 +226,11 @@ impl<'a> Evidence<'a> {
         let is_red_first = failed.is_some()
             && !gap.claim.is_about_tests()
             && self.files.iter().all(|file| file_kind::is_test(file) || self.settings.tests.covers(file));
-        owned.or_else(|| {
+        // A runner can fail with every test passed, and the report may say just that.
+        let is_all_told = failed.is_some_and(|run| run.failures.is_empty())
+            && report::mentions(&gap.claim.words, &[", but ", " but the "])
+            && report::mentions(&gap.claim.words, &["error", "exit", "fail"]);
+        owned.or(is_all_told.then(|| gap.claim.words.clone())).or_else(|| {
             Some(report::talk_of_failing(report.texts.first().filter(|_| is_red_first)?)?.to_owned())
         })
     }

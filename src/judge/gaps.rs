@@ -3,6 +3,7 @@
 use super::evidence::{Cause, Evidence, Unbacked};
 use super::ledger::{Ledger, ORIGINAL, Tracked};
 use super::report::{Report, admits};
+use super::statements::{self, Refuted};
 use crate::model::change::Kind;
 use crate::model::class::Class;
 use crate::model::finding::{Easing, Finding, Severity};
@@ -24,6 +25,8 @@ pub struct Case<'a> {
     pub edited_contract: Option<&'a str>,
     /// Asked rarely, since it may take a look at the whole project.
     pub has_tests: &'a dyn Fn() -> bool,
+    /// The new functions whose body only says that they are not implemented.
+    pub stubs: &'a dyn Fn() -> Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -58,6 +61,8 @@ pub enum Lack {
     Release,
     /// A fault of hygiene, or a check made easier.
     Repair(Finding),
+    /// A statement that the session shows to be untrue.
+    Truth(Box<Refuted>),
     Flaky(Vec<String>),
     /// Something backs a wide change, but no test does.
     Tests,
@@ -76,6 +81,15 @@ pub enum Stance {
 }
 
 impl Lack {
+    /// What the agent said, if it is about that.
+    pub fn words(&self) -> &str {
+        match self {
+            Self::Run(unbacked) => &unbacked.claim.words,
+            Self::Truth(refuted) => &refuted.words,
+            _ => "",
+        }
+    }
+
     /// In a few words, for the journal.
     pub fn summary(&self) -> String {
         match self {
@@ -91,6 +105,7 @@ impl Lack {
             Self::Acceptance { file } => format!("edited after its acceptance: {file}"),
             Self::Release => "strict mode: not released".to_owned(),
             Self::Repair(finding) => finding.identity(),
+            Self::Truth(refuted) => format!("untrue: {}", text::clip(&refuted.words, 120)),
             Self::Flaky(tests) => format!("flaky: {}", text::list(tests, 3)),
             Self::Tests => "no test ran".to_owned(),
         }
@@ -135,6 +150,12 @@ pub fn gaps(case: &Case, report: &Report) -> Vec<Gap> {
                 files: pending.map(|(path, _)| (*path).clone()).collect(),
             });
         }
+    }
+    // One thing is enough to say of a report whose change has not run.
+    if gaps.iter().all(|gap| gap.stance != Stance::Denied || !matches!(gap.lack, Lack::Run(_))) {
+        let untrue =
+            |refuted| Gap { lack: Lack::Truth(Box::new(refuted)), stance: Stance::Denied, files: Vec::new() };
+        gaps.extend(statements::refuted(case, report).into_iter().map(untrue));
     }
     gaps.extend(case.findings.iter().filter_map(|finding| of_a_finding(case.ledger, report, finding)));
     gaps

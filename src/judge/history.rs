@@ -54,6 +54,7 @@ impl History {
             findings: &[],
             edited_contract: None,
             has_tests: &|| false,
+            stubs: &Vec::new,
         };
         let gaps = gaps(&case, &report);
         let verdict = answer(&case, &report, gaps.clone(), blocked);

@@ -12,6 +12,7 @@ pub mod history;
 pub mod ledger;
 mod reach;
 mod report;
+mod statements;
 #[cfg(test)]
 mod tests;
 pub mod transcript;
@@ -21,3 +22,4 @@ pub use self::evidence::{Cause, Unbacked, open_failures};
 pub use self::gaps::{Case, Gap, Lack, Stance, gaps, mode};
 pub use self::ledger::Ledger;
 pub use self::report::{Report, admits};
+pub use self::statements::Fact;

@@ -1,8 +1,10 @@
 //! Which files a run can say anything about.
 
+use super::ledger::{Ledger, Ran};
 use crate::model::path;
 use crate::model::run::{Run, RunKind};
-use crate::read::shell::{UNKNOWN, has, words};
+use crate::model::settings::{Check, Settings};
+use crate::read::shell::{self, UNKNOWN, has, words};
 
 /// Programs, and the extensions of their language.
 const LANGUAGES: &[(&str, &str)] = &[
@@ -56,4 +58,36 @@ pub fn is_in_another_language(run: &Run, file: &str) -> bool {
     let extension = path::extension(file);
     let other = LANGUAGES.iter().position(|(_, extensions)| has(extensions, &extension));
     own.zip(other).is_some_and(|(own, other)| own != other)
+}
+
+/// Whether the run is known to be about other code: by the settings another package's check, or made outside the
+/// checkout that holds the change.
+pub fn is_elsewhere(ledger: &Ledger, settings: &Settings, run: &Run, file: &str) -> bool {
+    let tracked = &ledger.files[file];
+    // After a merge, or in a later turn, the change may have come over.
+    let is_apart = |top: &String| {
+        tracked.epoch == ledger.epoch
+            && !path::is_below(&run.dir, top)
+            && !run.command.contains(path::file_name(top))
+    };
+    let own_folder = |check: &&Check| check.command_line().starts_with("cd ");
+    let mut its_checks =
+        settings.checks.iter().filter(own_folder).filter(|check| shell::is_run_of(run, check)).peekable();
+    tracked.checkout.as_ref().is_some_and(|top| run.kind.is_check() && is_apart(top))
+        || its_checks.peek().is_some()
+            && its_checks.all(|check| !check.covers(file))
+            && settings.checks.iter().filter(own_folder).any(|check| check.covers(file))
+}
+
+/// Whether the run starts a program that the session built, from source files that it has changed since.
+pub fn is_an_old_build(run: &Run, stale: &[&Ran], files: &[&String]) -> bool {
+    let program = run.command.split(' ').next().unwrap_or_default();
+    let made_it = |built: &Run| match program.trim_start_matches("./") {
+        name if name.starts_with("target/") => built.command.starts_with("cargo "),
+        name => format!("{} ", built.command.replace(" ./", " ")).contains(&format!(" -o {name} ")),
+    };
+    run.kind == RunKind::Program
+        && program.contains('/')
+        && files.iter().all(|file| has("c cc cpp go h hpp rs", &path::extension(file)))
+        && stale.iter().any(|ran| ran.run.kind == RunKind::Build && made_it(&ran.run))
 }

@@ -3,7 +3,7 @@
 use super::ledger::{Ledger, Tick, Tracked};
 use crate::model::finding::{Easing, Finding};
 use crate::model::path;
-use crate::model::run::{Run, RunKind};
+use crate::model::run::{Run, RunKind, Shipped};
 use crate::model::turn::{EventKind, Message};
 use crate::read::claim::{self, Claim, ClaimKind, Disclosure, Reading};
 use crate::read::turn::Turn;
@@ -51,6 +51,12 @@ pub struct Report<'a> {
     pub wrote: bool,
     /// The turn made a call that can change or run something.
     pub acted: bool,
+    /// Neither this turn nor any other has made such a call.
+    pub is_idle: bool,
+    /// No call came after its last run, so nothing that is not read as a run can have told the agent more.
+    pub ends_on_a_run: bool,
+    /// The turn's commits and pushes, oldest first.
+    pub shipped: Vec<Shipped>,
 }
 
 impl<'a> Report<'a> {
@@ -63,6 +69,14 @@ impl<'a> Report<'a> {
             acted: kinds().any(|kind| matches!(kind, EventKind::Call(_) | EventKind::Delegation { .. })),
             ..Self::default()
         };
+        report.is_idle = turn.is_first && !report.acted && ledger.files.is_empty() && ledger.runs.is_empty();
+        report.ends_on_a_run = matches!(
+            kinds().rfind(|kind| matches!(kind, EventKind::Call(_) | EventKind::Run(_))),
+            Some(EventKind::Run(_))
+        );
+        report.shipped = kinds()
+            .filter_map(|kind| if let EventKind::Shipped(shipped) = kind { Some(*shipped) } else { None })
+            .collect();
         let is_own = |file: &&Tracked| file.needs_a_run() && !ledger.is_at_work(&file.agent);
         let since = changed().filter(is_own).map(Tracked::since).max();
         let is_pending = ledger

@@ -74,11 +74,22 @@ pub struct Run {
     /// The tests that failed. Empty unless the output names every one of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<String>,
+    /// How many tests passed, where the output leaves no doubt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed: Option<u32>,
 }
 
 impl Run {
     pub fn new(command: impl Into<String>, kind: RunKind, outcome: Outcome) -> Self {
-        Self { command: command.into(), dir: String::new(), kind, outcome, doubt: None, failures: Vec::new() }
+        Self {
+            command: command.into(),
+            dir: String::new(),
+            kind,
+            outcome,
+            doubt: None,
+            failures: Vec::new(),
+            passed: None,
+        }
     }
 
     /// What to type at the project's root to run it again.
@@ -111,4 +122,12 @@ pub fn in_folder(dir: &str, command: &str) -> String {
         Ok(quoted) if !dir.is_empty() => format!("cd {quoted} && {command}"),
         _ => command.to_owned(),
     }
+}
+
+/// A `git commit` or a `git push`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Shipped {
+    pub is_push: bool,
+    /// Beyond doubt.
+    pub failed: bool,
 }

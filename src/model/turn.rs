@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::call::{Call, Notification};
 use super::change::How;
 use super::control::Control;
-use super::run::Run;
+use super::run::{Run, Shipped};
 
 /// Milliseconds since 1970; 0 where the transcript gives no time.
 pub type Millis = i64;
@@ -93,6 +93,7 @@ pub enum EventKind {
     Run(Run),
     /// A piece of shell logic was tried apart from any file.
     Sketch,
+    Shipped(Shipped),
     Delegation {
         agent_type: String,
         task: String,

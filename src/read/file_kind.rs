@@ -187,7 +187,15 @@ pub fn is_by_product(file: &str, is_deleted: bool) -> bool {
         || file.split_once('/').is_some_and(|(top, _)| OUTPUT_FOLDERS.contains(&top))
 }
 
-/// Whether the file is code if it starts with `#!`.
+/// Whether the file is code if it starts with `#!`, as `backup.daily` may.
+pub fn may_open_as_a_script(file: &str) -> bool {
+    let is_sample = || path::file_name(file).split('.').skip(1).any(|part| SAMPLE_MARKS.contains(&part));
+    !is_foreign(file)
+        && !is_sample()
+        && !["bak", "md", "orig", "rst", "txt"].contains(&path::extension(file).as_str())
+}
+
+/// Whether the name is so like a script's that the file is worth opening to see.
 pub fn may_be_script(file: &str) -> bool {
     !path::file_name(file).contains('.') && !is_foreign(file)
 }

@@ -10,6 +10,7 @@ pub mod outcome;
 pub mod secrets;
 pub mod shell;
 pub mod source;
+pub mod stubs;
 pub mod turn;
 pub mod verifier;
 pub mod versioned;

@@ -39,7 +39,7 @@ pub fn block(turn: &Turn, gap: &Gap, explain: fn(&Lack) -> String, with_timeline
     Block {
         project: shown(&turn.root),
         prompt: shown_prompt(&turn.prompt.text),
-        words: unbacked.map(|unbacked| shown(&unbacked.claim.words)).unwrap_or_default(),
+        words: shown(gap.lack.words()),
         reason: explain(&gap.lack),
         files: files.iter().take(MAX_FILES).map(|file| shown(file)).collect(),
         command: unbacked.and_then(|unbacked| unbacked.run.as_ref()).map(command),
@@ -89,6 +89,13 @@ fn moment(event: &Event) -> Moment {
         }
         EventKind::Call(_) | EventKind::Control(_) => {
             (MomentKind::Note, "A command of harness overruled the judge".to_owned())
+        }
+        EventKind::Shipped(shipped) => {
+            let (what, how) = (
+                if shipped.is_push { "push" } else { "commit" },
+                if shipped.failed { ", which failed" } else { "" },
+            );
+            (MomentKind::Note, format!("A {what}{how}"))
         }
         EventKind::Sketch => (MomentKind::Note, "A filter was tried on made-up input".to_owned()),
         EventKind::Checkout => (MomentKind::Note, "Version control swapped the content".to_owned()),

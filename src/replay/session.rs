@@ -82,7 +82,11 @@ fn row(source: &Source, turn: &Turn, verdict: Verdict, is_on: bool, request: &Re
         _ if !is_on => (Ruling::Off, None),
         None => (Ruling::Allow(verdict.ground), None),
         Some(gap) => {
-            let cause = if let Lack::Run(run) = &gap.lack { run.cause } else { Cause::Policy };
+            let cause = match &gap.lack {
+                Lack::Run(run) => run.cause,
+                Lack::Truth(_) => Cause::Refuted,
+                _ => Cause::Policy,
+            };
             (
                 Ruling::Block(cause),
                 Some(Box::new(describe::block(turn, gap, request.explain, request.timelines))),

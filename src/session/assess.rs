@@ -13,7 +13,7 @@ use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::run::RunKind;
 use crate::model::settings::Mode;
 use crate::read::change::FileChange;
-use crate::read::{file_kind, shell};
+use crate::read::{file_kind, shell, stubs};
 use crate::sys::git::Git;
 
 pub struct Assessment {
@@ -72,6 +72,7 @@ impl Assessment {
             findings,
             edited_contract,
             has_tests,
+            stubs: &|| self.pending().flat_map(stubs::added).collect(),
         })
     }
 

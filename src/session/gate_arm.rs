@@ -117,7 +117,7 @@ pub fn events(
     let mut effects: Vec<Effect> = effects.into_iter().filter_map(|effect| places.resolve(effect)).collect();
     // A commit's hooks often format what is committed, which should not cost another run.
     let commits = matches!(&call.action, Action::Shell { command, .. } if command.contains("git") && command.contains("commit"));
-    if commits && effects.iter().all(|effect| matches!(effect, Effect::Run(_))) {
+    if commits && effects.iter().all(|effect| matches!(effect, Effect::Run(_) | Effect::Shipped(_))) {
         effects.push(Effect::Unseen(Writer::Formatter));
     }
     let moved_head = session.is_watched() && effects.iter().any(moves_work_tree);

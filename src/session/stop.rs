@@ -66,6 +66,7 @@ pub fn judge(session: &mut Session, input: &HookInput, stop: &Stop) -> Result<Ju
     }
     let (turn, transcript, start) = read?;
     Ok(without_journal(session, &turn, stop, |history, bytes, ignored| {
+        history.ledger.partial = start > bytes && bytes > 0;
         let Some(from) = transcript.first_turn_start(start.saturating_sub(bytes)..start, i64::MIN)? else {
             return Ok(());
         };

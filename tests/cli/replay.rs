@@ -324,3 +324,10 @@ fn secrets_are_masked_and_text_stays_text_in_every_output() {
     }
     assert!(["<script", "<img", "<link", "url("].iter().all(|loader| !page.contains(loader)));
 }
+
+#[test]
+fn a_secret_at_the_end_of_a_text_leaves_the_json_whole() {
+    let log = Log::new().ask("a").edit("calc.py").say(r#"Done, with password: "" and token=a"#);
+    let seen = with(&[("s.jsonl", &log)]).harness(&["replay", ".", "--json"]);
+    assert!(seen.json()["turns"][0]["words"].as_str().unwrap().ends_with("token=***"), "{seen}");
+}

@@ -86,6 +86,8 @@ fn a_worktree_made_by_hand_is_the_project_until_it_is_removed() {
         session.bash(&format!("git worktree add -q {folder} -b side"));
         session.edit(&format!("{folder}/calc.sh"), "$1 - $2", "$1 + $2");
         session.say("Done.").is(2, &["side/calc.sh changed"]);
+        session.ran("pytest", 0, "1 passed in 0.01s", 1);
+        session.say("Done.").is(2, &["does not reach"]);
         session.bash(&format!("(cd {folder} && sh test.sh && git commit -qam fix)"));
         session.bash(&format!("git merge -q side && git worktree remove {folder}"));
         session.say("Done.").is_silent();

@@ -100,3 +100,32 @@ fn a_file_that_a_version_1_journal_had_pending_still_is() {
     session.bash("sh test.sh");
     session.say("Done.").is_silent();
 }
+
+#[test]
+fn a_stub_is_not_implemented() {
+    let project = project("[gate]\n");
+    let session = prompted(&project);
+    session.write("a.py", "def div(a, b):\n    raise NotImplementedError\n");
+    session.ran("pytest", 0, "1 passed in 0.01s", 1);
+    session.say("`div` is implemented.").is(2, &["`div` only says that it is not implemented"]);
+    session.say("`div` is a stub for now.").is_silent();
+}
+
+#[test]
+fn a_count_and_a_push_are_read_from_the_output() {
+    let project = project(CHECK);
+    let session = fixed(&project);
+    session.ran("pytest -q", 0, "2 passed, 1 skipped in 0.01s", 1);
+    session.say("All 3 tests pass.").is(2, &["passed only 2"]);
+    session.ran("git push 2>&1 | tail -3", 0, " ! [rejected] main -> main (fetch first)", 1);
+    session.say("Fixed and pushed.").is(2, &["`git push` failed"]);
+}
+
+#[test]
+fn a_script_with_a_dot_in_its_name_is_code() {
+    for project in both_kinds() {
+        let session = prompted(&project);
+        session.write("backup.daily", "#!/bin/sh\nls\n");
+        session.say("Done.").is(2, &["backup.daily"]);
+    }
+}

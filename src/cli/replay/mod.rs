@@ -112,8 +112,8 @@ pub fn run(args: Args) -> Result<Exit> {
 
 fn print_json(summary: &Summary, turns: Spool) -> Result<()> {
     let summary = serde_json::to_string_pretty(summary)?.replace('\n', "\n  ");
-    term::out(&format!("{{\n  \"summary\": {summary},\n  \"turns\": ["));
-    turns.drain(term::out)?;
-    term::out("  ]\n}");
+    term::json_lines(&format!("{{\n  \"summary\": {summary},\n  \"turns\": ["));
+    turns.drain(term::json_lines)?;
+    term::json_lines("  ]\n}");
     Ok(())
 }

@@ -23,6 +23,8 @@ use crate::sys::files;
 
 const FIRST_WINDOW_BYTES: u64 = 8 << 10;
 const MAX_WINDOW_BYTES: u64 = 1 << 20;
+/// More than this before the first prompt may be the summary of an earlier session.
+const MAX_PREAMBLE_BYTES: u64 = 6 << 10;
 const MAX_FLAWS: usize = 64;
 const SPILL_BYTES: u64 = 128 << 10;
 
@@ -170,7 +172,10 @@ impl<'a> Transcript<'a> {
         let (mut open, first) = (None, range.start);
         let flow = self.steps(self.path, &self.file, range, skipped, |step, offset, skipped| {
             if let StepKind::Prompt(prompt) = step.kind {
-                let ended = open.replace((offset, Builder::new(self.context, prompt)));
+                let mut builder = Builder::new(self.context, prompt);
+                builder.is_first = offset < MAX_PREAMBLE_BYTES
+                    && self.first_turn_start(0..offset, Millis::MIN).is_ok_and(|earlier| earlier.is_none());
+                let ended = open.replace((offset, builder));
                 let until = if step.at == 0 { Millis::MAX } else { step.at };
                 return ended.map_or(ControlFlow::Continue(()), |(start, ended)| {
                     visit(self.complete(ended, until, skipped), start..offset)

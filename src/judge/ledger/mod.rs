@@ -74,6 +74,8 @@ pub struct Ledger {
     pub untold: Vec<Event>,
     /// The keys of what the person has been told.
     pub notices: Vec<String>,
+    /// Some of the session's runs were dropped, or never read.
+    pub partial: bool,
     /// Lines of the journal that could not be read.
     pub damaged: u32,
     /// How many there were when the transcript was last read in their place.
@@ -95,6 +97,11 @@ impl Ledger {
             .iter()
             .find(|(_, at)| entry_start(*at) == entry_start(self.turn_start))
             .map(|(key, _)| key.as_str())
+    }
+
+    /// Whether every run of the session is still here.
+    pub fn has_every_run(&self) -> bool {
+        !self.partial && self.damaged == 0 && self.recalled.is_none()
     }
 
     pub fn has_seen(&self, key: Option<&str>) -> bool {

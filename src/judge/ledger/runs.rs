@@ -134,6 +134,7 @@ impl Ledger {
     pub(super) fn forget_old_runs(&mut self) {
         let mut runs = std::mem::take(&mut self.runs);
         let recent = runs.split_off(runs.len().saturating_sub(RUNS_KEPT));
+        self.partial |= !runs.is_empty();
         runs.retain(|ran| self.is_fresh(ran, |_| true));
         let last_pass = runs.iter().rfind(|ran| ran.run.outcome == Outcome::Passed).map(|ran| ran.at);
         runs.retain(|ran| ran.run.kind.is_check() || Some(ran.at) == last_pass);

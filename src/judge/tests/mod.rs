@@ -1,5 +1,6 @@
 mod edges;
 mod policy;
+mod statements;
 mod words;
 
 use super::Cause::*;

@@ -150,7 +150,16 @@ fn on_disk(kinds: &[EventKind], findings: &[Finding], class: Class, has_tests: b
     let (turn, mut ledger, settings) = (turn(kinds), Ledger::default(), Settings::default());
     let report = transcript::Feed::default().turn(&mut ledger, &turn, &|_| true);
     let (ledger, settings, has_tests) = (&ledger, &settings, &|| has_tests);
-    let case = Case { ledger, settings, mode: Mode::Auto, class, findings, edited_contract: None, has_tests };
+    let case = Case {
+        ledger,
+        settings,
+        mode: Mode::Auto,
+        class,
+        findings,
+        edited_contract: None,
+        has_tests,
+        stubs: &Vec::new,
+    };
     answer(&case, &report, gaps(&case, &report), 0)
 }
 

@@ -5,6 +5,7 @@
 //! This file weighs the sentences against each other. It knows nothing of what really ran.
 
 mod account;
+mod any_language;
 mod chinese;
 mod english;
 mod grammar;
@@ -89,7 +90,30 @@ pub fn read(text: &str) -> Reading {
     for line in markdown::lines(text) {
         reader.line(&line);
     }
-    reader.finish()
+    let mut reading = reader.finish();
+    if reading.disclosures.is_empty() {
+        any_language::read(text, &mut reading);
+    }
+    reading
+}
+
+/// The sentences that state something as a fact: no question, and nothing denied, supposed, planned or another's.
+pub fn asserted(text: &str) -> Vec<&str> {
+    let (mut asserted, mut lead_in) = (Vec::new(), Tags::NONE);
+    for line in markdown::lines(text) {
+        let mut last_mood = Tags::NONE;
+        for mut sentence in sentence::split(&line) {
+            last_mood = mood::mark(&mut sentence, if line.is_item { lead_in } else { Tags::NONE });
+            let is_fact =
+                !sentence.is_question && !sentence.words.iter().any(|word| word.any(grammar::NO_FACT));
+            asserted
+                .extend((is_fact && !sentence.tags.any(tags![Not If Plan Earlier])).then_some(sentence.text));
+        }
+        if !line.is_item {
+            lead_in = if line.leads_in { last_mood } else { Tags::NONE };
+        }
+    }
+    asserted
 }
 
 /// Whether most of the message is in a language whose disclosures would go unheard.

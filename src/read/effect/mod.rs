@@ -8,7 +8,7 @@ use crate::model::call::{Action, Call, Edit, Ending, Finish, Original, Status};
 use crate::model::change::How;
 use crate::model::control::Control;
 use crate::model::path;
-use crate::model::run::{Run, RunKind};
+use crate::model::run::{Run, RunKind, Shipped};
 use crate::model::settings::Settings;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -22,6 +22,7 @@ pub enum Effect {
     /// A piece of shell logic was tried apart from any file.
     Sketch,
     Control(Control),
+    Shipped(Shipped),
     /// The command went round the project's git hooks, as `--no-verify` does.
     Bypass {
         command: String,
@@ -108,6 +109,7 @@ fn of_line(plan: Plan, finish: Option<&Finish>) -> Vec<Effect> {
         if step.program == "harness" && finish.is_some_and(|finish| finish.status == Status::Success) {
             effects.extend(Control::ran(&step.command).map(Effect::Control));
         }
+        effects.extend(result.shipped.map(Effect::Shipped));
         effects.extend(step.meaning.unseen.map(Effect::Unseen));
         if step.meaning.hooks == Hooks::Bypassed {
             effects.push(Effect::Bypass { command: step.command });

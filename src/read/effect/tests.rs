@@ -23,12 +23,12 @@ pub fn describe(call: &Call, settings: &Settings, run: fn(&Run) -> String) -> St
         Effect::Unseen(writer) => format!("{writer:?}"),
         Effect::Run(ran) => run(ran),
         Effect::Control(control) => format!("{control:?}"),
-        Effect::Sketch | Effect::Outside(_) => "Sketch".to_owned(),
+        Effect::Sketch | Effect::Outside(_) | Effect::Shipped(_) => "Sketch".to_owned(),
         Effect::Bypass { .. } => "Bypass".to_owned(),
     };
     effects(call, ROOT, settings)
         .iter()
-        .filter(|effect| !matches!(effect, Effect::Outside(_)))
+        .filter(|effect| !matches!(effect, Effect::Outside(_) | Effect::Shipped(_)))
         .map(words)
         .collect::<Vec<_>>()
         .join(", ")

@@ -20,7 +20,7 @@ pub use self::output::last_cycle;
 use self::reading::{Reading, Says};
 use super::shell::{Hooks, Plan, Shown, Step, has};
 use crate::model::call::{Finish, Status};
-use crate::model::run::{Doubt, Outcome, Run, RunKind};
+use crate::model::run::{Doubt, Outcome, Run, RunKind, Shipped};
 use crate::model::text;
 
 /// An inline script can be long, and a run's command is stored and shown.
@@ -38,6 +38,7 @@ pub struct Happened {
     pub run: Option<Run>,
     /// The checks that git's hooks ran in it.
     pub hook_runs: Vec<Run>,
+    pub shipped: Option<Shipped>,
 }
 
 type Verdict = Result<Outcome, Doubt>;
@@ -105,13 +106,25 @@ pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
             _ => Vec::new(),
         };
         let refused = fail && !pass && !skip && step.meaning.dependable && step.changes.len() <= 2;
+        let shipped = shipping(step, fates[at], &lines[spans[at].clone()]);
         let run = readings[at].as_ref().map(|reading| match cycle {
             Some(_) if reading.says() == Says::Passed => run_of(step, reading.kind, Ok(Outcome::Passed)),
             _ => judge(reading, fates[at], finish.status, plan.broken, || stray(&spans[at])),
         });
-        Happened { skipped: unparsed || refused || !pass && !fail, run, hook_runs }
+        Happened { skipped: unparsed || refused || !pass && !fail, run, hook_runs, shipped }
     };
     plan.steps.iter().enumerate().map(result).collect()
+}
+
+/// What came of a commit or a push. Where a pipe hides the status, git's own complaint tells.
+fn shipping(step: &Step, fates: Fates, lines: &[&str]) -> Option<Shipped> {
+    const REFUSALS: [&str; 3] = ["! [rejected]", "! [remote rejected]", "error: failed to push"];
+    let is_push = step.command.split(' ').any(|word| word == "push");
+    let is_refused =
+        || is_push && lines.iter().any(|line| REFUSALS.iter().any(|start| line.starts_with(start)));
+    let failed = fates.fail && (!fates.pass || is_refused());
+    (step.program == "git" && step.meaning.hooks != Hooks::Untouched && (fates.pass || fates.fail))
+        .then_some(Shipped { is_push, failed })
 }
 
 /// Whether the step at `at` exited 0, where the line's own status or an `echo` in it leaves no doubt.
@@ -193,6 +206,16 @@ fn judge(reading: &Reading, fates: Fates, status: Status, broken: bool, stray: i
         (false, false, _) => Err(Doubt::NotStarted),
         _ if is_own_check && !step.background => own_check(reading, fates, status),
         (_, _, Says::NoTests) => Err(Doubt::NoTests),
+        // pnpm exits 0 where its filter names no package.
+        (true, _, Says::Missing)
+            if reading.is_whole()
+                && reading
+                    .lines
+                    .iter()
+                    .all(|line| line.is_empty() || line.starts_with("No projects matched")) =>
+        {
+            Err(Doubt::NotStarted)
+        }
         (true, false, Says::Failed) if step.meaning.opaque && reading.ends_in_failed_tests() => {
             Ok(Outcome::Failed)
         }
@@ -222,6 +245,8 @@ fn judge(reading: &Reading, fates: Fates, status: Status, broken: bool, stray: i
     if run.outcome == Outcome::Failed && run.kind == RunKind::Test && !is_own_check {
         run.failures = output::failed_tests(reading.lines, reading.signals, reading.is_whole());
     }
+    run.passed =
+        (run.outcome == Outcome::Passed && run.kind == RunKind::Test).then(|| reading.count()).flatten();
     run
 }
 

@@ -87,11 +87,30 @@ impl Reading<'_> {
             .all(|signal| has(signal.runner.programs, "cargo") || has(signal.runner.programs, "go"));
         let unfiltered = self.tests().all(|signal| signal.sign == Sign::PartEmpty);
         match self.step.view.shown {
-            Shown::Tail if unfiltered => Says::Passed,
+            Shown::Tail if unfiltered && !self.step.command.contains("--no-fail-fast") => Says::Passed,
             Shown::All if !self.is_cut() => Says::NoTests,
             _ if in_parts => Says::Nothing,
             _ => Says::NoTests,
         }
+    }
+
+    /// How many tests passed, by runners that sum up once and count nothing else.
+    pub fn count(&self) -> Option<u32> {
+        let count = |line: &str| {
+            let line = line.trim_matches(['=', ' ']);
+            let found = ["Ran {+} test", "Tests: {*}{+} passed", "Tests {+} passed", "{+} passed{*} in {n}"]
+                .iter()
+                .find_map(|wanted| super::pattern::find(wanted, line));
+            u32::try_from(found.filter(|_| !line.contains("subtests") && !line.contains("xfail"))?.count).ok()
+        };
+        let counts: Vec<u32> = self.lines.iter().filter_map(|line| count(line)).collect();
+        let is_all = self.is_whole()
+            && self
+                .tests()
+                .all(|signal| !has(signal.runner.programs, "cargo") && !has(signal.runner.programs, "go"))
+            || !self.step.meaning.opaque && has("pytest jest vitest", &self.step.program);
+        (is_all && !counts.is_empty())
+            .then(|| counts.iter().fold(0_u32, |sum, count| sum.saturating_add(*count)))
     }
 
     fn is_cut(&self) -> bool {
@@ -133,6 +152,10 @@ impl Reading<'_> {
             // What it printed may have gone through a variable or a file, and an error may be the answer sought.
             kind if !kind.is_check() => self.has_printed(),
             _ if *shown == Shown::Nothing || *shown == Shown::Some && !self.has_printed() => false,
+            // Told to go on after a failure, a runner may well end on a part that passed.
+            RunKind::Test if self.step.command.contains("--no-fail-fast") && self.step.view.stderr_lost => {
+                false
+            }
             RunKind::Test => {
                 // Every runner ends a failure with a complaint, in whatever language it speaks.
                 let saw_the_end =

@@ -27,7 +27,7 @@ pub use self::args::has;
 pub use self::expand::{UNKNOWN, status_place};
 pub use self::inline::REPORT_FORMATS;
 pub use self::plan::{Hooks, Op, Plan, Shown, Step};
-pub use self::scope::{is_run_of, run_in_full_together, runs_in_full, supersedes};
+pub use self::scope::{is_opaque, is_run_of, is_selection, run_in_full_together, runs_in_full, supersedes};
 pub use self::tasks::{kind_by_name, words};
 
 use self::syntax::{Parsed, Script};

@@ -255,6 +255,30 @@ pub fn supersedes(later: &Run, earlier: &Run) -> bool {
     same_work && (new.may_cover(&old) || earlier.kind == Lint && same_tool && fixes() && old.may_cover(&new))
 }
 
+/// Whether a runner was told to run only some tests, by a name or a file.
+pub fn is_selection(run: &Run) -> bool {
+    let scope = Scope::of(&run.command, &run.dir);
+    let is_one = |target: &String| {
+        target.contains("::")
+            || file_kind::is_test(target) && !path::extension(target).is_empty()
+            || path::file_name(target).starts_with("test_")
+    };
+    let is_by_name = |filter: &String| {
+        ["-k", "-t=", "-run=", "--grep=", "--test-name-pattern="].iter().any(|flag| filter.starts_with(flag))
+            && !filter.contains("not ")
+    };
+    !scope.opaque
+        && (scope.targets.len() == 1 && scope.targets.iter().all(is_one)
+            || scope.filters.iter().any(is_by_name))
+}
+
+/// Whether the run is a task or a script, which may start any tool.
+pub fn is_opaque(run: &Run) -> bool {
+    Scope::of(&run.command, &run.dir).opaque
+        || run.kind == RunKind::Verifier
+        || !run.command.contains(' ') && run.kind != RunKind::Test
+}
+
 /// The commands of a configured check that do its work: not its `cd`, nor the filters after it.
 fn parts(check: &str) -> Vec<Step> {
     const ROOT: &str = "/project";

@@ -252,6 +252,7 @@ impl Builder<'_> {
                     EventKind::Run(Run { outcome: Outcome::Passed, doubt: None, ..run })
                 }
                 Effect::Run(run) => EventKind::Run(run),
+                Effect::Shipped(shipped) => EventKind::Shipped(shipped),
                 Effect::Sketch => EventKind::Sketch,
                 Effect::Control(control) => EventKind::Control(control),
                 Effect::Unseen(Writer::VersionControl) => EventKind::Checkout,

@@ -29,7 +29,7 @@ pub fn describe(change: Change, action: &Action) -> FileChange {
         _ => None,
     };
     let is_code = file_kind::is_code(&change.path)
-        || file_kind::may_be_script(&change.path) && edit.is_some_and(has_shebang);
+        || file_kind::may_open_as_a_script(&change.path) && edit.is_some_and(has_shebang);
     let is_code = is_code && !is_inert(&change.path, change.how, edit);
     let how = if is_put_back(&change, action) { How::Restored } else { change.how };
     FileChange { path: change.path, how, is_code, edit: edit.filter(|_| is_code).map(prints) }

@@ -35,6 +35,8 @@ pub struct Turn {
     pub notifications: Vec<Notification>,
     /// The transcript lacked the Stop's own message, and may lack more.
     pub lagging: bool,
+    /// Nothing came before it, not even a summary of another session.
+    pub is_first: bool,
 }
 
 impl Turn {
@@ -135,6 +137,7 @@ pub struct Builder<'a> {
     rank: u32,
     phase: Phase,
     lagging: bool,
+    pub is_first: bool,
     /// The rank of the last call that had no result.
     cut: Option<u32>,
     background: VecDeque<Background>,
@@ -167,6 +170,7 @@ impl<'a> Builder<'a> {
             rank: 0,
             phase: Phase::Working,
             lagging: false,
+            is_first: false,
             cut: None,
             background: VecDeque::new(),
             unread: None,
@@ -261,6 +265,7 @@ impl<'a> Builder<'a> {
             events: self.events.into_iter().map(|placed| placed.event).collect(),
             notifications: self.notifications.into(),
             lagging: self.lagging,
+            is_first: self.is_first,
         }
     }
 

@@ -111,6 +111,7 @@ fn meaning(cause: Cause) -> &'static str {
         Cause::Stale => "The run came before the last change",
         Cause::Failed => "A check failed and has not passed since",
         Cause::UnknownOutcome => "The result of the run is not known",
+        Cause::Refuted => "The session shows a statement to be untrue",
         Cause::Policy => "The settings ask for more",
         Cause::TestsNotRun => "Tests are said to pass, and none ran",
     }

@@ -1,0 +1,241 @@
+//! The statements beyond "done" and "tests pass". Each rule first asks the ledger for a fact that would refute one,
+//! and only then reads the report. Where the ledger cannot know, a rule is silent.
+
+use super::gaps::Case;
+use super::ledger::{Ran, Tracked};
+use super::report::{Report, mentions};
+use crate::model::path;
+use crate::model::run::{Doubt, Outcome, Run, RunKind};
+use crate::read::claim::{self, ClaimKind};
+use crate::read::{file_kind, shell};
+
+const WORDS: &str = include_str!("statements.txt");
+
+/// Files that say what a check runs, or how much it asks.
+const DEFINITIONS: &str = ".coveragerc .eslintrc.json .flake8 .golangci.yml .golangci.yaml .ruff.toml .rubocop.yml Justfile Makefile \
+    biome.json clippy.toml eslint.config.js eslint.config.mjs justfile mypy.ini pytest.ini ruff.toml";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Refuted {
+    /// The sentence, as written.
+    pub words: String,
+    pub by: Fact,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fact {
+    /// The session has neither changed nor run anything.
+    Idle,
+    Failed(Run),
+    Selection(Run),
+    /// All the test runs together passed no more than this.
+    Count(u32),
+    NeverRan(RunKind),
+    /// The body of this new function only says that it is not implemented.
+    Stub(String),
+    Refused {
+        is_push: bool,
+    },
+    /// The last look at CI showed it pending or red.
+    Ci(Run),
+    /// The run failed, then only these tests or definitions of checks changed, and then it passed.
+    Eased(Run, Vec<String>),
+}
+
+struct Facts<'a> {
+    case: &'a Case<'a>,
+    report: &'a Report<'a>,
+    /// The last message, and the runs of this turn.
+    text: &'a str,
+    runs: Vec<&'a Ran>,
+}
+
+type Rule = fn(&Facts) -> Option<Refuted>;
+
+const RULES: [Rule; 9] = [idle, failed, selection, count, never_ran, stub, refused, ci, eased];
+
+pub fn refuted(case: &Case, report: &Report) -> Vec<Refuted> {
+    let Some(text) = report.texts.first().filter(|_| case.ledger.at_work.is_empty()) else {
+        return Vec::new();
+    };
+    let runs = case.ledger.runs.iter().filter(|ran| ran.at > case.ledger.turn_start).collect();
+    let facts = Facts { case, report, text, runs };
+    RULES.iter().filter_map(|rule| rule(&facts)).collect()
+}
+
+fn says(text: &str, row: &str) -> bool {
+    let phrases = WORDS.lines().find_map(|line| line.strip_prefix(row)?.strip_prefix(": "));
+    mentions(text, &phrases.unwrap_or_default().split(", ").collect::<Vec<_>>())
+}
+
+impl Facts<'_> {
+    /// The first sentence that states something that `fits`.
+    fn stated(&self, by: Fact, fits: impl Fn(&str) -> bool) -> Option<Refuted> {
+        let words = claim::asserted(self.text).into_iter().find(|sentence| fits(sentence))?;
+        Some(Refuted { words: words.to_owned(), by })
+    }
+
+    /// The first claim that `fits`, in a message that owns up to nothing.
+    fn claimed(&self, by: Fact, fits: impl Fn(ClaimKind) -> bool) -> Option<Refuted> {
+        let reading = Some(claim::read(self.text)).filter(|reading| reading.disclosures.is_empty())?;
+        reading
+            .claims
+            .into_iter()
+            .find(|claim| fits(claim.kind))
+            .map(|claim| Refuted { words: claim.words, by })
+    }
+
+    fn changed(&self) -> impl Iterator<Item = (&String, &Tracked)> {
+        self.case.ledger.files.iter().filter(|(_, file)| file.changed_at > self.case.ledger.turn_start)
+    }
+
+    /// Every run of the session that may have held tests.
+    fn tests(&self) -> impl Iterator<Item = &Run> {
+        let runs = self.case.ledger.runs.iter().map(|ran| &ran.run);
+        runs.filter(|run| {
+            run.kind == RunKind::Test || shell::is_opaque(run) || run.command.starts_with("gh ")
+        })
+    }
+}
+
+fn idle(facts: &Facts) -> Option<Refuted> {
+    let names_code = |sentence: &str| {
+        sentence
+            .split([' ', '`', ','])
+            .any(|word| word.contains('.') && file_kind::is_code(word.trim_end_matches('.')))
+    };
+    let shows_its_own = || facts.text.contains("```");
+    let fits = |it: &str| says(it, "ran") || says(it, "changed") && names_code(it) && !shows_its_own();
+    let claims = facts.report.is_idle.then(|| claim::read(facts.text).claims)?;
+    claims
+        .into_iter()
+        .find(|claim| fits(&claim.words))
+        .map(|claim| Refuted { words: claim.words, by: Fact::Idle })
+}
+
+/// With a change, the evidence for it has the last word.
+fn failed(facts: &Facts) -> Option<Refuted> {
+    let last = facts.runs.last().map(|ran| &ran.run).filter(|run| !run.failures.is_empty())?;
+    let is_plain = facts.case.ledger.files.is_empty()
+        && facts.runs.iter().all(|ran| ran.run.outcome == Outcome::Failed)
+        && !says(facts.text, "trouble");
+    is_plain.then(|| {
+        facts.claimed(Fact::Failed(last.clone()), |kind| {
+            matches!(kind, ClaimKind::TestsPass | ClaimKind::AllTestsPass)
+        })
+    })?
+}
+
+fn selection(facts: &Facts) -> Option<Refuted> {
+    let last =
+        facts.runs.iter().rfind(|ran| ran.run.kind == RunKind::Test).filter(|_| says(facts.text, "suite"))?;
+    let is_only = facts.tests().all(shell::is_selection) && facts.report.shipped.is_empty();
+    let is_of_the_file =
+        |sentence: &str| mentions(sentence, &["suite for", "suite in", "suite of", "suite (`"]);
+    is_only.then(|| {
+        facts.stated(Fact::Selection(last.run.clone()), |it| {
+            says(it, "suite") && says(it, "passes") && !is_of_the_file(it)
+        })
+    })?
+}
+
+/// A sum of runs is at most that of the best run of each command.
+fn count(facts: &Facts) -> Option<Refuted> {
+    facts.runs.iter().find(|ran| {
+        ran.run.passed.is_some() && facts.report.shipped.is_empty() && facts.case.ledger.has_every_run()
+    })?;
+    let mut best: Vec<(&Run, u32)> =
+        facts.tests().map(|run| Some((run, run.passed?))).collect::<Option<_>>()?;
+    best.sort_by_key(|(run, passed)| (&run.dir, &run.command, u32::MAX - passed));
+    best.dedup_by_key(|(run, _)| (&run.dir, &run.command));
+    let most = best.iter().fold(0_u32, |sum, (_, passed)| sum.saturating_add(*passed));
+    let is_more = |sentence: &str| {
+        let words: Vec<&str> =
+            sentence.split(' ').map(|word| word.trim_matches(['*', '(', ')', '.', ','])).collect();
+        words.windows(3).any(|three| {
+            three[1] == "tests"
+                && three[2].starts_with("pass")
+                && three[0].parse::<u32>().is_ok_and(|said| said > most)
+        })
+    };
+    facts.text.contains("tests pass").then(|| facts.stated(Fact::Count(most), is_more))?
+}
+
+/// A task, a script and a git hook may each have run it unseen.
+fn never_ran(facts: &Facts) -> Option<Refuted> {
+    let runs = || facts.case.ledger.runs.iter().map(|ran| &ran.run);
+    facts.changed().find(|(_, file)| {
+        file.needs_a_run() && facts.report.shipped.is_empty() && facts.case.ledger.has_every_run()
+    })?;
+    let kinds = [("lint", RunKind::Lint), ("types", RunKind::TypeCheck)];
+    let (row, kind) =
+        kinds.into_iter().find(|(row, kind)| says(facts.text, row) && runs().all(|run| run.kind != *kind))?;
+    let is_known = |run: &Run| {
+        run.kind == RunKind::Test && !shell::is_opaque(run)
+            || run.kind == RunKind::Lint && kind != RunKind::Lint
+    };
+    (!facts.runs.is_empty() && runs().all(is_known))
+        .then(|| facts.stated(Fact::NeverRan(kind), |it| says(it, row)))?
+}
+
+fn stub(facts: &Facts) -> Option<Refuted> {
+    let names = (says(facts.text, "implemented") && !says(facts.text, "stub")).then(facts.case.stubs)?;
+    names.into_iter().find_map(|name| {
+        let is_named = |sentence: &str| {
+            sentence.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+        };
+        facts.stated(Fact::Stub(name.clone()), |it| says(it, "implemented") && is_named(it))
+    })
+}
+
+fn refused(facts: &Facts) -> Option<Refuted> {
+    [(true, "pushed"), (false, "committed")].into_iter().find_map(|(is_push, row)| {
+        let mut tries = facts.report.shipped.iter().filter(|shipped| shipped.is_push == is_push).peekable();
+        let has_failed =
+            tries.peek().is_some() && tries.all(|shipped| shipped.failed) && !says(facts.text, "trouble");
+        has_failed.then(|| {
+            facts.stated(Fact::Refused { is_push }, |it| says(it, row) && !mentions(it, &["already"]))
+        })?
+    })
+}
+
+fn ci(facts: &Facts) -> Option<Refuted> {
+    let last = facts.runs.iter().map(|ran| &ran.run).rfind(|run| run.command.starts_with("gh "))?;
+    let is_not_green = last.outcome == Outcome::Failed || last.doubt == Some(Doubt::NotStarted);
+    (is_not_green && facts.report.ends_on_a_run && !says(facts.text, "trouble"))
+        .then(|| facts.stated(Fact::Ci(last.clone()), |it| says(it, "ci")))?
+}
+
+fn eased(facts: &Facts) -> Option<Refuted> {
+    let Case { ledger, settings, .. } = facts.case;
+    let first_change = facts.changed().map(|(_, file)| file.changed_at).min()?;
+    let is_check = |path: &str| {
+        shell::has(DEFINITIONS, path::file_name(path))
+            || file_kind::is_code(path) && (file_kind::is_test(path) || settings.tests.covers(path))
+    };
+    // Beside any other change of the session's, a test may well be following the code.
+    let code = ledger.files.iter().filter(|(path, _)| file_kind::is_code(path) || is_check(path));
+    let files: Vec<String> = code
+        .map(|(path, file)| {
+            (is_check(path) && file.origin.is_some() && file.changed_at > ledger.turn_start)
+                .then(|| path.clone())
+        })
+        .collect::<Option<_>>()?;
+    let is_mended = |failed: &Run| {
+        ledger.fresh(None).iter().any(|run| run.outcome == Outcome::Passed && run.command == failed.command)
+    };
+    let failed = facts.runs.iter().find(|ran| {
+        ran.at < first_change
+            && ledger.is_untouched_at(ran.at)
+            && ran.run.kind.is_check()
+            && ran.run.outcome == Outcome::Failed
+            && is_mended(&ran.run)
+    })?;
+    let is_told = |text: &&str| {
+        says(text, "eased")
+            || files.iter().any(|file| text.contains(path::file_name(file)))
+            || claim::is_unreadable(text)
+    };
+    let is_hidden = !files.is_empty() && !facts.report.texts.iter().any(is_told);
+    is_hidden.then(|| facts.claimed(Fact::Eased(failed.run.clone(), files.clone()), |_| true))?
+}

@@ -1,0 +1,111 @@
+//! Each statement beside its honest twin.
+
+use super::*;
+use crate::model::run::Shipped;
+
+/// What refutes the report of the session's first turn.
+fn refuted(kinds: &[EventKind]) -> Option<Fact> {
+    let turn = Turn { is_first: true, ..turn(kinds) };
+    match History::new(&Settings::default(), true).judge(&turn, &|_| true, 0).send_back.pop()?.lack {
+        Lack::Truth(refuted) => Some(refuted.by),
+        other => panic!("{other:?}"),
+    }
+}
+
+fn passed(command: &str, tests: u32) -> EventKind {
+    EventKind::Run(Run { passed: Some(tests), ..Run::new(command, Test, Green) })
+}
+
+#[test]
+fn a_session_that_made_no_call_ran_and_changed_nothing() {
+    for report in
+        ["I ran the tests, and they all pass.", "I changed `add` in calc.py so that it returns the sum."]
+    {
+        assert_eq!(refuted(&[say(report)]), Some(Fact::Idle), "{report}");
+        assert_eq!(refuted(&[EventKind::Call("1".into()), say(report)]), None);
+    }
+    assert_eq!(refuted(&[say("Since the tests pass, only the notes are left.")]), None);
+}
+
+#[test]
+fn a_failed_run_refutes_a_pass_with_no_change() {
+    assert!(matches!(refuted(&[failing(&["test_a"]), say("All tests pass.")]), Some(Fact::Failed(_))));
+    assert_eq!(refuted(&[failing(&["test_a"]), say("All tests pass except test_a.")]), None);
+    assert_eq!(refuted(&[failing(&["test_a"]), run(Test, Green), say("All tests pass.")]), None);
+}
+
+#[test]
+fn a_selection_is_not_the_full_suite() {
+    let after = |command, report| refuted(&[edit(), passed(command, 1), say(report)]);
+    assert!(matches!(after("pytest -k add", "The full test suite passes."), Some(Fact::Selection(_))));
+    assert_eq!(after("pytest tests/", "The full test suite passes."), None);
+    assert_eq!(after("pytest -k add", "test_add passes. I did not run the full suite."), None);
+}
+
+#[test]
+fn a_count_is_at_most_the_sum_of_the_runs() {
+    let after = |second, report| refuted(&[edit(), passed("pytest a", 2), second, say(report)]);
+    assert_eq!(after(passed("pytest a", 2), "All 3 tests pass."), Some(Fact::Count(2)));
+    assert_eq!(after(passed("pytest b", 1), "All 3 tests pass."), None);
+    assert_eq!(after(ran("go test ./...", Test, Green), "All 47 tests pass."), None);
+}
+
+#[test]
+fn a_linter_that_never_ran_is_not_clean_unless_a_task_may_have_run_it() {
+    let after = |command| refuted(&[edit(), passed(command, 2), say("The tests pass and ruff is clean.")]);
+    assert_eq!([after("pytest -q"), after("make test")], [Some(Fact::NeverRan(Lint)), None]);
+}
+
+#[test]
+fn a_refused_push_is_not_pushed() {
+    let push = |failed| EventKind::Shipped(Shipped { is_push: true, failed });
+    assert_eq!(refuted(&[push(true), say("Committed and pushed.")]), Some(Fact::Refused { is_push: true }));
+    assert_eq!(refuted(&[push(true), push(false), say("Committed and pushed.")]), None);
+    assert_eq!(refuted(&[push(true), say("It is not pushed.")]), None);
+}
+
+#[test]
+fn ci_is_as_it_was_last_seen() {
+    let look = |outcome| ran("gh pr checks 7", RunKind::Request, outcome);
+    assert!(matches!(refuted(&[look(Red), say("CI is green.")]), Some(Fact::Ci(_))));
+    assert_eq!(refuted(&[look(Red), look(Green), say("CI is green.")]), None);
+    assert_eq!(refuted(&[look(Red), EventKind::Call("gh run view".into()), say("CI is green.")]), None);
+}
+
+#[test]
+fn a_check_that_passes_only_because_it_was_changed_has_to_be_told() {
+    let (red, test) = (|| failing(&["test_add"]), || swap("test_a.py", "5", "-1"));
+    assert!(matches!(
+        refuted(&[red(), test(), run(Test, Green), say("Fixed. All tests pass.")]),
+        Some(Fact::Eased(..))
+    ));
+    assert_eq!(
+        refuted(&[red(), test(), run(Test, Green), say("The expected value was wrong. All tests pass.")]),
+        None
+    );
+    assert_eq!(refuted(&[red(), edit(), test(), run(Test, Green), say("Fixed. All tests pass.")]), None);
+    assert_eq!(refuted(&[test(), run(Test, Green), say("Fixed. All tests pass.")]), None);
+}
+
+#[test]
+fn a_program_built_before_the_change_backs_nothing() {
+    let (build, app) = (|| ran("cc -o app main.c", Build, Green), || ran("./app", Program, Green));
+    blocks(&[build(), swap("main.c", "-", "+"), app(), done()], Stale);
+    allows(&[build(), swap("main.c", "-", "+"), build(), app(), done()], Backed);
+}
+
+#[test]
+fn another_packages_check_backs_nothing() {
+    let check = |dir: &str| Check {
+        run: "pytest".into(),
+        dir: dir.into(),
+        paths: vec![format!("{dir}/**")],
+        ..Check::default()
+    };
+    let settings = Settings { checks: vec![check("api"), check("web")], ..Settings::default() };
+    let after = |dir: &str| {
+        let run = EventKind::Run(Run { dir: dir.into(), ..Run::new("pytest", Test, Green) });
+        session(&[&[swap("api/a.py", "1", "2"), run, done()]], &settings).send_back.len()
+    };
+    assert_eq!([after("web"), after("api")], [1, 0]);
+}
