@@ -1,7 +1,7 @@
 //! Languages that have no grammar here. A last word that asks nothing is taken for a report, so the word lists are
 //! spent on disclosures: a miss of those would be a false block.
 
-use super::{Claim, ClaimKind, Disclosure, DisclosureKind, Reading, markdown};
+use super::{Claim, ClaimKind, Disclosure, DisclosureKind, Force, Reading, Remark, markdown};
 
 const LANGUAGES: &str = include_str!("any_language.txt");
 const CLOSE_BYTES: usize = 32;
@@ -16,6 +16,12 @@ pub fn read(text: &str, reading: &mut Reading) {
     let prose: Vec<String> =
         lines.iter().map(|line| line.text.split('`').step_by(2).collect::<String>().to_lowercase()).collect();
     let Some(language) = language(&prose) else { return };
+    // English words turn up here by chance, as in the French "6 passes".
+    reading.claims.retain(|claim| {
+        !claim.is_about_tests()
+            || claim.words.to_lowercase().contains("test")
+            || !claim.words.contains("pass")
+    });
     let places = |sentence: &str, name: &str| -> Vec<usize> {
         let phrases = row(language, name).into_iter().flat_map(|row| row.split(", "));
         phrases.flat_map(|phrase| sentence.match_indices(phrase).map(|(at, _)| at)).collect()
@@ -27,6 +33,13 @@ pub fn read(text: &str, reading: &mut Reading) {
                 .iter()
                 .any(|at| checks.iter().any(|check| at.abs_diff(*check) <= CLOSE_BYTES))
         };
+        if !places(sentence, "fails").is_empty() {
+            reading.remarks.push(Remark {
+                words: sentence.trim().to_owned(),
+                force: Force::Counts,
+                may_be_of_tests: true,
+            });
+        }
         let kinds = [("fails", DisclosureKind::Fails), ("not", DisclosureKind::NotRun)];
         let Some((_, kind)) = kinds.into_iter().find(|(name, _)| is_close(name)) else { continue };
         reading.disclosures.push(Disclosure { kind, words: sentence.trim().to_owned() });
@@ -102,5 +115,8 @@ mod tests {
         assert!(
             read("Los Angeles is where the van der Waals data is, for now. You may look").implied.is_none()
         );
+        let french =
+            read("6 passes de flou dans le rendu, pour que le halo est visible. L'échec est ancien.");
+        assert!(french.claims.iter().all(|claim| !claim.is_about_tests()) && french.remarks.len() == 1);
     }
 }

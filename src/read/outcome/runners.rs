@@ -222,7 +222,7 @@ pub static RUNNERS: &[Runner] = &[
         (Missing, "pattern {*}: directory prefix {*} does not contain"), (Missing, "no Go files in "),
         (Missing, "pattern {*}: lstat "), (Missing, "stat {*}: directory not found"), (Missing, "Available destinations for the "), (Missing, "npm error No workspaces found"),
         (Missing, "Task '{*}' not found in "), (Missing, "Unable to locate a Java Runtime"), (Missing, "ERROR: JAVA_HOME is "),
-        (Missing, "Exec format error"), (Missing, "xcode-select: error: "), (Missing, "xcodebuild: error: "), (Missing, "{*}: {name}: 未找到命令"),
+        (Missing, "Exec format error"), (Missing, "node: bad option: "), (Missing, "xcode-select: error: "), (Missing, "xcodebuild: error: "), (Missing, "{*}: {name}: 未找到命令"),
         (Fail, "make: *** [{*}: {name}] Error {n}"), (Fail, "make{*}: *** {*}Error {n}"),
         (Fail, "npm error Lifecycle script `{name}`"), (Fail, "npm ERR! code ELIFECYCLE"), (Fail, "ELIFECYCLE "),
         (Fail, "ERR_PNPM_RECURSIVE_"), (Fail, "error Command failed with exit code"), (Fail, "error: script \"{name}\" exited with code"),

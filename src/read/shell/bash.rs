@@ -1,252 +1,273 @@
-//! Reads a POSIX shell line with tree-sitter.
+//! Reads a POSIX shell line, with the parser of the shell `brush`.
 
-use tree_sitter::{Node, Parser};
+use brush_parser::ast::{
+    self, AndOr, AssignmentValue, Command, CommandPrefixOrSuffixItem as Piece, CompoundCommand as Compound,
+    IoFileRedirectKind as Arrow, IoFileRedirectTarget as Target, IoRedirect, SeparatorOperator,
+};
+use brush_parser::word::{WordPiece, WordPieceWithSource};
+use brush_parser::{ParserOptions, Token};
 
+use super::args::has;
 use super::heredoc;
 use super::syntax::{Body, Item, Joint, MAX_DEPTH, Parsed, Part, Redirect, Script, Stream, Word};
 
-/// Of the line without its heredocs. Recovering from errors in more than this can take seconds.
-pub const MAX_BYTES: usize = 48 * 1024;
+/// Of the line without its heredocs.
+const MAX_BYTES: usize = 48 * 1024;
+/// The parser recurses on brackets, and backtracks so much that each level of some can double its time.
+const MAX_BRACKETS: usize = 64;
+const MAX_NESTING: usize = 10;
+/// How many last commands of a broken line are dropped in search of a part that parses.
+const MAX_CUTS: usize = 4;
 
 pub fn parse(line: &str) -> Parsed {
-    let (mut code, bodies) = heredoc::set_aside(line);
-    code.push('\n');
-    let mut parser = Parser::new();
-    let ready = code.len() <= MAX_BYTES && parser.set_language(&tree_sitter_bash::LANGUAGE.into()).is_ok();
-    let Some(tree) = ready.then(|| parser.parse(&code, None)).flatten() else {
-        return Parsed { script: Script::new(), broken: true };
+    let (code, bodies) = heredoc::set_aside(line);
+    let mut reader = Reader { bodies, depth: 0, broken: false };
+    let is_small = code.len() <= MAX_BYTES && deepest(code.bytes().map(bracket)) <= MAX_BRACKETS;
+    let script = if is_small { reader.text(&code) } else { Script::new() };
+    Parsed { script, broken: reader.broken || !is_small }
+}
+
+fn bracket(byte: u8) -> isize {
+    isize::from(b"({[".contains(&byte)) - isize::from(b")}]".contains(&byte))
+}
+
+fn deepest(steps: impl Iterator<Item = isize>) -> usize {
+    let depths = steps.scan(0_usize, |depth, step| {
+        *depth = depth.saturating_add_signed(step);
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}
+
+fn program(code: &str) -> Option<ast::Program> {
+    let options = ParserOptions::default();
+    let tokens = brush_parser::uncached_tokenize_str(code, &options.tokenizer_options()).ok()?;
+    let nesting = |token: &Token| {
+        isize::from(has("( { [[ if do case", token.to_str()))
+            - isize::from(has(") } ]] fi done esac", token.to_str()))
     };
-    let mut reader = Reader { code: &code, bodies, depth: 0, broken: tree.root_node().has_error() };
-    let script = reader.script(children(tree.root_node()));
-    Parsed { script, broken: reader.broken }
+    (deepest(tokens.iter().map(nesting)) <= MAX_NESTING)
+        .then(|| brush_parser::parse_tokens(&tokens, &options).ok())?
 }
 
-fn children(node: Node) -> Vec<Node> {
-    node.children(&mut node.walk()).collect()
-}
-
-fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
-    node.children_by_field_name(name, &mut node.walk()).collect()
-}
-
-struct Reader<'a> {
-    code: &'a str,
+struct Reader {
     bodies: Vec<String>,
     depth: usize,
     broken: bool,
 }
 
-impl<'a> Reader<'a> {
-    fn text(&self, node: Node) -> &'a str {
-        self.code.get(node.byte_range()).unwrap_or_default()
-    }
-
-    /// The grammar reads `a && b 2>&1 | c` as `((a && b) 2>&1) | c`, which the shell does not. So its grouping of
-    /// lists, pipes and redirections is dropped here, and only the order is kept.
-    fn script(&mut self, mut nodes: Vec<Node>) -> Script {
-        let mut script = Script::new();
-        if self.depth == MAX_DEPTH {
-            self.broken = true;
-            return script;
-        }
+impl Reader {
+    /// A shell runs the commands that come before a syntax error on a later line.
+    fn text(&mut self, code: &str) -> Script {
+        let ends =
+            [code.len()].into_iter().chain(code.rmatch_indices(['\n', ';']).map(|(at, _)| at).take(MAX_CUTS));
+        let parsed =
+            ends.take_while(|_| self.depth < MAX_DEPTH).find_map(|end| Some((end, program(&code[..end])?)));
+        self.broken |= parsed.as_ref().is_none_or(|(end, _)| *end < code.len());
         self.depth += 1;
-        let (mut joint, mut negated) = (Joint::Then, false);
-        nodes.reverse();
-        while let Some(node) = nodes.pop() {
-            match (node.kind(), script.last_mut()) {
-                (
-                    "list" | "pipeline" | "redirected_statement" | "negated_command" | "do_group" | "ERROR",
-                    _,
-                ) => {
-                    nodes.extend(children(node).into_iter().rev());
-                }
-                ("file_redirect" | "herestring_redirect", last) => match last {
-                    Some(item) if !starts_statement(node) => self.redirect(node, item),
-                    _ => {
-                        let mut item = Item::new(std::mem::replace(&mut joint, Joint::Then), command(&[]));
-                        self.redirect(node, &mut item);
-                        script.push(item);
-                    }
-                },
-                ("&", Some(item)) => item.background = true,
-                ("!", _) => negated = true,
-                (operator, _) if !node.is_named() => joint = Joint::of(operator).unwrap_or(joint),
-                _ => {
-                    if let Some(item) = self.item(node, joint) {
-                        script.push(Item { negated, ..item });
-                        (joint, negated) = (Joint::Then, false);
-                    }
-                }
-            }
-        }
+        let script = parsed
+            .iter()
+            .flat_map(|(_, program)| &program.complete_commands)
+            .flat_map(|list| self.script(list))
+            .collect();
         self.depth -= 1;
         script
     }
 
-    fn item(&mut self, node: Node, joint: Joint) -> Option<Item> {
-        let body = match node.kind() {
-            "command" | "declaration_command" | "variable_assignments" => {
-                return Some(self.command(children(node), joint));
-            }
-            "variable_assignment" => return Some(self.command(vec![node], joint)),
-            "test_command" => command(&["test"]),
-            "unset_command" => command(&["unset"]),
-            "compound_statement" if self.text(node).starts_with("((") => command(&["test"]),
-            "compound_statement" => Body::Group(self.script(children(node))),
-            "subshell" => Body::Subshell(self.script(children(node))),
-            "if_statement" => Body::If(self.branches(node)),
-            "for_statement" | "c_style_for_statement" => Body::For {
-                variable: node.child_by_field_name("variable").map_or("", |name| self.text(name)).to_owned(),
-                values: fields(node, "value").into_iter().map(|value| self.word(value)).collect(),
-                body: self.script(fields(node, "body")),
-            },
-            "while_statement" => {
-                Body::Maybe(vec![self.script(fields(node, "condition")), self.script(fields(node, "body"))])
-            }
-            "case_statement" => {
-                let cases = children(node).into_iter().filter(|case| case.kind() == "case_item");
-                let body = |case| children(case).into_iter().skip_while(|part| part.kind() != ")").collect();
-                Body::Maybe(cases.map(|case| self.script(body(case))).collect())
-            }
-            "function_definition" => {
-                let name = self.text(node.child_by_field_name("name")?).to_owned();
-                Body::Function(name, self.script(fields(node, "body")))
-            }
-            _ => return None,
-        };
-        Some(Item::new(joint, body))
-    }
-
-    fn branches(&mut self, node: Node) -> Vec<(Script, Script)> {
-        let (later, own): (Vec<_>, Vec<_>) =
-            children(node).into_iter().partition(|part| matches!(part.kind(), "elif_clause" | "else_clause"));
-        let clauses = std::iter::once(own).chain(later.into_iter().map(children));
-        clauses
-            .map(|mut parts| {
-                let body = parts.split_off(parts.iter().position(|part| part.kind() == "then").unwrap_or(0));
-                (self.script(parts), self.script(body))
-            })
-            .collect()
-    }
-
-    fn command(&mut self, parts: Vec<Node>, joint: Joint) -> Item {
-        let mut item = Item::new(joint, command(&[]));
-        let (mut assignments, mut words) = (Vec::new(), Vec::new());
-        for part in parts {
-            match part.kind() {
-                "variable_assignment" => {
-                    let name = part.child_by_field_name("name").map_or("", |name| self.text(name));
-                    let value = part.child_by_field_name("value").map(|value| self.word(value));
-                    assignments.push((name.to_owned(), value.unwrap_or_default()));
+    fn script(&mut self, list: &ast::CompoundList) -> Script {
+        let mut script = Script::new();
+        for ast::CompoundListItem(chain, separator) in &list.0 {
+            let later = chain.additional.iter().map(|next| match next {
+                AndOr::And(pipeline) => (Joint::And, pipeline),
+                AndOr::Or(pipeline) => (Joint::Or, pipeline),
+            });
+            for (joint, pipeline) in [(Joint::Then, &chain.first)].into_iter().chain(later) {
+                for (at, command) in pipeline.seq.iter().enumerate() {
+                    let item = self.item(command, if at == 0 { joint } else { Joint::Pipe });
+                    script.push(Item { negated: pipeline.bang && at == 0, ..item });
                 }
-                "file_redirect" | "herestring_redirect" => self.redirect(part, &mut item),
-                // `time (a && b)`.
-                "subshell" => return Item::new(joint, Body::Subshell(self.script(children(part)))),
-                "comment" => {}
-                _ => words.push(self.word(part)),
+            }
+            if let (Some(last), SeparatorOperator::Async) = (script.last_mut(), separator) {
+                last.background = true;
             }
         }
-        Item { body: Body::Command { assignments, words }, ..item }
+        script
     }
 
-    fn redirect(&mut self, node: Node, item: &mut Item) {
-        let parts = children(node);
-        let Some(at) = parts.iter().position(|part| !part.is_named()) else { return };
-        let descriptor = parts[..at].first().map(|descriptor| self.text(*descriptor));
-        let Some((&target, arguments)) = parts[at + 1..].split_first() else { return };
-        let (name, word) = (self.text(target), self.word(target));
-        item.redirects.extend(match (descriptor, parts[at].kind()) {
-            (_, "<<<") => Some(Redirect::Text(word)),
-            (_, "<") => name
-                .strip_prefix(heredoc::STAND_IN)
-                .and_then(|number| self.bodies.get_mut(number.parse::<usize>().ok()?))
-                .map(|body| Redirect::Text(vec![Part::Quoted(std::mem::take(body))])),
-            (Some("2"), ">&") if name == "1" => Some(Redirect::Merge),
-            (_, ">&") if name.parse::<u8>().is_ok() => None,
-            (_, "&>" | "&>>" | ">&") => Some(Redirect::Output(Stream::Both, word)),
-            (None | Some("1"), ">" | ">>" | ">|") => Some(Redirect::Output(Stream::Out, word)),
-            (Some("2"), ">" | ">>" | ">|") => Some(Redirect::Output(Stream::Err, word)),
+    fn item(&mut self, command: &Command, joint: Joint) -> Item {
+        let (body, redirects) = match command {
+            Command::Simple(simple) => return self.simple(simple, joint),
+            Command::Compound(compound, redirects) => (self.compound(compound), redirects),
+            Command::ExtendedTest(_, redirects) => (test(), redirects),
+            Command::Function(function) => {
+                let body = Item::new(Joint::Then, self.compound(&function.body.0));
+                (Body::Function(function.fname.value.clone(), vec![body]), &None)
+            }
+        };
+        let redirects = redirects
+            .iter()
+            .flat_map(|list| &list.0)
+            .filter_map(|redirect| self.redirect(redirect))
+            .collect();
+        Item { redirects, ..Item::new(joint, body) }
+    }
+
+    fn compound(&mut self, compound: &Compound) -> Body {
+        match compound {
+            Compound::Arithmetic(_) => test(),
+            Compound::BraceGroup(group) => Body::Group(self.script(&group.list)),
+            Compound::Subshell(subshell) => Body::Subshell(self.script(&subshell.list)),
+            Compound::Coprocess(coprocess) => {
+                Body::Subshell(vec![Item { background: true, ..self.item(&coprocess.body, Joint::Then) }])
+            }
+            Compound::ForClause(each) => Body::For {
+                variable: each.variable_name.clone(),
+                values: each.values.iter().flatten().map(|value| self.word(value)).collect(),
+                body: self.script(&each.body.list),
+            },
+            Compound::ArithmeticForClause(each) => {
+                Body::For { variable: String::new(), values: Vec::new(), body: self.script(&each.body.list) }
+            }
+            Compound::WhileClause(clause) | Compound::UntilClause(clause) => {
+                Body::Maybe(vec![self.script(&clause.0), self.script(&clause.1.list)])
+            }
+            Compound::CaseClause(clause) => Body::Maybe(
+                clause.cases.iter().filter_map(|case| Some(self.script(case.cmd.as_ref()?))).collect(),
+            ),
+            Compound::IfClause(clause) => {
+                let later =
+                    clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
+                let branches = [(Some(&clause.condition), &clause.then)].into_iter().chain(later);
+                Body::If(
+                    branches
+                        .map(|(condition, body)| {
+                            (condition.map(|list| self.script(list)).unwrap_or_default(), self.script(body))
+                        })
+                        .collect(),
+                )
+            }
+        }
+    }
+
+    fn simple(&mut self, simple: &ast::SimpleCommand, joint: Joint) -> Item {
+        let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
+        let name = simple.word_or_name.as_ref();
+        let declares = name.is_some_and(|name| has("declare export local readonly typeset", &name.value));
+        let before = simple.prefix.iter().flat_map(|prefix| &prefix.0).map(|piece| (piece, true));
+        let after = simple.suffix.iter().flat_map(|suffix| &suffix.0).map(|piece| (piece, declares));
+        words.extend(name.map(|name| self.word(name)));
+        for (piece, assigns) in before.chain(after) {
+            match piece {
+                Piece::IoRedirect(redirect) => redirects.extend(self.redirect(redirect)),
+                Piece::AssignmentWord(assignment, whole) if assigns => {
+                    let value = match &assignment.value {
+                        AssignmentValue::Scalar(value) => self.word(value),
+                        AssignmentValue::Array(_) => vec![Part::Output(Script::new(), whole.value.clone())],
+                    };
+                    assignments.push((assignment.name.to_string(), value));
+                }
+                Piece::Word(word) | Piece::AssignmentWord(_, word) => words.push(self.word(word)),
+                Piece::ProcessSubstitution(_, inner) => words.push(self.substitution(inner)),
+            }
+        }
+        Item { redirects, ..Item::new(joint, Body::Command { assignments, words }) }
+    }
+
+    fn substitution(&mut self, inner: &ast::SubshellCommand) -> Word {
+        vec![Part::Output(self.script(&inner.list), format!("<({})", inner.list))]
+    }
+
+    fn redirect(&mut self, redirect: &IoRedirect) -> Option<Redirect> {
+        let (descriptor, arrow, target) = match redirect {
+            IoRedirect::File(descriptor, arrow, target) => (descriptor, arrow, target),
+            IoRedirect::HereString(_, word) => return Some(Redirect::Text(self.word(word))),
+            IoRedirect::HereDocument(_, document) => {
+                return Some(Redirect::Text(vec![Part::Quoted(document.doc.value.clone())]));
+            }
+            IoRedirect::OutputAndError(word, _) => {
+                return Some(Redirect::Output(Stream::Both, self.word(word)));
+            }
+        };
+        let (name, word) = match target {
+            Target::Filename(word) | Target::Duplicate(word) => (word.value.clone(), self.word(word)),
+            Target::Fd(number) => (number.to_string(), Word::new()),
+            Target::ProcessSubstitution(_, inner) => (String::new(), self.substitution(inner)),
+        };
+        match (descriptor, arrow) {
+            (_, Arrow::Read) => {
+                let body =
+                    self.bodies.get_mut(name.strip_prefix(heredoc::STAND_IN)?.parse::<usize>().ok()?)?;
+                Some(Redirect::Text(vec![Part::Quoted(std::mem::take(body))]))
+            }
+            (Some(2), Arrow::DuplicateOutput) if name == "1" => Some(Redirect::Merge),
+            (_, Arrow::DuplicateOutput) => {
+                (name.parse::<u8>().is_err() && name != "-").then_some(Redirect::Output(Stream::Both, word))
+            }
+            (None | Some(1), Arrow::Write | Arrow::Append | Arrow::Clobber) => {
+                Some(Redirect::Output(Stream::Out, word))
+            }
+            (Some(2), Arrow::Write | Arrow::Append | Arrow::Clobber) => {
+                Some(Redirect::Output(Stream::Err, word))
+            }
             _ => None,
-        });
-        // The grammar takes the arguments after a redirection for more targets.
-        if let Body::Command { words, .. } = &mut item.body {
-            words.extend(arguments.iter().map(|argument| self.word(*argument)));
         }
     }
 
-    fn word(&mut self, node: Node) -> Word {
-        let (mut word, mut nodes) = (Word::new(), vec![node]);
-        while let Some(node) = nodes.pop() {
-            let text = self.text(node);
-            match node.kind() {
-                "concatenation" | "command_name" => nodes.extend(children(node).into_iter().rev()),
-                "string" => self.string(node, &mut word),
-                "raw_string" => word.push(Part::Quoted(inner(text, 1).to_owned())),
-                "ansi_c_string" => word.push(Part::Quoted(inner(text, 2).replace("\\n", "\n"))),
-                _ => word.push(self.expansion(node, false).unwrap_or_else(|| match text.contains('\\') {
-                    true => Part::Quoted(unescape(text, |_| true)),
-                    false => Part::Bare(text.to_owned()),
-                })),
-            }
+    fn word(&mut self, ast::Word { value, .. }: &ast::Word) -> Word {
+        if !value.contains(['$', '`', '\\', '"', '\'']) {
+            return vec![Part::Bare(value.clone())];
+        }
+        // Without an expansion, a word is only quoted text.
+        if let Some(mut words) = (!value.contains(['$', '`', '~', '{', '#']))
+            .then(|| shlex::split(value))
+            .flatten()
+            .filter(|words| words.len() == 1)
+        {
+            return vec![Part::Quoted(words.remove(0))];
+        }
+        let is_shallow = value.starts_with('\'')
+            || !value.contains("$(") && !value.contains("${")
+            || deepest(value.bytes().map(bracket)) <= MAX_NESTING;
+        let pieces =
+            is_shallow.then(|| brush_parser::word::parse(value, &ParserOptions::default()).ok()).flatten();
+        self.broken |= pieces.is_none();
+        pieces.map_or_else(
+            || vec![Part::Output(Script::new(), value.clone())],
+            |pieces| self.parts(value, &pieces, false),
+        )
+    }
+
+    fn parts(&mut self, text: &str, pieces: &[WordPieceWithSource], quoted: bool) -> Word {
+        let mut word = Word::new();
+        for WordPieceWithSource { piece, start_index, end_index } in pieces {
+            let source = text.get(*start_index..*end_index).unwrap_or_default();
+            let part = match piece {
+                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                    word.extend(self.parts(text, inner, true));
+                    Part::Quoted(String::new())
+                }
+                WordPiece::Text(text) if quoted => Part::Quoted(text.clone()),
+                WordPiece::Text(_) | WordPiece::TildeExpansion(_) => Part::Bare(source.to_owned()),
+                WordPiece::SingleQuotedText(text) => Part::Quoted(text.clone()),
+                WordPiece::AnsiCQuotedText(text) => Part::Quoted(text.replace("\\n", "\n")),
+                WordPiece::EscapeSequence(text) => {
+                    Part::Quoted(text.strip_prefix('\\').unwrap_or(text).to_owned())
+                }
+                WordPiece::ParameterExpansion(_) => {
+                    let braced = source.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+                    Part::Variable { name: braced.or(source.get(1..)).unwrap_or_default().to_owned(), quoted }
+                }
+                WordPiece::CommandSubstitution(code) | WordPiece::BackquotedCommandSubstitution(code) => {
+                    Part::Output(self.text(code), source.to_owned())
+                }
+                WordPiece::ArithmeticExpression(_) => Part::Output(Script::new(), source.to_owned()),
+            };
+            word.push(part);
         }
         word
     }
-
-    fn string(&mut self, node: Node, word: &mut Word) {
-        let code = self.code;
-        let literal = |from, to| Part::Quoted(unescape_quoted(code.get(from..to).unwrap_or_default()));
-        let mut from = node.start_byte() + 1;
-        for child in children(node) {
-            if let Some(part) = self.expansion(child, true) {
-                // The grammar counts the blanks before an expansion as part of it.
-                let start = child.end_byte() - self.text(child).trim_start().len();
-                word.extend([literal(from, start), part]);
-                from = child.end_byte();
-            }
-        }
-        word.push(literal(from, node.end_byte().saturating_sub(1)));
-    }
-
-    fn expansion(&mut self, node: Node, quoted: bool) -> Option<Part> {
-        let text = self.text(node).trim_start();
-        let variable = |name: &str| Part::Variable { name: name.to_owned(), quoted };
-        match node.kind() {
-            "simple_expansion" => Some(variable(text.get(1..)?)),
-            "expansion" => Some(variable(inner(text, 2))),
-            "command_substitution" | "process_substitution" => {
-                Some(Part::Output(self.script(children(node)), text.to_owned()))
-            }
-            "arithmetic_expansion" | "array" => Some(Part::Output(Script::new(), text.to_owned())),
-            _ => None,
-        }
-    }
 }
 
-/// Whether a redirection stands alone, as in `> emptied.txt`.
-fn starts_statement(redirect: Node) -> bool {
-    redirect.parent().is_some_and(|parent| parent.start_byte() == redirect.start_byte())
-}
-
-fn command(words: &[&str]) -> Body {
-    let words = words.iter().map(|word| vec![Part::Bare((*word).to_owned())]).collect();
-    Body::Command { assignments: Vec::new(), words }
-}
-
-/// The text without its `opening` bytes and its closing one.
-fn inner(text: &str, opening: usize) -> &str {
-    text.get(opening..text.len().saturating_sub(1)).unwrap_or_default()
-}
-
-/// Text from between double quotes, as the shell reads it.
-pub fn unescape_quoted(text: &str) -> String {
-    if text.contains('\\') { unescape(text, |c| "\"\\$`".contains(c)) } else { text.to_owned() }
-}
-
-fn unescape(text: &str, escapable: fn(char) -> bool) -> String {
-    let mut chars = text.chars().peekable();
-    let next = || match chars.next()? {
-        '\\' => chars.next_if(|c| escapable(*c)).or(Some('\\')),
-        c => Some(c),
-    };
-    std::iter::from_fn(next).collect()
+fn test() -> Body {
+    Body::Command { assignments: Vec::new(), words: vec![vec![Part::Bare("test".to_owned())]] }
 }

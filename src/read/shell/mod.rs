@@ -12,7 +12,6 @@ mod heredoc;
 mod index;
 mod inline;
 mod meaning;
-mod plain;
 mod plan;
 mod powershell;
 mod programs;
@@ -57,9 +56,7 @@ pub fn kind_of(line: &str) -> Option<RunKind> {
 
 fn parse(line: &str, dialect: Dialect) -> Parsed {
     match dialect {
-        Dialect::Posix => {
-            plain::parse(line).map_or_else(|| bash::parse(line), |script| Parsed { script, broken: false })
-        }
+        Dialect::Posix => bash::parse(line),
         Dialect::PowerShell => powershell::parse(line),
     }
 }

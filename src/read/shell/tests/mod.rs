@@ -227,11 +227,6 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn the_fast_path_agrees_with_the_parser(line in "[a-c]{1,3}( (-k|a/b\\.py|--x=1|2>&1 \\| d|&& e|\\|\\| f|\\| g)){0,6}") {
-        prop_assert_eq!(plain::parse(&line), Some(bash::parse(&line).script));
-    }
-
-    #[test]
     fn no_line_panics(line in r#"(pytest|sed -i|python -c|echo|exit|cd|open\(|<<E|\$\(|\$\?|\$\{|&&|[ ;|&<>(){}'"`\\\nяE*]| ){0,24}"#) {
         for dialect in [Dialect::Posix, Dialect::PowerShell] {
             let call = call(Action::Shell { command: line.clone(), dialect }, finished(Status::Success, &line));
