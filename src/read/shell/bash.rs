@@ -22,7 +22,9 @@ const MAX_CUTS: usize = 4;
 pub fn parse(line: &str) -> Parsed {
     let (code, bodies) = heredoc::set_aside(line);
     let mut reader = Reader { bodies, depth: 0, broken: false };
-    let is_small = code.len() <= MAX_BYTES && deepest(code.bytes().map(bracket)) <= MAX_BRACKETS;
+    let is_small = code.len() <= MAX_BYTES
+        && deepest(code.bytes().map(bracket)) <= MAX_BRACKETS
+        && !has_a_huge_number(&code);
     let script = if is_small { reader.text(&code) } else { Script::new() };
     Parsed { script, broken: reader.broken || !is_small }
 }
@@ -42,12 +44,24 @@ fn deepest(steps: impl Iterator<Item = isize>) -> usize {
 fn program(code: &str) -> Option<ast::Program> {
     let options = ParserOptions::default();
     let tokens = brush_parser::uncached_tokenize_str(code, &options.tokenizer_options()).ok()?;
-    let nesting = |token: &Token| {
-        isize::from(has("( { [[ if do case", token.to_str()))
-            - isize::from(has(") } ]] fi done esac", token.to_str()))
+    let nesting = |token: &Token| match token.to_str() {
+        "(" | "{" | "[[" | "if" | "do" => 1,
+        ")" | "}" | "]]" | "fi" | "done" => -1,
+        _ => 0,
     };
-    (deepest(tokens.iter().map(nesting)) <= MAX_NESTING)
-        .then(|| brush_parser::parse_tokens(&tokens, &options).ok())?
+    let recursive = tokens.iter().filter(|token| matches!(token.to_str(), "!" | "case" | "coproc")).count();
+    let is_shallow = deepest(tokens.iter().map(nesting)) <= MAX_NESTING && recursive <= MAX_BRACKETS;
+    is_shallow.then(|| brush_parser::parse_tokens(&tokens, &options).ok())?
+}
+
+/// The parser panics on a number that it cannot hold, before a redirection or after a tilde.
+fn has_a_huge_number(code: &str) -> bool {
+    let is_huge = |digits: Option<&[u8]>| digits.is_some_and(|digits| digits.iter().all(u8::is_ascii_digit));
+    let bytes = code.as_bytes();
+    memchr::memchr3_iter(b'<', b'>', b'~', bytes).any(|at| match bytes[at] {
+        b'~' => is_huge(bytes.get(at + 2..at + 12)),
+        _ => is_huge(at.checked_sub(10).map(|from| &bytes[from..at])),
+    })
 }
 
 struct Reader {

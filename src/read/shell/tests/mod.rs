@@ -221,6 +221,15 @@ fn only_the_whole_check_is_run_in_full() {
 fn huge_and_deep_lines_are_given_up() {
     let deep = format!("{}pytest{}", "( ".repeat(500), " )".repeat(500));
     check_all("Script", &[&deep, &"x ".repeat(40_000).replace("x ", "'x' "), "f() { f; f; }; f"]);
+    check_all(
+        "Script",
+        &[
+            &"case a in a) ".repeat(2000),
+            &format!("[[ {}a ]]", "! ".repeat(9000)),
+            "a 99999999999>b",
+            "a ~+99999999999999999999$b",
+        ],
+    );
 }
 
 proptest! {
