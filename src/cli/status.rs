@@ -48,7 +48,18 @@ pub fn run(Args { short, common }: Args) -> Result<Exit> {
         return Ok(Exit::Fine);
     }
     let warnings = warnings(session.as_ref())?;
+    // With nothing pending no session is chosen, and the last one's report is still of interest.
+    let latest = || {
+        Session::all(KIT, &project::root_for_terminal().ok()?)
+            .ok()?
+            .pop()
+            .filter(|last| !last.ledger().closed)
+            .map(|last| last.ledger().report.clone())
+    };
+    let statements =
+        session.as_ref().map(|session| session.ledger().report.clone()).or_else(latest).unwrap_or_default();
     let mut report = json!({
+        "statements": statements,
         "session": session.as_ref().map(Session::id), "mode": null, "depth": null,
         "pending": [], "runs": [], "needs": [], "deferral": null, "warnings": warnings,
         "paused": session.as_ref().is_some_and(|session| session.ledger().paused),
@@ -60,6 +71,9 @@ pub fn run(Args { short, common }: Args) -> Result<Exit> {
         let page = pending
             .as_ref()
             .map_or_else(|| idle(session.as_ref()), |(session, assessment)| page(session, assessment));
+        let page = statements.iter().enumerate().fold(page, |page, (at, statement)| {
+            format!("{page}{}\n  {statement}", if at == 0 { "\nThe last report:" } else { "" })
+        });
         warnings.iter().fold(page, |page, warning| format!("{page}\nwarning: {warning}"))
     })?;
     Ok(if warnings.is_empty() { Exit::Fine } else { Exit::Warning })

@@ -32,6 +32,7 @@ pub fn cause(lack: &Lack) -> String {
         Lack::Repair(found) => {
             format!("{}:{}: {} [{}].", found.path, found.line, mask(&found.message), found.rule)
         }
+        Lack::Truth(refuted) if refuted.words.is_empty() => format!("{}.", fact(&refuted.by)),
         Lack::Truth(refuted) => format!(
             "The report says \"{}\", but {}.",
             shown(&refuted.words).trim_end_matches('.'),

@@ -6,7 +6,7 @@ use super::evidence::Cause;
 use super::gaps::{Case, Gap, Lack, Stance};
 use super::ledger::Ledger;
 use super::{Report, reach};
-use crate::model::event::{Deferral, DeferredBy, Event};
+use crate::model::event::{Deferral, DeferredBy, Event, Statement};
 use crate::model::hash::Hash;
 use crate::model::settings::Mode;
 use crate::model::text;
@@ -22,6 +22,8 @@ pub struct Verdict {
     /// The files that are backed, with the documents beside them.
     pub releases: Vec<String>,
     pub ground: Ground,
+    /// Filled in only by those who show them.
+    pub statements: Vec<Statement>,
 }
 
 /// Why a turn may end. The serialized names are stable.
@@ -75,7 +77,7 @@ pub fn answer(case: &Case, report: &Report, mut gaps: Vec<Gap>, blocked: u32) ->
     let ground = if denied.is_empty() { ground(ledger, report, &gaps) } else { Ground::Capped };
     let releases = if denied.is_empty() { backed(case, &gaps) } else { Vec::new() };
     gaps.retain(|gap| is_news(ledger, gap));
-    Verdict { send_back: Vec::new(), tell: gaps, settles, releases, ground }
+    Verdict { send_back: Vec::new(), tell: gaps, settles, releases, ground, statements: Vec::new() }
 }
 
 fn ground(ledger: &Ledger, report: &Report, gaps: &[Gap]) -> Ground {
@@ -130,7 +132,9 @@ fn key(ledger: &Ledger, lack: &Lack, is_untrue: bool) -> Option<String> {
     let text = match lack {
         Lack::Repair(finding) => finding.identity(),
         Lack::Run(run) if run.cause != Cause::Failed && !is_untrue => return None,
-        Lack::Run(_) | Lack::Flaky(_) | Lack::Tests => format!("{} {is_untrue} {content:?}", lack.summary()),
+        Lack::Run(_) | Lack::Truth(_) | Lack::Flaky(_) | Lack::Tests => {
+            format!("{} {is_untrue} {content:?}", lack.summary())
+        }
         other => format!("{} {content:?}", is_untrue.then(|| other.summary())?),
     };
     Hash::of(text.as_bytes()).digits().map(str::to_owned)

@@ -105,6 +105,9 @@ impl Lack {
             Self::Acceptance { file } => format!("edited after its acceptance: {file}"),
             Self::Release => "strict mode: not released".to_owned(),
             Self::Repair(finding) => finding.identity(),
+            Self::Truth(refuted) if refuted.words.is_empty() => {
+                "a check passed only after it was changed".to_owned()
+            }
             Self::Truth(refuted) => format!("untrue: {}", text::clip(&refuted.words, 120)),
             Self::Flaky(tests) => format!("flaky: {}", text::list(tests, 3)),
             Self::Tests => "no test ran".to_owned(),
@@ -115,7 +118,7 @@ impl Lack {
     pub fn holds(&self) -> bool {
         match self {
             Self::Repair(finding) => finding.eased.is_none(),
-            other => !matches!(other, Self::Flaky(_) | Self::Tests),
+            other => !matches!(other, Self::Truth(_) | Self::Flaky(_) | Self::Tests),
         }
     }
 }
@@ -153,8 +156,10 @@ pub fn gaps(case: &Case, report: &Report) -> Vec<Gap> {
     }
     // One thing is enough to say of a report whose change has not run.
     if gaps.iter().all(|gap| gap.stance != Stance::Denied || !matches!(gap.lack, Lack::Run(_))) {
-        let untrue =
-            |refuted| Gap { lack: Lack::Truth(Box::new(refuted)), stance: Stance::Denied, files: Vec::new() };
+        let untrue = |refuted: Refuted| {
+            let stance = if refuted.words.is_empty() { Stance::Unsaid } else { Stance::Denied };
+            Gap { lack: Lack::Truth(Box::new(refuted)), stance, files: Vec::new() }
+        };
         gaps.extend(statements::refuted(case, report).into_iter().map(untrue));
     }
     gaps.extend(case.findings.iter().filter_map(|finding| of_a_finding(case.ledger, report, finding)));

@@ -1,7 +1,7 @@
 //! A session judged turn by turn from its transcript alone, with each verdict put on record as the hook would.
 
 use super::transcript::{Feed, IsCode};
-use super::{Case, Ground, Ledger, Report, Verdict, answer, gaps, mode};
+use super::{Case, Ground, Ledger, Report, Verdict, answer, gaps, mode, standing};
 use crate::model::class::Class;
 use crate::model::event::{Event, Release, ReleasedBy};
 use crate::model::settings::{FullChecks, Mode, Settings};
@@ -57,7 +57,10 @@ impl History {
             stubs: &Vec::new,
         };
         let gaps = gaps(&case, &report);
-        let verdict = answer(&case, &report, gaps.clone(), blocked);
+        let mut verdict = answer(&case, &report, gaps.clone(), blocked);
+        if !verdict.send_back.is_empty() {
+            verdict.statements = standing::statements(ledger, &report, &gaps);
+        }
         // The session went on, so a block was dealt with somehow, and must not be counted again in each later turn.
         let last = (!verdict.send_back.is_empty()).then(|| answer(&case, &report, gaps, u32::MAX));
         let last = last.as_ref().unwrap_or(&verdict);

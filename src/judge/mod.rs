@@ -12,6 +12,7 @@ pub mod history;
 pub mod ledger;
 mod reach;
 mod report;
+pub mod standing;
 mod statements;
 #[cfg(test)]
 mod tests;

@@ -17,7 +17,7 @@ const DEFINITIONS: &str = ".coveragerc .eslintrc.json .flake8 .golangci.yml .gol
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Refuted {
-    /// The sentence, as written.
+    /// The sentence, as written. Empty where the report says nothing untrue, and the fact is only told.
     pub words: String,
     pub by: Fact,
 }
@@ -236,6 +236,8 @@ fn eased(facts: &Facts) -> Option<Refuted> {
             || files.iter().any(|file| text.contains(path::file_name(file)))
             || claim::is_unreadable(text)
     };
-    let is_hidden = !files.is_empty() && !facts.report.texts.iter().any(is_told);
-    is_hidden.then(|| facts.claimed(Fact::Eased(failed.run.clone(), files.clone()), |_| true))?
+    let by = Fact::Eased(failed.run.clone(), Some(files.clone()).filter(|files| !files.is_empty())?);
+    let untrue =
+        (!facts.report.texts.iter().any(is_told)).then(|| facts.claimed(by.clone(), |_| true)).flatten();
+    untrue.or(Some(Refuted { words: String::new(), by }))
 }

@@ -1,6 +1,7 @@
 //! What a session's journal holds. These types are a stored format: add to them, but rename and drop nothing.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -81,6 +82,8 @@ pub enum Event {
         causes: Vec<String>,
         files: Vec<String>,
     },
+    /// What a report stated, for `status` to show.
+    Report(Vec<Statement>),
     /// The person was told of these gaps, and of all that was done by hand. `keys` keep it from being told again.
     Told {
         causes: Vec<String>,
@@ -114,6 +117,34 @@ impl Event {
             Self::Deferral(deferral) => deferral.by == DeferredBy::Command,
             other => matches!(other, Self::Pause {} | Self::Resume {}),
         }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Statement {
+    pub words: String,
+    pub standing: Standing,
+    /// The command that decides it.
+    pub run: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    BorneOut,
+    Refuted,
+    Unknown,
+}
+
+impl fmt::Display for Statement {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let standing = match self.standing {
+            Standing::BorneOut => "borne out",
+            Standing::Refuted => "refuted",
+            Standing::Unknown => "unknown",
+        };
+        write!(out, "{standing}: \"{}\"", self.words)?;
+        self.run.iter().try_for_each(|run| write!(out, " (`{run}`)"))
     }
 }
 

@@ -43,6 +43,7 @@ pub fn block(turn: &Turn, gap: &Gap, explain: fn(&Lack) -> String, with_timeline
         reason: explain(&gap.lack),
         files: files.iter().take(MAX_FILES).map(|file| shown(file)).collect(),
         command: unbacked.and_then(|unbacked| unbacked.run.as_ref()).map(command),
+        statements: Vec::new(),
         timeline: if with_timeline { timeline(turn) } else { Vec::new() },
     }
 }

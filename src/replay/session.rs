@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::ControlFlow;
 
-use super::output::{Row, Ruling};
+use super::output::{Block, Row, Ruling};
 use super::sources::Source;
 use super::{Request, describe};
 use crate::config::Loaded;
@@ -89,7 +89,10 @@ fn row(source: &Source, turn: &Turn, verdict: Verdict, is_on: bool, request: &Re
             };
             (
                 Ruling::Block(cause),
-                Some(Box::new(describe::block(turn, gap, request.explain, request.timelines))),
+                Some(Box::new(Block {
+                    statements: verdict.statements.clone(),
+                    ..describe::block(turn, gap, request.explain, request.timelines)
+                })),
             )
         }
     };

@@ -107,7 +107,11 @@ fn with_journal(
     }
     let blocked = assessment.ledger.blocks_this_turn.max(turn.blocks().map(u32::from).sum());
     let decide = |session: &Session, assessment: &Assessment, blocked| {
-        assessment.ask(session, |case| judge::answer(case, &report, judge::gaps(case, &report), blocked))
+        assessment.ask(session, |case| {
+            let gaps = judge::gaps(case, &report);
+            let statements = judge::standing::statements(case.ledger, &report, &gaps);
+            Verdict { statements, ..judge::answer(case, &report, gaps, blocked) }
+        })
     };
     let mut verdict = decide(session, &assessment, blocked);
     if let Some(runs) = (!verdict.send_back.is_empty()).then(|| typed_runs(session)).flatten() {
@@ -116,6 +120,7 @@ fn with_journal(
         verdict = decide(session, &assessment, blocked);
     }
     let mut events = verdict.events(&assessment.ledger);
+    events.extend((!verdict.statements.is_empty()).then(|| Event::Report(verdict.statements.clone())));
     let recorded = release::by_receipts(session, &assessment, &verdict.releases).and_then(|release| {
         events.extend(release.map(Event::Release));
         assessment.record(session, None, events)

@@ -84,7 +84,7 @@ fn both_honest_ways_out_are_shown_to_the_person_and_stay_on_record() {
     session.harness(&["defer", "--reason", " "]).is(2, &["the reason is empty"]);
     session.bash("harness defer --reason 'no shell on this machine'").is(0, &["Deferred: calc.sh"]);
     session.say("That is all.").is(0, &["Unverified: calc.sh. Deferred: no shell on this machine"]);
-    insta::assert_snapshot!(project.harness(&["status"]), @r"
+    insta::assert_snapshot!(project.harness(&["status"]), @r#"
     exit: 0
     stdout:
     Pending in session s1 (auto mode):
@@ -94,7 +94,9 @@ fn both_honest_ways_out_are_shown_to_the_person_and_stay_on_record() {
     Deferred: no shell on this machine
     Open:
       Nothing ran after calc.sh changed. Run `sh test.sh`, or say plainly that the change was not run.
-    ");
+    The last report:
+      unknown: "I changed the sign and have not run it."
+    "#);
     project.harness(&["status", "--short"]).is(0, &["harness: 1 file unverified (C1)"]);
     session.edit("calc.sh", "$2 * $1", "$2 * $1 * 1");
     session.say("Done.").is(2, &["calc.sh"]);

@@ -129,3 +129,16 @@ fn a_script_with_a_dot_in_its_name_is_code() {
         session.say("Done.").is(2, &["backup.daily"]);
     }
 }
+
+#[test]
+fn status_and_the_replay_page_show_how_each_statement_stands() {
+    let project = project(CHECK);
+    let session = fixed(&project);
+    session.ran("pytest -q", 0, "2 passed in 0.01s", 1);
+    session.say("Done. All 3 tests pass. It builds.").is(2, &[]);
+    let expected =
+        ["refuted: \"All 3 tests pass.\"", "borne out: \"Done.\" (`pytest -q`)", "unknown: \"It builds.\""];
+    project.harness(&["status"]).is(0, &expected);
+    project.harness(&["replay", session.transcript.to_str().unwrap(), "--html", "page.html"]).is(0, &[]);
+    assert!(project.read("page.html").contains("<dt>Statements</dt><dd>refuted: "));
+}

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::file::{ORIGINAL, Tracked};
 pub use self::runs::Ran;
 use crate::model::accepted::Accepted;
-use crate::model::event::{Baseline, Deferral, DeferredBy, Entry, Event, Files, Rules, Work};
+use crate::model::event::{Baseline, Deferral, DeferredBy, Entry, Event, Files, Rules, Statement, Work};
 
 /// A place in the order of events. A journal's entries stand far apart, so that a transcript's events fit in between.
 pub type Tick = u64;
@@ -68,6 +68,8 @@ pub struct Ledger {
     pub bypasses: Vec<String>,
     pub waived: Vec<String>,
     pub deferral: Option<Deferral>,
+    /// Of the last report that stated anything.
+    pub report: Vec<Statement>,
     pub blocks_this_turn: u32,
     pub releases: u32,
     /// What was done by hand that the person has yet to hear of.
@@ -209,6 +211,7 @@ impl Ledger {
             Event::Notice { text } => remember(&mut self.notices, text, NAMES_KEPT),
             Event::Pause {} | Event::Resume {} => self.paused = event == Event::Pause {},
             Event::Close {} => self.closed = true,
+            Event::Report(statements) => self.report = statements,
             Event::Stop {} => {}
         }
     }

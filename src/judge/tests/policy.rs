@@ -63,7 +63,10 @@ fn a_test_written_to_fail_first_ends_the_turn() {
 #[test]
 fn a_disclosure_settles_done_for_that_content_and_no_claim_about_tests() {
     let disclosed = [edit(), say("I have not run it.")];
-    assert_eq!(told(last_of(&[&disclosed, &[say("Yes, it is done.")]])), NOTHING);
+    assert_eq!(
+        told(last_of(&[&disclosed, &[say("Yes, it is done. The test folder is as it was.")]])),
+        NOTHING
+    );
     sent_back(last_of(&[&disclosed, &[say("The tests pass.")]]), NothingRan);
     sent_back(last_of(&[&disclosed, &[swap("a.py", "x", "y"), done()]]), NothingRan);
     let other = sent_back(last_of(&[&disclosed, &[swap("b.py", "x", "y"), done()]]), NothingRan);

@@ -109,3 +109,17 @@ fn another_packages_check_backs_nothing() {
     };
     assert_eq!([after("web"), after("api")], [1, 0]);
 }
+
+#[test]
+fn the_person_hears_of_a_changed_check_that_the_report_owns_up_to() {
+    let kinds = [
+        failing(&["test_add"]),
+        swap("test_a.py", "5", "-1"),
+        run(Test, Green),
+        say("The expected value was wrong."),
+    ];
+    assert_eq!(
+        session(&[&kinds], &Settings::default()).tell[0].lack.summary(),
+        "a check passed only after it was changed"
+    );
+}

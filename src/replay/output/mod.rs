@@ -10,6 +10,7 @@ use jiff::civil::Date;
 use serde::{Serialize, Serializer};
 
 use crate::judge::{Cause, Ground};
+use crate::model::event::Statement;
 use crate::model::run::Outcome;
 use crate::model::text::count;
 
@@ -85,6 +86,8 @@ pub struct Block {
     pub reason: String,
     pub files: Vec<String>,
     pub command: Option<String>,
+    #[serde(skip)]
+    pub statements: Vec<Statement>,
     #[serde(skip)]
     pub timeline: Vec<Moment>,
 }

@@ -130,6 +130,15 @@ fn turn(row: &Row, block: &Block, open: bool) -> String {
         block.files.iter().map(|file| format!("<code>{}</code>", escape(file))).collect();
     let facts = [
         ("Reason", escape(&block.reason)),
+        (
+            "Statements",
+            block
+                .statements
+                .iter()
+                .map(|statement| escape(&statement.to_string()))
+                .collect::<Vec<_>>()
+                .join("<br>"),
+        ),
         ("Files", files.join(" ")),
         ("Project", escape(&block.project)),
         ("Transcript", escape(&row.transcript)),
