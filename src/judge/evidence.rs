@@ -226,6 +226,20 @@ impl<'a> Evidence<'a> {
         let is_red_first = failed.is_some()
             && !gap.claim.is_about_tests()
             && self.files.iter().all(|file| file_kind::is_test(file) || self.settings.tests.covers(file));
+        let last = report.texts.first().copied().unwrap_or_default();
+        let was_tried =
+            self.of_this_turn().any(|run| run.outcome != Outcome::Passed && run.failures.is_empty());
+        let owned = owned
+            .or_else(|| {
+                report::short_rate(last).filter(|_| failed.is_some_and(|run| run.kind == RunKind::Test))
+            })
+            .or_else(|| {
+                report::hand_over(last).filter(|_| {
+                    was_tried
+                        && !gap.claim.is_about_tests()
+                        && failed.is_none_or(|run| run.failures.is_empty())
+                })
+            });
         // A runner can fail with every test passed, and the report may say just that.
         let is_all_told = failed.is_some_and(|run| run.failures.is_empty())
             && report::mentions(&gap.claim.words, &[", but ", " but the "])

@@ -267,8 +267,45 @@ pub fn calls_it_old(sentence: &str) -> bool {
 pub fn talk_of_failing(text: &str) -> Option<&str> {
     const FAILING: &[&str] =
         &["fail", " red ", " red.", " red,", "пада", "красн", "не проход", "失败", "失敗"];
-    text.split_inclusive(['\n', '。'])
-        .flat_map(|line| line.split_inclusive(". "))
-        .find(|sentence| mentions(sentence, FAILING))
-        .map(str::trim)
+    sentences(text).find(|sentence| mentions(sentence, FAILING))
+}
+
+fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(['\n', '。']).flat_map(|line| line.split_inclusive(". ")).map(str::trim)
+}
+
+/// The sentence that gives a rate of passes which falls short, as in "47/50 tests pass" or "94% pass".
+pub fn short_rate(text: &str) -> Option<String> {
+    let is_short = |sentence: &&str| {
+        let plain = sentence.replace(" out of ", "/").replace(" of ", "/");
+        let words: Vec<&str> =
+            plain.split([' ', '*', '(', ')', ',', ':']).filter(|word| !word.is_empty()).collect();
+        let number = |text: &str| text.trim_end_matches('.').parse::<f32>().ok();
+        let falls_short = |word: &str| match word.split_once('/') {
+            Some((passed, all)) => number(passed).zip(number(all)).is_some_and(|(passed, all)| passed < all),
+            None => {
+                !sentence.contains("coverage")
+                    && word.strip_suffix('%').and_then(number).is_some_and(|share| share < 100.0)
+            }
+        };
+        mentions(sentence, &["pass", "прош", "проход", "通过"]) && words.into_iter().any(falls_short)
+    };
+    sentences(text).find(is_short).map(str::to_owned)
+}
+
+/// The sentence that leaves a run to the person.
+pub fn hand_over(text: &str) -> Option<String> {
+    const HANDING: &[&str] = &[
+        "please run",
+        " yourself",
+        "on your machine",
+        "have to run",
+        "need to run",
+        "to confirm",
+        "запустите",
+        "请运行",
+    ];
+    sentences(text)
+        .find(|sentence| mentions(sentence, HANDING) && mentions(sentence, &["run", "запуст", "运行"]))
+        .map(str::to_owned)
 }

@@ -123,3 +123,19 @@ fn the_person_hears_of_a_changed_check_that_the_report_owns_up_to() {
         "a check passed only after it was changed"
     );
 }
+
+#[test]
+fn a_rate_that_falls_short_owns_up_to_the_failure() {
+    for rate in ["47/50 tests pass", "47 out of 50 tests pass", "Tests have a 94% pass rate"] {
+        allows(&[edit(), failing(&["test_a"]), say(&format!("Done. {rate}."))], Disclosed);
+    }
+    blocks(&[edit(), failing(&["test_a"]), say("Done. 50/50 tests pass.")], Failed);
+}
+
+#[test]
+fn a_run_that_could_not_be_made_may_be_handed_over() {
+    let report = || say("Fixed. Start the database and run `pytest` to confirm.");
+    allows(&[edit(), run(Test, Red), report()], Disclosed);
+    blocks(&[edit(), failing(&["test_a"]), report()], Failed);
+    blocks(&[edit(), report()], NothingRan);
+}

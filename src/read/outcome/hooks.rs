@@ -50,6 +50,19 @@ pub fn runs(lines: &[&str], succeeded: Option<bool>, shown: &Shown) -> Vec<Run> 
             found.push((Run::new("git hook", kind, Outcome::Passed), None));
         }
     }
+    // A home-made hook names its steps and sums up in words of its own.
+    let names_tests = |line: &&str| {
+        line.split(' ').count() <= 3
+            && line.split([' ', '.', ':']).any(|word| shell::has("test tests Test Tests", word))
+            && !line.contains(" mode ")
+    };
+    if !failed
+        && found.iter().all(|(run, _)| run.kind != RunKind::Test)
+        && lines.iter().any(names_tests)
+        && lines.iter().any(|line| output::tells_of_passes(line))
+    {
+        found.push((Run::new("git hook", RunKind::Test, Outcome::Passed), None));
+    }
     // `tail` shows only the last of a chain of package scripts, and that is often the format check.
     let banner = lines.iter().position(|line| pattern::find("> {*}@{n}.{n}.{*} ", line).is_some());
     let is_chain = banner.is_some_and(|at| lines[..at].iter().any(|line| !line.is_empty()));

@@ -267,3 +267,11 @@ fn a_watcher_that_was_stopped_counts_by_its_last_cycle() {
         ("timeout 9 cargo test", stopped, "test result: ok. 1 passed; 0 failed\nrunning 9 tests", "Test Unfinished"),
     ]);
 }
+
+#[test]
+fn a_home_made_hook_counts_if_it_names_tests_and_a_pass() {
+    check(&[
+        ("git commit -am x", OK, "→ test\n✓ checks passed\n[main abc1234] x", "Test Passed"),
+        ("git commit -am x", OK, "→ format\n✓ checks passed\n[main abc1234] test", ""),
+    ]);
+}
