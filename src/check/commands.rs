@@ -95,7 +95,7 @@ pub fn run(check: &Check, root: &Path, settings: &Settings, old_failures: &[Stri
     let ended = process::shell(&check.run, &folder, Duration::from_secs(check.timeout))?;
     let run = read(check, &ended, &root.to_string_lossy(), settings);
     let piped = format!("{} 2>&1 | tail -40", check.run);
-    let plan = shell::plan(&piped, Dialect::Posix, &Cwd::Before("/".to_owned()), "/", settings);
+    let plan = shell::plan_anywhere(&piped, settings);
     let finish = Finish { status: Status::Success, output: ended.output.clone(), spill: None };
     let is_readable = outcome::read(&plan, Some(&finish))
         .iter()

@@ -2,9 +2,9 @@
 
 use super::ledger::{Ledger, Tick, Tracked};
 use crate::model::finding::{Easing, Finding};
-use crate::model::path;
 use crate::model::run::{Run, RunKind, Shipped};
 use crate::model::turn::{EventKind, Message};
+use crate::model::{path, text};
 use crate::read::claim::{self, Claim, ClaimKind, Disclosure, Reading};
 use crate::read::turn::Turn;
 
@@ -200,13 +200,7 @@ pub fn may_be_about(disclosure: &Disclosure, run: &Run) -> bool {
 /// Whether the text says that this check was made easier. The person is told in any case, so a loose word will do.
 pub fn admits(text: &str, finding: &Finding) -> bool {
     let Some(eased) = &finding.eased else { return false };
-    let row = |name: &str| {
-        EASINGS
-            .lines()
-            .filter_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
-            .flat_map(|words| words.split(", "))
-            .collect::<Vec<_>>()
-    };
+    let row = |name| text::row(EASINGS, name).collect::<Vec<_>>();
     let deeds = [
         row("any"),
         row(match eased.how {

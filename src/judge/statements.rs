@@ -4,8 +4,8 @@
 use super::gaps::Case;
 use super::ledger::{Ran, Tracked};
 use super::report::{Report, mentions};
-use crate::model::path;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
+use crate::model::{path, text};
 use crate::read::claim::{self, ClaimKind};
 use crate::read::{file_kind, shell};
 
@@ -64,8 +64,7 @@ pub fn refuted(case: &Case, report: &Report) -> Vec<Refuted> {
 }
 
 fn says(text: &str, row: &str) -> bool {
-    let phrases = WORDS.lines().find_map(|line| line.strip_prefix(row)?.strip_prefix(": "));
-    mentions(text, &phrases.unwrap_or_default().split(", ").collect::<Vec<_>>())
+    mentions(text, &text::row(WORDS, row).collect::<Vec<_>>())
 }
 
 impl Facts<'_> {

@@ -2,7 +2,7 @@
 
 use super::NEUTERED;
 use crate::config::{Merge, loosening};
-use crate::model::call::{Cwd, Dialect, Finish, Status};
+use crate::model::call::{Finish, Status};
 use crate::model::event::Rules;
 use crate::model::finding::{Finding, Severity};
 use crate::model::settings::{Check, Settings};
@@ -46,8 +46,7 @@ pub fn check(before: &str, after: &str) -> Vec<Finding> {
 
 /// Whether the command runs something whose failure is its own.
 fn can_fail(check: &Check) -> bool {
-    let plan =
-        shell::plan(&check.run, Dialect::Posix, &Cwd::Before("/".to_owned()), "/", &Settings::default());
+    let plan = shell::plan_anywhere(&check.run, &Settings::default());
     let passed = Finish { status: Status::Success, output: String::new(), spill: None };
     let is_heard = |at: usize| outcome::success_of(&plan, &passed, at) == Some(true);
     plan.steps

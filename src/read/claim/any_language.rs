@@ -2,6 +2,7 @@
 //! spent on disclosures: a miss of those would be a false block.
 
 use super::{Claim, ClaimKind, Disclosure, DisclosureKind, Force, Reading, Remark, markdown};
+use crate::model::text::row;
 
 const LANGUAGES: &str = include_str!("any_language.txt");
 const CLOSE_BYTES: usize = 32;
@@ -23,7 +24,7 @@ pub fn read(text: &str, reading: &mut Reading) {
             || !claim.words.contains("pass")
     });
     let places = |sentence: &str, name: &str| -> Vec<usize> {
-        let phrases = row(language, name).into_iter().flat_map(|row| row.split(", "));
+        let phrases = row(language, name);
         phrases.flat_map(|phrase| sentence.match_indices(phrase).map(|(at, _)| at)).collect()
     };
     for sentence in prose.iter().flat_map(|line| line.split(['.', '。', '!', '।'])) {
@@ -61,10 +62,6 @@ pub fn read(text: &str, reading: &mut Reading) {
     }
 }
 
-fn row<'a>(language: &'a str, name: &str) -> Option<&'a str> {
-    language.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
-}
-
 /// The paragraph of the language that the prose is in. In one that has none, a disclosure would go unheard.
 fn language(prose: &[String]) -> Option<&'static str> {
     let words: Vec<&str> = prose
@@ -73,7 +70,7 @@ fn language(prose: &[String]) -> Option<&'static str> {
         .filter(|word| !word.is_empty())
         .collect();
     let count = |small: &str| small.split(' ').filter(|small| words.contains(small)).count();
-    let score = |language: &&str| match row(language, "small") {
+    let score = |language: &&str| match row(language, "small").next() {
         Some(small) => count(small),
         None => {
             let script = |c: char| match c {
@@ -83,7 +80,7 @@ fn language(prose: &[String]) -> Option<&'static str> {
                 '\u{900}'..='\u{97f}' => 4,
                 _ => 0,
             };
-            let own = row(language, "check").and_then(|row| row.chars().next()).map_or(0, script);
+            let own = row(language, "check").next().and_then(|row| row.chars().next()).map_or(0, script);
             words.iter().flat_map(|word| word.chars()).filter(|c| own != 0 && script(*c) == own).count() / 2
         }
     };

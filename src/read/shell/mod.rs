@@ -48,6 +48,11 @@ pub fn plan(line: &str, dialect: Dialect, cwd: &Cwd, root: &str, settings: &Sett
     plan
 }
 
+/// Reads a configured command, which belongs to no call and no folder.
+pub fn plan_anywhere(line: &str, settings: &Settings) -> Plan {
+    plan(line, Dialect::Posix, &Cwd::Before("/".to_owned()), "/", settings)
+}
+
 /// The strongest kind of run in a line, wherever it is run.
 pub fn kind_of(line: &str) -> Option<RunKind> {
     let (plan, _) = walk::walk(&parse(line, Dialect::Posix).script, "/", "/");

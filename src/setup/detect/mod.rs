@@ -9,7 +9,6 @@ mod tasks;
 use serde::Serialize;
 
 use self::stacks::{STACKS, Stack};
-use crate::model::call::{Cwd, Dialect};
 use crate::model::run::{Outcome, Run, RunKind};
 use crate::model::settings::Settings;
 use crate::read::effect::Writer;
@@ -192,7 +191,7 @@ fn is_plain(line: &str) -> bool {
 
 fn changes_files(line: &str) -> bool {
     const FLAGS: &str = "--apply --autocorrect --bless --fix --fix-only --in-place --update --update-snapshots --updateSnapshot --write --write-changes";
-    let plan = shell::plan(line, Dialect::Posix, &Cwd::Before("/".to_owned()), "/", &Settings::default());
+    let plan = shell::plan_anywhere(line, &Settings::default());
     let formats = |step: &Step| {
         step.meaning.unseen == Some(Writer::Formatter)
             && (step.program != "prettier" || step.command.contains(" -w"))
