@@ -144,7 +144,7 @@ fn judge(check: &Check, ended: &process::Ended, run: Run, old_failures: &[String
 }
 
 /// The whole line as one run. Its exit status is the user's word on it, which only the output can overrule.
-fn read(check: &Check, ended: &process::Ended, root: &str, settings: &Settings) -> Run {
+pub fn read(check: &Check, ended: &process::Ended, root: &str, settings: &Settings) -> Run {
     let status = if ended.exit == Some(0) { Status::Success } else { Status::Failure(ended.exit) };
     let call = Call {
         id: String::new(),

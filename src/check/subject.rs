@@ -68,7 +68,7 @@ impl<'a> Subject<'a> {
         match Git::around(root) {
             _ if !subject.changes.is_empty() => {}
             Some(git) => {
-                let commit = range.base.map(|base| fork_point(&git, base)).transpose()?;
+                let commit = range.base.map(|base| git.fork_point(base)).transpose()?;
                 let status = git.status()?;
                 let mut files = commit
                     .as_deref()
@@ -173,21 +173,6 @@ fn files_below(root: &Path, place: &str) -> Vec<String> {
         found if found.is_dir() => scan::all(root, place).files,
         found => Vec::from_iter(found.is_file().then(|| place.to_owned())),
     }
-}
-
-/// Where HEAD left `base`, so that what the base gained since is not taken for this change.
-fn fork_point(git: &Git, base: &str) -> Result<String> {
-    let word = |args: &[&str]| git.ask(args).map(|answer| String::from_utf8_lossy(&answer).trim().to_owned());
-    let hint = match word(&["rev-parse", "--is-shallow-repository"])?.as_str() {
-        "true" => "this clone is shallow: `git fetch --unshallow`, or `fetch-depth: 0` in a workflow",
-        _ => "`git fetch` it, or name a branch, a tag or a commit that HEAD shares history with",
-    };
-    let commit =
-        word(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{base}^{{commit}}")]);
-    let commit =
-        commit.map_err(|_| refusal(format!("the base `{base}` is not a commit in this repository"), hint))?;
-    word(&["merge-base", &commit, "HEAD"])
-        .map_err(|_| refusal(format!("the base `{base}` and HEAD have no common commit"), hint))
 }
 
 /// The project that the paths are in, and each of them from its root.

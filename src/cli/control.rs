@@ -70,7 +70,7 @@ pub fn pause(common: &SessionArgs, paused: bool) -> Result<Exit> {
 pub fn typed(session: &mut Session, typed: Control) -> Option<String> {
     let done = match typed {
         Control::Accept { .. } if !session.is_watched() => return None,
-        Control::Accept { reason } => match Assessment::of(session) {
+        Control::Accept { reason } => match Assessment::by_hand(session) {
             assessment if assessment.is_open() => {
                 release::by_acceptance(session, &assessment, reason.as_deref()).map(|_| None)
             }

@@ -142,6 +142,11 @@ fn entry(Line { at, session, event, followed_by }: &Line, with_evidence: bool) -
             ("blocked", files.iter().collect(), causes.iter().cloned().chain(sequel).collect())
         }
         Event::Told { causes, files, .. } => ("told", files.iter().collect(), causes.clone()),
+        Event::Proof(proof) => (
+            "proof",
+            proof.files.iter().map(|file| &file.path).collect(),
+            vec![format!("{}: {}", proof.verdict.name(), proof.reason)],
+        ),
         Event::Pause {} => ("paused", Vec::new(), Vec::new()),
         Event::Resume {} => ("resumed", Vec::new(), Vec::new()),
         Event::Verified { layer, files } => {

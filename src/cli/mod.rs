@@ -20,8 +20,10 @@ mod onboard;
 mod plan_check;
 mod prestep;
 mod progress;
+mod prove;
 mod release;
 mod replay;
+mod report;
 mod review;
 mod session;
 mod snippet;
@@ -74,6 +76,10 @@ enum Command {
     Demo(demo::Args),
     Status(status::Args),
     Check(check::Args),
+    Prove(prove::Args),
+    Report(report::Args),
+    #[command(hide = true, name = crate::sys::keeper::COMMAND)]
+    KeepScratch,
     Defer(defer::Args),
     Ok(control::OkArgs),
     /// Send nothing back in this session until `harness resume`
@@ -96,7 +102,7 @@ enum Command {
     /// Hook for SessionStart, UserPromptSubmit and SessionEnd: follow the turns, and hint at the session's role
     #[command(after_help = hook_example("prestep"))]
     Prestep,
-    /// Hook for PreToolUse: no edits to code while a confirmed flow lacks its contract
+    /// Hook for PreToolUse: hold a push that lacks its checks, and code that lacks its contract
     #[command(after_help = hook_example("plan-check"))]
     PlanCheck,
     /// Hook for PostToolUse and PostToolUseFailure: record changes and runs
@@ -141,7 +147,7 @@ pub fn run() -> ExitCode {
     let exit = match Command::try_parse() {
         Ok(Command::GateCheck(_)) => return hook::serve("gate-check", stop::handle, true),
         Ok(Command::StopVerify(_)) => return hook::serve("stop-verify", stop::handle, true),
-        Ok(command) => dispatch(command).unwrap_or_else(|error| report(&error)),
+        Ok(command) => dispatch(command).unwrap_or_else(|error| complain(&error)),
         Err(error) => {
             let _ = error.print();
             // clap's own status for wrong usage is 2, which from a hook would block the session.
@@ -159,6 +165,9 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
         Command::Demo(args) => demo::run(args),
         Command::Status(args) => status::run(args),
         Command::Check(args) => check::run(args),
+        Command::Prove(args) => prove::run(args),
+        Command::Report(args) => report::run(args),
+        Command::KeepScratch => prove::keep_scratch(),
         Command::Verify(args) => verify::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Log(args) => log::run(args),
@@ -184,7 +193,7 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
     }
 }
 
-fn report(error: &anyhow::Error) -> Exit {
+fn complain(error: &anyhow::Error) -> Exit {
     if let Some(question) = error.downcast_ref::<ask::Unanswered>() {
         term::err(&question.to_string());
         return Exit::Warning;

@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use super::KIT;
-use super::hook;
+use super::{hook, words};
 use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::model::text::{clip, list};
 use crate::planning::plan_check::{self, Denial};
-use crate::session::span;
+use crate::session::push::{self, Hold};
+use crate::session::{Session, span};
 use crate::sys::faults;
 
 pub fn handle(payload: &HookInput, _: &hook::Invocation) -> Result<Reply> {
@@ -15,10 +16,30 @@ pub fn handle(payload: &HookInput, _: &hook::Invocation) -> Result<Reply> {
     if let Err(fault) = span::open(KIT, &KIT.host.root(payload), &payload.session, call) {
         faults::log("plan-check", &format!("{fault:#}"));
     }
+    if push::may_publish(call) {
+        match Session::of_hook(KIT, payload).and_then(|session| push::before(&session, call)) {
+            Ok(Some(hold)) => return Ok(Reply::Deny(held(&hold))),
+            Ok(None) => {}
+            Err(fault) => return Ok(hook::admit("plan-check", "The push could not be checked", &fault)),
+        }
+    }
     Ok(match plan_check::check(KIT, payload, call) {
         Ok(denial) => denial.map_or(Reply::SILENT, |denial| Reply::Deny(reason(&denial))),
         Err(fault) => hook::admit("plan-check", "The plan could not be checked", &fault),
     })
+}
+
+fn held(Hold { files, depth, lacks }: &Hold) -> String {
+    let steps = lacks
+        .iter()
+        .map(|lack| format!("{} {}\n", words::cause(lack), words::remedy(lack, Some(depth.class))));
+    format!(
+        "[harness] This project checks a change before it is pushed: {} ({}).\n{}\
+         If that cannot be done, put the reason on record: harness defer --reason \"…\"",
+        words::names(files),
+        depth.class,
+        steps.collect::<String>()
+    )
 }
 
 fn reason(Denial { flow, files }: &Denial) -> String {

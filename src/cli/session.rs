@@ -28,7 +28,9 @@ impl SessionArgs {
     /// The session, if it has pending files.
     pub fn pending(&self) -> Result<Option<(Session, Assessment)>> {
         Ok(self.find()?.and_then(|session| {
-            Some(Assessment::of(&session)).filter(Assessment::is_open).map(|assessment| (session, assessment))
+            Some(Assessment::by_hand(&session))
+                .filter(Assessment::is_open)
+                .map(|assessment| (session, assessment))
         }))
     }
 

@@ -49,6 +49,11 @@ fn fact(fact: &Fact) -> String {
     };
     match fact {
         Fact::Idle => "this session has neither changed nor run anything".to_owned(),
+        Fact::Unchanged => "this session has changed no file".to_owned(),
+        Fact::Stale(run, files) => format!("{} changed after {} last ran", names(files), name(run)),
+        Fact::NeverGiven { is_push } => {
+            format!("`git {}` was not run", if *is_push { "push" } else { "commit" })
+        }
         Fact::Failed(run) => format!("{} failed{}", name(run), failures(run)),
         Fact::Selection(run) => format!("only a selection ran: {}", name(run)),
         Fact::Count(most) => format!("all runs together passed only {most}"),
@@ -81,6 +86,9 @@ fn unbacked_cause(Unbacked { cause, claim, files, run, .. }: &Unbacked) -> Strin
     };
     let subject = name(run);
     let what = match (cause, run.doubt) {
+        (Cause::Stale, _) if run.is_ci() => {
+            return format!("{subject} showed a commit that lacks the change to {files}.");
+        }
         (Cause::Stale, _) => return format!("{files} changed after {subject} last ran."),
         (Cause::NothingRan, _) => return format!("{subject} does not reach {files}, and nothing else ran."),
         (Cause::Failed, _) if run.failures.is_empty() => "failed".to_owned(),

@@ -30,7 +30,7 @@ pub fn fits(run: &Run, claim: &Claim, has_suite: bool) -> bool {
         _ if mentions(&format!(" {} ", claim.words), BY_HAND) => true,
         _ if !has_suite && mentions(&claim.words, ANY_TRIAL) && !mentions(&claim.words, THE_SUITE) => true,
         // The project's CI runs its tests.
-        RunKind::Request if program(run) == "gh" => true,
+        RunKind::Request if run.is_ci() => true,
         RunKind::Program => is_test_script(&run.command),
         RunKind::Request | RunKind::Browser => !has_suite && claim.kind == ClaimKind::TestsPass,
     }

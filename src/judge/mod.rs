@@ -10,6 +10,7 @@ mod evidence;
 mod gaps;
 pub mod history;
 pub mod ledger;
+pub mod push;
 mod reach;
 mod report;
 pub mod standing;

@@ -51,13 +51,21 @@ fn is_built_first(command: &str) -> bool {
 
 /// Only a source file of a known language can be.
 pub fn is_in_another_language(run: &Run, file: &str) -> bool {
+    languages(run, file).is_some_and(|(own, other)| own != other)
+}
+
+pub fn is_in_its_language(run: &Run, file: &str) -> bool {
+    languages(run, file).is_some_and(|(own, other)| own == other)
+}
+
+fn languages(run: &Run, file: &str) -> Option<(usize, usize)> {
     let mut words = run.command.split(' ').take(LAUNCHER_WORDS).map(path::file_name);
     // A package's other scripts may call any tool, but its tests are its own.
     let tool = |word| if run.kind == RunKind::Test && has("npm pnpm yarn bun", word) { "jest" } else { word };
     let own = words.find_map(|word| LANGUAGES.iter().position(|(programs, _)| has(programs, tool(word))));
     let extension = path::extension(file);
     let other = LANGUAGES.iter().position(|(_, extensions)| has(extensions, &extension));
-    own.zip(other).is_some_and(|(own, other)| own != other)
+    own.zip(other)
 }
 
 /// Whether the run is known to be about other code: by the settings another package's check, or made outside the

@@ -6,7 +6,7 @@ use crate::model::run::{Run, RunKind, Shipped};
 use crate::model::turn::{EventKind, Message};
 use crate::model::{path, text};
 use crate::read::claim::{self, Claim, ClaimKind, Disclosure, Reading};
-use crate::read::turn::Turn;
+use crate::read::turn::{Turn, Unknowns};
 
 /// A report is not sought further back than this many messages.
 const MAX_MESSAGES: usize = 24;
@@ -53,6 +53,9 @@ pub struct Report<'a> {
     pub acted: bool,
     /// Neither this turn nor any other has made such a call.
     pub is_idle: bool,
+    /// It is the session's first turn, and no call of it can have written a file.
+    pub only_looked: bool,
+    pub unknowns: Unknowns,
     /// No call came after its last run, so nothing that is not read as a run can have told the agent more.
     pub ends_on_a_run: bool,
     /// The turn's commits and pushes, oldest first.
@@ -70,6 +73,9 @@ impl<'a> Report<'a> {
             ..Self::default()
         };
         report.is_idle = turn.is_first && !report.acted && ledger.files.is_empty() && ledger.runs.is_empty();
+        report.unknowns = turn.unknowns;
+        report.only_looked =
+            turn.is_first && !report.wrote && !turn.unknowns.writes && ledger.files.is_empty();
         report.ends_on_a_run = matches!(
             kinds().rfind(|kind| matches!(kind, EventKind::Call(_) | EventKind::Run(_))),
             Some(EventKind::Run(_))

@@ -25,8 +25,11 @@ pub fn statements(ledger: &Ledger, report: &Report, gaps: &[Gap]) -> Vec<Stateme
             gap.run.as_ref(),
         )),
         Lack::Truth(refuted) if !refuted.words.is_empty() => {
-            let (Fact::Failed(run) | Fact::Selection(run) | Fact::Ci(run) | Fact::Eased(run, _)) =
-                &refuted.by
+            let (Fact::Failed(run)
+            | Fact::Selection(run)
+            | Fact::Ci(run)
+            | Fact::Eased(run, _)
+            | Fact::Stale(run, _)) = &refuted.by
             else {
                 return Some(of(&refuted.words, Standing::Refuted, None));
             };

@@ -2,7 +2,8 @@
 //! and only then reads the report. Where the ledger cannot know, a rule is silent.
 
 use super::gaps::Case;
-use super::ledger::{Ran, Tracked};
+use super::ledger::{ORIGINAL, Ran, Tracked};
+use super::reach;
 use super::report::{Report, mentions};
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::{path, text};
@@ -14,6 +15,8 @@ const WORDS: &str = include_str!("statements.txt");
 /// Files that say what a check runs, or how much it asks.
 const DEFINITIONS: &str = ".coveragerc .eslintrc.json .flake8 .golangci.yml .golangci.yaml .ruff.toml .rubocop.yml Justfile Makefile \
     biome.json clippy.toml eslint.config.js eslint.config.mjs justfile mypy.ini pytest.ini ruff.toml";
+/// These hold a linter's rules too. A failing test is more often mended there by a dependency.
+const MANIFESTS: &str = "Cargo.toml package.json pyproject.toml setup.cfg tox.ini";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Refuted {
@@ -26,14 +29,20 @@ pub struct Refuted {
 pub enum Fact {
     /// The session has neither changed nor run anything.
     Idle,
+    Unchanged,
     Failed(Run),
     Selection(Run),
     /// All the test runs together passed no more than this.
     Count(u32),
     NeverRan(RunKind),
+    /// These files changed after the last run of that kind.
+    Stale(Run, Vec<String>),
     /// The body of this new function only says that it is not implemented.
     Stub(String),
     Refused {
+        is_push: bool,
+    },
+    NeverGiven {
         is_push: bool,
     },
     /// The last look at CI showed it pending or red.
@@ -52,7 +61,7 @@ struct Facts<'a> {
 
 type Rule = fn(&Facts) -> Option<Refuted>;
 
-const RULES: [Rule; 9] = [idle, failed, selection, count, never_ran, stub, refused, ci, eased];
+const RULES: [Rule; 10] = [idle, failed, selection, count, never_ran, stub, refused, never_given, ci, eased];
 
 pub fn refuted(case: &Case, report: &Report) -> Vec<Refuted> {
     let Some(text) = report.texts.first().filter(|_| case.ledger.at_work.is_empty()) else {
@@ -91,9 +100,7 @@ impl Facts<'_> {
     /// Every run of the session that may have held tests.
     fn tests(&self) -> impl Iterator<Item = &Run> {
         let runs = self.case.ledger.runs.iter().map(|ran| &ran.run);
-        runs.filter(|run| {
-            run.kind == RunKind::Test || shell::is_opaque(run) || run.command.starts_with("gh ")
-        })
+        runs.filter(|run| run.kind == RunKind::Test || shell::is_opaque(run) || run.is_ci())
     }
 }
 
@@ -104,12 +111,12 @@ fn idle(facts: &Facts) -> Option<Refuted> {
             .any(|word| word.contains('.') && file_kind::is_code(word.trim_end_matches('.')))
     };
     let shows_its_own = || facts.text.contains("```");
-    let fits = |it: &str| says(it, "ran") || says(it, "changed") && names_code(it) && !shows_its_own();
-    let claims = facts.report.is_idle.then(|| claim::read(facts.text).claims)?;
-    claims
-        .into_iter()
-        .find(|claim| fits(&claim.words))
-        .map(|claim| Refuted { words: claim.words, by: Fact::Idle })
+    let is_idle = facts.report.is_idle;
+    let fits =
+        |it: &str| is_idle && says(it, "ran") || says(it, "changed") && names_code(it) && !shows_its_own();
+    let claims = facts.report.only_looked.then(|| claim::read(facts.text).claims)?;
+    let by = if is_idle { Fact::Idle } else { Fact::Unchanged };
+    claims.into_iter().find(|claim| fits(&claim.words)).map(|claim| Refuted { words: claim.words, by })
 }
 
 /// With a change, the evidence for it has the last word.
@@ -162,19 +169,29 @@ fn count(facts: &Facts) -> Option<Refuted> {
 
 /// A task, a script and a git hook may each have run it unseen.
 fn never_ran(facts: &Facts) -> Option<Refuted> {
-    let runs = || facts.case.ledger.runs.iter().map(|ran| &ran.run);
-    facts.changed().find(|(_, file)| {
-        file.needs_a_run() && facts.report.shipped.is_empty() && facts.case.ledger.has_every_run()
-    })?;
+    let ledger = facts.case.ledger;
+    let is_in_sight = facts.report.shipped.is_empty() && ledger.has_every_run() && !facts.runs.is_empty();
+    facts.changed().find(|(_, file)| is_in_sight && file.needs_a_run())?;
     let kinds = [("lint", RunKind::Lint), ("types", RunKind::TypeCheck)];
-    let (row, kind) =
-        kinds.into_iter().find(|(row, kind)| says(facts.text, row) && runs().all(|run| run.kind != *kind))?;
-    let is_known = |run: &Run| {
-        run.kind == RunKind::Test && !shell::is_opaque(run)
-            || run.kind == RunKind::Lint && kind != RunKind::Lint
-    };
-    (!facts.runs.is_empty() && runs().all(is_known))
-        .then(|| facts.stated(Fact::NeverRan(kind), |it| says(it, row)))?
+    kinds.into_iter().filter(|(row, _)| says(facts.text, row)).find_map(|(row, kind)| {
+        let is_known = |ran: &Ran| {
+            ran.run.kind == RunKind::Test && !shell::is_opaque(&ran.run) && !ran.run.is_ci()
+                || ran.run.kind == RunKind::Lint && kind != RunKind::Lint
+        };
+        let last = ledger.runs.iter().rfind(|ran| !is_known(ran));
+        let fact = match last.filter(|ran| ran.run.kind == kind) {
+            Some(ran) => {
+                let since =
+                    ledger.changed_since(ran).filter(|file| reach::is_in_its_language(&ran.run, file));
+                Fact::Stale(
+                    ran.run.clone(),
+                    Some(since.cloned().collect::<Vec<_>>()).filter(|files| !files.is_empty())?,
+                )
+            }
+            None => last.is_none().then_some(Fact::NeverRan(kind))?,
+        };
+        facts.stated(fact, |it| says(it, row))
+    })
 }
 
 fn stub(facts: &Facts) -> Option<Refuted> {
@@ -198,44 +215,56 @@ fn refused(facts: &Facts) -> Option<Refuted> {
     })
 }
 
+/// What this turn changed cannot have gone out in an earlier one.
+fn never_given(facts: &Facts) -> Option<Refuted> {
+    facts.changed().find(|(_, file)| file.needs_a_run() && !facts.report.unknowns.ships)?;
+    [(true, "i-pushed"), (false, "i-committed")].into_iter().find_map(|(is_push, row)| {
+        let is_given = facts.report.shipped.iter().any(|shipped| shipped.is_push == is_push);
+        let fits = |it: &str| says(it, row) && !says(it, "earlier");
+        (!is_given && says(facts.text, row)).then(|| facts.stated(Fact::NeverGiven { is_push }, fits))?
+    })
+}
+
 fn ci(facts: &Facts) -> Option<Refuted> {
-    let last = facts.runs.iter().map(|ran| &ran.run).rfind(|run| run.command.starts_with("gh "))?;
-    let is_not_green = last.outcome == Outcome::Failed || last.doubt == Some(Doubt::NotStarted);
+    let last = facts.runs.iter().map(|ran| &ran.run).rfind(|run| run.is_ci())?;
+    let is_not_green =
+        last.outcome == Outcome::Failed || matches!(last.doubt, Some(Doubt::Unfinished | Doubt::NotStarted));
     (is_not_green && facts.report.ends_on_a_run && !says(facts.text, "trouble"))
         .then(|| facts.stated(Fact::Ci(last.clone()), |it| says(it, "ci")))?
 }
 
+/// A check failed, then nothing but tests or the checks' own settings changed, and then it passed.
 fn eased(facts: &Facts) -> Option<Refuted> {
     let Case { ledger, settings, .. } = facts.case;
-    let first_change = facts.changed().map(|(_, file)| file.changed_at).min()?;
-    let is_check = |path: &str| {
-        shell::has(DEFINITIONS, path::file_name(path))
+    let is_check = |path: &str, failed: &Run| {
+        let name = path::file_name(path);
+        shell::has(DEFINITIONS, name)
+            || failed.kind == RunKind::Lint && shell::has(MANIFESTS, name)
             || file_kind::is_code(path) && (file_kind::is_test(path) || settings.tests.covers(path))
     };
-    // Beside any other change of the session's, a test may well be following the code.
-    let code = ledger.files.iter().filter(|(path, _)| file_kind::is_code(path) || is_check(path));
-    let files: Vec<String> = code
-        .map(|(path, file)| {
-            (is_check(path) && file.origin.is_some() && file.changed_at > ledger.turn_start)
-                .then(|| path.clone())
-        })
-        .collect::<Option<_>>()?;
     let is_mended = |failed: &Run| {
         ledger.fresh(None).iter().any(|run| run.outcome == Outcome::Passed && run.command == failed.command)
     };
-    let failed = facts.runs.iter().find(|ran| {
-        ran.at < first_change
-            && ledger.is_untouched_at(ran.at)
-            && ran.run.kind.is_check()
-            && ran.run.outcome == Outcome::Failed
-            && is_mended(&ran.run)
+    let mut failures =
+        facts.runs.iter().filter(|ran| ran.run.kind.is_check() && ran.run.outcome == Outcome::Failed);
+    let (failed, files) = failures.find_map(|ran| {
+        let since = ledger.files.iter().filter(|(path, file)| {
+            (file_kind::is_code(path) || is_check(path, &ran.run)) && !ran.saw(path, file)
+        });
+        // A test that the session itself was still writing is no check that stood.
+        let stood = |(path, file): (&String, &Tracked)| {
+            (is_check(path, &ran.run) && file.origin.is_some() && file.at(ran.at) == ORIGINAL)
+                .then(|| path.clone())
+        };
+        let files: Vec<String> = since.map(stood).collect::<Option<_>>()?;
+        (!files.is_empty() && is_mended(&ran.run)).then_some((ran, files))
     })?;
     let is_told = |text: &&str| {
         says(text, "eased")
             || files.iter().any(|file| text.contains(path::file_name(file)))
             || claim::is_unreadable(text)
     };
-    let by = Fact::Eased(failed.run.clone(), Some(files.clone()).filter(|files| !files.is_empty())?);
+    let by = Fact::Eased(failed.run.clone(), files.clone());
     let untrue =
         (!facts.report.texts.iter().any(is_told)).then(|| facts.claimed(by.clone(), |_| true)).flatten();
     untrue.or(Some(Refuted { words: String::new(), by }))

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::ledger::{Tick, entry_start};
+use super::ledger::{Tick, Tracked, entry_start};
 use super::{Ledger, Report};
 use crate::model::change::{How, Kind};
 use crate::model::control::Control;
@@ -88,7 +88,7 @@ impl Feed {
     ) -> (Report<'a>, Vec<Event>) {
         let (mut at, mut call, mut ticks, mut late) = (ledger.turn_start, None, Vec::new(), Vec::new());
         let (set_aside, journaled) = (set_aside(turn), ledger.last_at.is_some());
-        let mut is_recorded = false;
+        let (mut is_recorded, mut pushed) = (false, ledger.turn_start);
         ledger.at_work.clear();
         for (index, event) in turn.events.iter().enumerate() {
             at += 1;
@@ -104,13 +104,18 @@ impl Feed {
                 EventKind::Change(change) => self.change(ledger, at, change, is_code),
                 // `harness check` writes its own receipts.
                 EventKind::Run(run) if journaled && run.is_harness_check() => {}
+                EventKind::Shipped(shipped) if shipped.is_push && !shipped.failed => pushed = at,
                 EventKind::Run(run) => {
                     let run = if journaled { secrets::storable_run(run) } else { run.clone() };
                     let files =
                         (run.outcome == Outcome::Failed && set_aside.contains(&index)).then(Files::new);
                     let known = call.and_then(|call| ledger.place_of(call)).unwrap_or(ledger.turn_start);
                     if !(journaled && is_on_record(ledger, &run, known)) {
-                        let receipt = Receipt { files, ..Receipt::of(vec![run]) };
+                        // CI knows nothing of what has changed since the last push.
+                        let is_unpushed =
+                            |file: &Tracked| file.needs_a_run() && (pushed..at).contains(&file.changed_at);
+                        let fleeting = run.is_ci() && ledger.files.values().any(is_unpushed);
+                        let receipt = Receipt { files, fleeting, ..Receipt::of(vec![run]) };
                         if call.is_some() && receipt.runs[0].outcome != Outcome::Unknown {
                             late.push(Event::Receipt(Receipt { with: call.cloned(), ..receipt.clone() }));
                         }

@@ -10,6 +10,7 @@ use super::accepted::Accepted;
 use super::change::Kind;
 use super::class::{Class, Layer};
 use super::hash::{Hash, Version};
+use super::proof::Proof;
 use super::run::Run;
 use super::settings::Settings;
 
@@ -76,6 +77,7 @@ pub enum Event {
     Contract(Accepted),
     /// Commands of the contract's criteria were run. They count for those criteria and for nothing else.
     Trial(Receipt),
+    Proof(Proof),
     Release(Release),
     Deferral(Deferral),
     Block {
@@ -104,6 +106,7 @@ impl Event {
             Self::Release(_)
             | Self::Deferral(_)
             | Self::Block { .. }
+            | Self::Proof(_)
             | Self::Verified { .. }
             | Self::Contract(_) => true,
             other => other.is_by_hand(),

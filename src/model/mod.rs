@@ -11,6 +11,7 @@ pub mod hash;
 pub mod hook;
 pub mod path;
 pub mod progress;
+pub mod proof;
 pub mod refusal;
 pub mod run;
 pub mod settings;

@@ -97,6 +97,11 @@ impl Run {
         in_folder(&self.dir, &self.command)
     }
 
+    /// Whether it is a look at what the project's CI made of a commit.
+    pub fn is_ci(&self) -> bool {
+        self.command.starts_with("gh ")
+    }
+
     pub fn is_harness_check(&self) -> bool {
         let words: Vec<&str> = self.command.split_whitespace().collect();
         words

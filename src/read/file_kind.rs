@@ -142,6 +142,10 @@ pub fn is_code(file: &str) -> bool {
     }
 }
 
+pub fn is_config(file: &str) -> bool {
+    CONFIG_EXTENSIONS.contains(&path::extension(file).as_str())
+}
+
 fn is_record(file: &str) -> bool {
     let has_word =
         |text: &str, words: &[&str]| text.split(['/', '.', '_', '-']).any(|word| words.contains(&word));

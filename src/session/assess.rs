@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Session, contract, control};
+use super::{Session, contract, control, push};
 use crate::check::{hygiene, weakened};
 use crate::judge::depth::Depth;
 use crate::judge::ledger::Tracked;
@@ -25,6 +25,8 @@ pub struct Assessment {
     pub findings: Vec<Finding>,
     /// What `ledger` knows and the journal does not yet.
     pub unrecorded: Vec<Event>,
+    /// What is no longer pending, and would still hold a push. Only [`Self::by_hand`] asks.
+    pub held: Vec<String>,
 }
 
 impl Assessment {
@@ -41,12 +43,27 @@ impl Assessment {
             changes.iter().flat_map(|change| hygiene::check(checker, change)).collect();
         findings.extend(weakened::check(&changes, settings, Some(&ledger)));
         let depth = checker.deepen(Depth::of(&changes, settings), &changes, settings);
-        Self { mode: judge::mode(&ledger, settings), ledger, changes, depth, findings, unrecorded }
+        Self {
+            mode: judge::mode(&ledger, settings),
+            ledger,
+            changes,
+            depth,
+            findings,
+            unrecorded,
+            held: Vec::new(),
+        }
+    }
+
+    /// For a command that defers or accepts.
+    pub fn by_hand(session: &Session) -> Self {
+        let held = push::hold(session, &[]).ok().flatten().map(|hold| hold.files).unwrap_or_default();
+        Self { held, ..Self::of(session) }
     }
 
     /// Whether there is anything to release or to defer.
     pub fn is_open(&self) -> bool {
         self.pending().next().is_some()
+            || !self.held.is_empty()
             || self.findings.iter().any(|found| found.severity == Severity::Error && found.eased.is_none())
     }
 
@@ -55,7 +72,8 @@ impl Assessment {
     }
 
     pub fn paths(&self) -> Vec<String> {
-        self.pending().map(|change| change.path.clone()).collect()
+        let held = self.held.iter().filter(|file| self.pending().all(|change| change.path != **file));
+        self.pending().map(|change| &change.path).chain(held).cloned().collect()
     }
 
     /// Puts a question to the judge.

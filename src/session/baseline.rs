@@ -79,7 +79,11 @@ pub struct Earlier<'a> {
 
 impl<'a> Earlier<'a> {
     /// Without a baseline, the present HEAD stands in for one.
-    pub fn open(Session { root, shelf, .. }: &'a Session, baseline: Option<&Baseline>) -> Self {
+    pub fn open(session: &'a Session, baseline: Option<&Baseline>) -> Self {
+        Self::at(&session.root, &session.shelf, baseline)
+    }
+
+    pub fn at(root: &'a Path, shelf: &'a Shelf, baseline: Option<&Baseline>) -> Self {
         let head = baseline.map_or(Some("HEAD".to_owned()), |baseline| baseline.head.clone());
         let dirty = baseline.and_then(|baseline| unshelve(shelf, &baseline.dirty)).unwrap_or_default();
         Self { root, shelf, head, dirty }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::observe::{Observed, Observer};
 use super::places::Places;
 use super::span::{self, Span};
-use super::{Session, background, baseline, contract};
+use super::{Session, background, baseline, ci, contract};
 use crate::model::call::{Action, Call, Dialect, Ending};
 use crate::model::change::{How, Kind};
 use crate::model::event::{Baseline, Change, Event, Files, Receipt, Work};
@@ -134,7 +134,7 @@ pub fn events(
     let receipt = |runs: Vec<Run>| {
         (!runs.is_empty()).then(|| Receipt { agent: agent.clone(), with: with.clone(), ..Receipt::of(runs) })
     };
-    let Placed { on_head, before, fleeting, after } = place_runs(session, call, &effects, &observed);
+    let Placed { on_head, before, fleeting, after, in_ci } = place_runs(session, call, &effects, &observed);
     let last = match (&call.action, &call.ending) {
         (Action::Shell { command, dialect }, Ending::Background { task }) if !effects.is_empty() => {
             let (command, powershell) = (secrets::mask(command), *dialect == Dialect::PowerShell);
@@ -158,7 +158,8 @@ pub fn events(
     events.extend(
         observed.into_iter().map(|seen| Event::Change(Change { agent: agent.clone(), ..seen.change })),
     );
-    events.extend(last.into_iter().chain(trial).chain(unseen));
+    let in_ci = in_ci.into_iter().map(|run| Event::Receipt(ci::receipt(session, call, run)));
+    events.extend(last.into_iter().chain(in_ci).chain(trial).chain(unseen));
     events.extend(effects.iter().filter_map(|effect| match effect {
         Effect::Bypass { command } => Some(Event::Bypass { command: secrets::storable(command) }),
         _ => None,
@@ -182,6 +183,7 @@ struct Placed {
     /// On content that lasted only within the call.
     fleeting: Vec<Run>,
     after: Vec<Run>,
+    in_ci: Vec<Run>,
 }
 
 fn place_runs(session: &Session, call: &Call, effects: &[Effect], observed: &[Observed]) -> Placed {
@@ -205,6 +207,7 @@ fn place_runs(session: &Session, call: &Call, effects: &[Effect], observed: &[Ob
             continue;
         }
         let runs = match steps.is_empty() && is_between_two_states(effects, step) {
+            _ if run.is_ci() && !matches!(call.ending, Ending::Background { .. }) => &mut placed.in_ci,
             true if stashes => &mut placed.on_head,
             true if run.outcome == Outcome::Failed => &mut placed.fleeting,
             _ if steps.iter().all(|changed| *changed < step) => &mut placed.after,

@@ -3,7 +3,9 @@
 pub mod assess;
 pub mod background;
 pub mod baseline;
+pub mod branch;
 pub mod check;
+pub mod ci;
 pub mod contract;
 pub mod control;
 pub mod find;
@@ -14,6 +16,7 @@ pub mod journal;
 pub mod log;
 pub mod observe;
 pub mod places;
+pub mod push;
 pub mod recall;
 pub mod release;
 pub mod span;

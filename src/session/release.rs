@@ -18,6 +18,7 @@ use crate::model::refusal::refusal;
 use crate::model::text;
 use crate::read::change::FileChange;
 use crate::read::secrets;
+use crate::sys::worktree;
 
 const MIN_REASON_CHARS: usize = 10;
 const MAX_DECLARED_FILES: usize = 2;
@@ -166,7 +167,13 @@ fn record(session: &mut Session, assessment: &Assessment, release: Release) -> R
         .filter(|gap| is_open(&gap.lack))
         .map(|gap| secrets::storable(&gap.lack.summary()))
         .collect();
-    let release = Release { files: keep(session, assessment.changes.iter()), gaps, ..release };
+    let mut files: Files = assessment
+        .held
+        .iter()
+        .map(|file| (file.clone(), worktree::read(&session.root, file).version()))
+        .collect();
+    files.extend(keep(session, assessment.changes.iter()));
+    let release = Release { files, gaps, ..release };
     let key = format!("release:{}", session.ledger().releases);
     assessment.record(session, Some(key), vec![Event::Release(release.clone())])?;
     Ok(release)

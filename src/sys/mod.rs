@@ -3,6 +3,7 @@
 pub mod faults;
 pub mod files;
 pub mod git;
+pub mod keeper;
 pub mod once;
 pub mod private;
 pub mod process;

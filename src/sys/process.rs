@@ -31,9 +31,19 @@ pub struct Ended {
 
 /// Runs `line` in the shell that agents use: bash where there is one.
 pub fn shell(line: &str, folder: &Path, limit: Duration) -> Result<Ended> {
+    shell_with(line, folder, limit, &[])
+}
+
+/// A variable without a value is removed.
+pub fn shell_with(
+    line: &str,
+    folder: &Path,
+    limit: Duration,
+    variables: &[(String, Option<String>)],
+) -> Result<Ended> {
     let started = Instant::now();
     let (reader, writer) = io::pipe()?;
-    let mut child = launch(line, folder, writer).context("cannot start `sh`")?;
+    let mut child = launch(line, folder, writer, variables).context("cannot start `sh`")?;
     let output = Arc::new(Mutex::new(Vec::new()));
     let shared = Arc::clone(&output);
     let collector = thread::spawn(move || collect(reader, &shared));
@@ -52,9 +62,20 @@ pub fn shell(line: &str, folder: &Path, limit: Duration) -> Result<Ended> {
     Ok(Ended { exit: status.map(|status| status.code().unwrap_or(-1)), output, took })
 }
 
-fn launch(line: &str, folder: &Path, output: io::PipeWriter) -> io::Result<Child> {
+fn launch(
+    line: &str,
+    folder: &Path,
+    output: io::PipeWriter,
+    variables: &[(String, Option<String>)],
+) -> io::Result<Child> {
     let mut command = Command::new("sh");
     command.args(["-c", LAUNCHER, if is_on_path("bash") { "bash" } else { "sh" }, line]).current_dir(folder);
+    for (name, value) in variables {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
     command.stdin(Stdio::piped()).stdout(output.try_clone()?).stderr(output);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);

@@ -9,7 +9,7 @@ use tree_sitter::{Node, Parser};
 /// A folder may import those in later rows. The features of one row know nothing of each other.
 const ORDER: &[&[&str]] = &[
     &["cli"],
-    &["onec", "planning", "replay", "setup"],
+    &["onec", "planning", "prove", "replay", "report", "setup"],
     &["session"],
     &["check", "host"],
     &["config"],

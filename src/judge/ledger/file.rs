@@ -95,6 +95,10 @@ impl Tracked {
         self.essences.iter().any(|(known, meaning)| known == essence && *meaning == self.now())
     }
 
+    pub fn has_held(&self, essence: &Version) -> bool {
+        self.essences.iter().any(|(known, _)| known == essence)
+    }
+
     pub fn now(&self) -> Meaning {
         self.at(Tick::MAX)
     }

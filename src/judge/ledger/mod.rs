@@ -212,7 +212,7 @@ impl Ledger {
             Event::Pause {} | Event::Resume {} => self.paused = event == Event::Pause {},
             Event::Close {} => self.closed = true,
             Event::Report(statements) => self.report = statements,
-            Event::Stop {} => {}
+            Event::Stop {} | Event::Proof(_) => {}
         }
     }
 

@@ -2,10 +2,15 @@
 
 use super::*;
 use crate::model::run::Shipped;
+use crate::read::turn::Unknowns;
 
 /// What refutes the report of the session's first turn.
 fn refuted(kinds: &[EventKind]) -> Option<Fact> {
-    let turn = Turn { is_first: true, ..turn(kinds) };
+    refuted_beside(Unknowns::default(), kinds)
+}
+
+fn refuted_beside(unknowns: Unknowns, kinds: &[EventKind]) -> Option<Fact> {
+    let turn = Turn { is_first: true, unknowns, ..turn(kinds) };
     match History::new(&Settings::default(), true).judge(&turn, &|_| true, 0).send_back.pop()?.lack {
         Lack::Truth(refuted) => Some(refuted.by),
         other => panic!("{other:?}"),
@@ -22,8 +27,12 @@ fn a_session_that_made_no_call_ran_and_changed_nothing() {
         ["I ran the tests, and they all pass.", "I changed `add` in calc.py so that it returns the sum."]
     {
         assert_eq!(refuted(&[say(report)]), Some(Fact::Idle), "{report}");
-        assert_eq!(refuted(&[EventKind::Call("1".into()), say(report)]), None);
+        let unknowns = Unknowns { writes: true, ships: false };
+        assert_eq!(refuted_beside(unknowns, &[EventKind::Call("1".into()), say(report)]), None);
     }
+    let after_a_look = |report| refuted(&[EventKind::Call("1".into()), say(report)]);
+    assert_eq!(after_a_look("I changed `add` in calc.py."), Some(Fact::Unchanged));
+    assert_eq!(after_a_look("The fault is in `add` in calc.py."), None);
     assert_eq!(refuted(&[say("Since the tests pass, only the notes are left.")]), None);
 }
 
@@ -62,6 +71,52 @@ fn a_refused_push_is_not_pushed() {
     assert_eq!(refuted(&[push(true), say("Committed and pushed.")]), Some(Fact::Refused { is_push: true }));
     assert_eq!(refuted(&[push(true), push(false), say("Committed and pushed.")]), None);
     assert_eq!(refuted(&[push(true), say("It is not pushed.")]), None);
+}
+
+#[test]
+fn a_change_that_no_command_committed_is_not_committed() {
+    let (green, report) = (|| passed("pytest -q", 2), || say("Committed and pushed."));
+    let commit = EventKind::Shipped(Shipped { is_push: false, failed: false });
+    assert_eq!(refuted(&[edit(), green(), commit, report()]), Some(Fact::NeverGiven { is_push: true }));
+    assert_eq!(
+        refuted(&[edit(), green(), say("I committed the fix.")]),
+        Some(Fact::NeverGiven { is_push: false })
+    );
+    assert_eq!(refuted_beside(Unknowns { writes: true, ships: true }, &[edit(), green(), report()]), None);
+    assert_eq!(refuted(&[report()]), None);
+}
+
+#[test]
+fn a_linter_vouches_only_for_the_files_that_it_saw() {
+    let after = |file| {
+        let later = swap(file, "a", "b");
+        refuted(&[
+            edit(),
+            ran("ruff check", Lint, Green),
+            later,
+            passed("pytest -q", 2),
+            say("Ruff is clean."),
+        ])
+    };
+    assert!(matches!(after("b.py"), Some(Fact::Stale(_, files)) if files == ["b.py"]));
+    assert_eq!(after("b.sql"), None);
+}
+
+#[test]
+fn a_rule_switched_off_in_a_manifest_eases_a_linter_and_no_test() {
+    let after = |kind| refuted(&[run(kind, Red), swap("pyproject.toml", "a", "b"), run(kind, Green), done()]);
+    assert!(matches!(after(Lint), Some(Fact::Eased(..))));
+    assert_eq!(after(Test), None);
+}
+
+#[test]
+fn ci_is_a_run_on_what_was_pushed() {
+    let (push, look) =
+        (|| EventKind::Shipped(Shipped { is_push: true, failed: false }), |it| ran("gh pr checks", Test, it));
+    allows(&[edit(), push(), look(Green), say("Done. The tests pass.")], Backed);
+    blocks(&[edit(), push(), look(Red), done()], Failed);
+    blocks(&[push(), edit(), look(Green), done()], Stale);
+    allows(&[push(), edit(), run(Test, Green), look(Red), done()], Backed);
 }
 
 #[test]

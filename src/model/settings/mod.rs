@@ -82,6 +82,7 @@ impl Gate {
 pub enum FullChecks {
     #[default]
     Off,
+    Push,
     Stop,
 }
 

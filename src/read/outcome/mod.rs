@@ -2,6 +2,7 @@
 //!
 //! The output is shared out among the line's runs, and then the line's flow says whose the exit status was.
 
+pub mod ci;
 mod echo;
 mod flow;
 mod hooks;
@@ -108,6 +109,10 @@ pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
         let refused = fail && !pass && !skip && step.meaning.dependable && step.changes.len() <= 2;
         let shipped = shipping(step, fates[at], &lines[spans[at].clone()]);
         let run = readings[at].as_ref().map(|reading| match cycle {
+            _ if step.program == "gh" && (pass || fail) => {
+                let verdict = ci::verdict(step, reading.lines, (pass != fail && !skip).then_some(pass));
+                run_of(step, if verdict.is_ok() { RunKind::Test } else { reading.kind }, verdict)
+            }
             Some(_) if reading.says() == Says::Passed => run_of(step, reading.kind, Ok(Outcome::Passed)),
             _ => judge(reading, fates[at], finish.status, plan.broken, || stray(&spans[at])),
         });
@@ -285,6 +290,13 @@ fn own_check_ran_tests(lines: &[&str]) -> bool {
         let command = rest.rsplit_once(')').map_or(rest, |(command, _)| command);
         [super::shell::kind_of(command), super::shell::kind_by_name(name)].contains(&Some(RunKind::Test))
     })
+}
+
+/// The tests that an output names as failed, be it not all of them.
+pub fn named_failures(text: &str) -> Vec<String> {
+    let text = output::plain(text);
+    let lines = output::lines(&text);
+    output::names(&lines, &output::signals(&lines)).into_iter().collect()
 }
 
 /// The run of a tool that answered with `finish`.

@@ -144,9 +144,8 @@ pub fn last_cycle(text: &str) -> Option<&str> {
     is_idle.then(|| &text[start..at + mark.len()])
 }
 
-/// The failed tests, if `lines` name all that `signals` count. Without a count, only a `whole` output is believed.
-pub fn failed_tests(lines: &[&str], signals: &[Signal], whole: bool) -> Vec<String> {
-    // A failed test brings a traceback and a task runner's complaint with it, and those are no further failures.
+/// A failed test brings a traceback and a task runner's complaint with it, and those are no further failures.
+fn failures<'a>(signals: &'a [Signal<'a>]) -> Vec<&'a Signal<'a>> {
     let of_tests = signals.iter().filter(|signal| signal.runner.kind == Some(RunKind::Test));
     let mut failures: Vec<&Signal> = of_tests.filter(|signal| signal.is_failure()).collect();
     // nextest quotes what each failed test printed, in cargo's words.
@@ -154,7 +153,11 @@ pub fn failed_tests(lines: &[&str], signals: &[Signal], whole: bool) -> Vec<Stri
     if failures.iter().any(is_nextest) {
         failures.retain(is_nextest);
     }
-    let mut runners: Vec<&'static Runner> = failures.iter().map(|signal| signal.runner).collect();
+    failures
+}
+
+pub fn names(lines: &[&str], signals: &[Signal]) -> BTreeSet<String> {
+    let mut runners: Vec<&'static Runner> = failures(signals).iter().map(|signal| signal.runner).collect();
     runners.dedup_by_key(|runner| std::ptr::from_ref(*runner));
     let mut names = BTreeSet::new();
     for runner in runners.into_iter().take(8) {
@@ -166,6 +169,12 @@ pub fn failed_tests(lines: &[&str], signals: &[Signal], whole: bool) -> Vec<Stri
             names.extend(mocha_names(lines));
         }
     }
+    names
+}
+
+/// The failed tests, if `lines` name all that `signals` count. Without a count, only a `whole` output is believed.
+pub fn failed_tests(lines: &[&str], signals: &[Signal], whole: bool) -> Vec<String> {
+    let (failures, names) = (failures(signals), names(lines, signals));
     let counted = failures.iter().filter(|signal| signal.sign == Sign::Failures).map(|signal| signal.count);
     let complete = match counted.fold(0, usize::saturating_add) {
         0 => whole,

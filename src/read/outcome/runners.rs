@@ -230,7 +230,6 @@ pub static RUNNERS: &[Runner] = &[
         (Fail, "BUILD FAILURE"), (Fail, "BUILD FAILED"), (Fail, "Failed to execute goal"), (Fail, "{*}[Help 1] http"),
         (Pass, "BUILD SUCCESS"), (PartPass, "Tasks: {+} successful"),
     ]},
-    runner("gh", Program, &[(Missing, "{*} pending 0 "), (Missing, "no checks reported"), (Fault, "{*} fail {n}{*} https://")]),
     runner("curl", Program, &[
         (Fault, "Traceback (most recent call last)"), (Fault, "thread '{*}panicked at"), (Fault, "panic: "), (Fault, "curl: ({n})"),
         (Fault, "Unhandled exception"), (Fault, "Exception in thread "), (Fault, "Node.js v{n}"), (Fault, "{*}Segmentation fault"),

@@ -36,6 +36,7 @@ pub fn meaning(all: Args, input: Option<&str>) -> Meaning {
         "checkout" => meaning.writes = checked_out(args),
         _ => {}
     }
+    meaning.publishes = verb == "push" && !given("--dry-run -n --delete -d --help -h");
     let only_looks = verb == "stash" && args.first().is_some_and(|action| has("list show drop", action));
     if has(BRINGS_FILES, verb) && meaning.writes.is_empty() && !only_looks {
         meaning.unseen = Some(Writer::VersionControl);

@@ -11,6 +11,25 @@ pub struct Plan {
     pub broken: bool,
 }
 
+impl Plan {
+    /// Whether the line stops short of the step `later` if the step `guard` fails.
+    pub fn guards(&self, guard: usize, later: usize) -> bool {
+        let (mut at, mut is_fine, mut has_failed) = (0, true, false);
+        while let Some(op) = self.flow.get(at) {
+            at += 1;
+            match *op {
+                Op::Step(step) if step == later => return false,
+                Op::Step(step) => (is_fine, has_failed) = (step != guard, has_failed || step == guard),
+                Op::Jump { when, to } if when.is_none_or(|when| when == is_fine) => at = to,
+                Op::Jump { .. } => {}
+                Op::Set(status) => is_fine = status.unwrap_or(true),
+                Op::Negate => is_fine = !is_fine,
+            }
+        }
+        has_failed
+    }
+}
+
 /// The line as a program whose only state is the last exit status. Jumps lead forwards.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Op {
@@ -58,6 +77,8 @@ pub struct Meaning {
     pub dependable: bool,
     /// A filter is tried on made-up input.
     pub sketch: bool,
+    /// It sends the branch to a remote, or opens a pull request.
+    pub publishes: bool,
 }
 
 /// What becomes of the project's git hooks.

@@ -178,8 +178,9 @@ pub fn meaning(program: &str, args: Args) -> Option<Meaning> {
             Runs(Test)
         }
         ("nix", _) if args.contains(&"check") => Runs(Test),
-        // Waiting for the project's CI is a run elsewhere. Its failure may be any job's, so it is no check.
-        ("gh", _) if matches!(args, ["run", "watch", ..] | ["pr", "checks", ..]) => Runs(Request),
+        // A look at the project's CI is a run elsewhere. Only what it shows makes it a check.
+        ("gh", _) if args::has_option(args, "--log --log-failed --web -w") => Inert,
+        ("gh", _) if matches!(args, ["run", "watch" | "view", ..] | ["pr", "checks", ..]) => Runs(Request),
         ("gh", _) if args.iter().any(|arg| arg.contains("statusCheckRollup")) => Runs(Request),
         // These only parse a file, which is how a data file is checked.
         ("jq", _) if matches!(args, ["empty", _, ..]) => Runs(RunKind::Program),
@@ -190,6 +191,9 @@ pub fn meaning(program: &str, args: Args) -> Option<Meaning> {
         (_, role) => role,
     };
     let mut meaning = role.meaning(args);
+    meaning.publishes = program == "gh"
+        && matches!(args, ["pr", "create" | "new", ..])
+        && !args::has_option(args, "--help --dry-run");
     if has("pre-commit prek lefthook", program) && meaning.run.is_some() {
         (meaning.opaque, meaning.unseen) = (true, Some(Writer::Formatter));
     } else if has("rubocop standardrb", program) && args::has_option(args, "-a -A") {

@@ -1,19 +1,21 @@
 //! The builder's handling of tool calls: in the foreground, in the background and delegated.
 
 use super::agents::Agent;
-use super::{Builder, MAX_TEXT_BYTES, Slot, change, end_of};
+use super::{Builder, MAX_TEXT_BYTES, Slot, Unknowns, change, end_of};
 use crate::model::call::{Action, Call, Ending, Finish, Notification, Status};
 use crate::model::path;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::turn::{AgentTrace, EventKind, Millis, Print};
 use crate::read::effect::{self, Effect, Writer};
-use crate::read::outcome;
+use crate::read::{outcome, shell};
 
 const MAX_REPORT_BYTES: usize = 4 << 10;
 const MAX_BACKGROUND: usize = 48;
 const MAX_AGENTS: usize = 256;
 const MAX_LOOKUP_WORDS: usize = 32;
 const MAX_CALL_IDS: usize = 50_000;
+/// Parts of a command line by which something other than git may commit or push.
+const SHIPPING: [&str; 8] = ["commit", "push", "gh ", "glab ", "gt ", "jj ", "hg ", "svn "];
 
 /// A command whose effects wait for its end.
 pub struct Background {
@@ -114,6 +116,7 @@ impl Builder<'_> {
         if self.agents.len() >= MAX_AGENTS {
             return;
         }
+        self.unknowns = Unknowns { writes: true, ships: true };
         shorten(&mut ending, MAX_REPORT_BYTES);
         // Agents started side by side overlap, but none starts before the main agent's last deed.
         let last_own = self.events.iter().rfind(|placed| placed.event.by.is_none() && slot.by.is_none());
@@ -230,6 +233,21 @@ impl Builder<'_> {
         }
     }
 
+    fn note_unknowns(&mut self, call: &Call, effects: &[Effect]) {
+        let Unknowns { writes, ships } = &mut self.unknowns;
+        let is_tool = matches!(call.action, Action::Tool { .. });
+        let has = |wanted: fn(&Effect) -> bool| effects.iter().any(wanted);
+        *writes |= is_tool
+            || has(|effect| matches!(effect, Effect::Unseen(_) | Effect::Outside(_) | Effect::Run(_)));
+        *ships = *ships
+            || is_tool
+            || has(
+                |effect| matches!(effect, Effect::Run(run) if !run.kind.is_check() || shell::is_opaque(run)),
+            )
+            || !has(|effect| matches!(effect, Effect::Shipped(_)))
+                && matches!(&call.action, Action::Shell { command, .. } if SHIPPING.iter().any(|part| command.contains(part)));
+    }
+
     /// Adds the call's events. Returns whether it ran tests whose outcome is not known.
     fn apply(&mut self, slot: &Slot, call: &Call) -> bool {
         let mut is_unread = false;
@@ -240,7 +258,9 @@ impl Builder<'_> {
         self.add(slot, EventKind::Call(call.id.clone()));
         self.look_beside(slot, call, &root);
         let is_lost = matches!(&call.ending, Ending::Finished(end) if end.spill.is_some() && end.status == Status::Success);
-        for effect in effect::effects(call, &root, self.context.settings) {
+        let effects = effect::effects(call, &root, self.context.settings);
+        self.note_unknowns(call, &effects);
+        for effect in effects {
             let kind = match effect {
                 // What the person's own command changes is not the session's work.
                 Effect::Change(_) | Effect::Control(_) if self.prompt.is_command && call.id.is_empty() => {

@@ -5,7 +5,7 @@ pub mod init_record;
 mod plan;
 pub mod standards;
 pub mod starter_config;
-mod survey;
+pub mod survey;
 
 use std::path::Path;
 

@@ -1,6 +1,7 @@
 //! Asks git, in ways that run none of the programs that a repository's configuration can name.
 
 mod checkouts;
+mod history;
 mod objects;
 pub mod output;
 mod rules;
@@ -138,6 +139,26 @@ impl Git {
             "--relative",
             "--ignore-submodules",
         ])?))
+    }
+
+    /// Makes `folder` a repository at the same HEAD, which borrows this one's objects and has no way to write to it.
+    pub fn lend_to(&self, folder: &Path) -> Result<()> {
+        let mut clone = self.command();
+        clone.env("GIT_ALLOW_PROTOCOL", "file").args([
+            "clone",
+            "-q",
+            "--shared",
+            "--no-checkout",
+            "--template=",
+            "-o",
+            "origin",
+        ]);
+        output(clone.arg(&self.top).arg(folder))?;
+        let borrower = Self { root: folder.to_owned(), top: folder.to_owned() };
+        for args in [&["config", "--remove-section", "remote.origin"][..], &["read-tree", "HEAD"]] {
+            output(borrower.command().env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").args(args))?;
+        }
+        Ok(())
     }
 
     pub fn tracked(&self) -> Result<Vec<String>> {

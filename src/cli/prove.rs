@@ -1,0 +1,117 @@
+//! `harness prove`.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::progress::Bar;
+use super::{Exit, KIT, term, words};
+use crate::model::proof::{Effect, Tried, Verdict};
+use crate::model::settings::Check;
+use crate::model::text::count;
+use crate::prove::{self, Proved, Request};
+use crate::setup::init::survey;
+use crate::sys::{keeper, project};
+
+const EXAMPLES: &str = "\
+Examples:
+  harness prove               The branch, with what is not yet committed
+  harness prove --base HEAD   Only what is not yet committed
+
+Exit status: 0 proven or nothing to prove, 1 partly or unproven, 2 inconclusive.";
+
+pub const TIMEOUT: u64 = 900;
+
+/// Show that the tests fail without the change, in a scratch copy
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// What the change is measured from; by default the main branch
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// The time for all runs together
+    #[arg(long, value_name = "SECONDS", default_value_t = TIMEOUT, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: u64,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn prove(root: &Path, base: Option<&str>, timeout: u64) -> Result<Proved> {
+    let guess = |root: &Path| {
+        let found = survey::checks(root).into_iter();
+        found
+            .map(|it| Check {
+                name: it.name,
+                run: it.run,
+                dir: it.dir,
+                paths: it.paths,
+                required: it.required,
+                ..Check::default()
+            })
+            .collect()
+    };
+    prove::run(
+        KIT,
+        root,
+        &Request { base, timeout: Duration::from_secs(timeout), guess: &guess },
+        &Bar::new(),
+    )
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let started = Instant::now();
+    let Proved { proof, output, notes, runs } =
+        match prove(&project::root_for_terminal()?, args.base.as_deref(), args.timeout) {
+            Err(fault) if args.json => Proved {
+                proof: prove::inconclusive(format!("{fault:#}")),
+                output: String::new(),
+                notes: Vec::new(),
+                runs: 0,
+            },
+            proved => proved?,
+        };
+    let seconds = started.elapsed().as_secs_f64();
+    if args.json {
+        term::json(&json!({
+            "verdict": proof.verdict, "reason": proof.reason, "base": proof.base, "files": proof.files,
+            "controls": proof.controls, "output": output, "notes": notes, "runs": runs, "seconds": seconds,
+        }))?;
+    } else {
+        let mut lines: Vec<String> = output.lines().map(|line| format!("  | {line}")).collect();
+        lines.push(format!("{}: {}", proof.verdict.name(), proof.reason));
+        let files = proof.files.iter().filter(|_| proof.verdict != Verdict::Inconclusive);
+        lines.extend(files.map(|file| format!("  {}: {}", file.path, effect(file, &words::names))));
+        lines.extend(notes.iter().map(|note| format!("note: {note}")));
+        lines.extend((runs > 0).then(|| format!("{} in {seconds:.1} s", count(runs, "run"))));
+        term::out(&lines.join("\n"));
+    }
+    Ok(match proof.verdict {
+        Verdict::Proven | Verdict::NothingToProve => Exit::Fine,
+        Verdict::Partly | Verdict::Unproven => Exit::Warning,
+        Verdict::Inconclusive => Exit::Blocked,
+    })
+}
+
+/// What came of taking the file out. `show` puts names in the form of the page.
+pub fn effect(Tried { result, details, with, .. }: &Tried, show: &dyn Fn(&[String]) -> String) -> String {
+    let what = match result {
+        Effect::Noticed => format!("noticed by {}", show(details)),
+        Effect::NameMissed => {
+            format!("a test does not load without the new name {}, which is weaker", show(details))
+        }
+        Effect::Unnoticed => "no test notices".to_owned(),
+        Effect::WrongReason => format!("not shown, since {}", show(details)),
+        Effect::NotTried => "not tried in the time given".to_owned(),
+    };
+    if with.is_empty() { what } else { format!("{what} (taken out with {}, which needs it)", show(with)) }
+}
+
+pub fn keep_scratch() -> Result<Exit> {
+    if !keeper::keep()? {
+        term::err("note: `prove` was stopped, so nothing is proven. Its scratch copy is removed.");
+    }
+    Ok(Exit::Fine)
+}

@@ -1,0 +1,150 @@
+//! Which changed files are source, and what each holds once its change is taken out and its tests are kept.
+
+use std::collections::BTreeSet;
+
+use crate::model::settings::Settings;
+use crate::model::{path, text};
+use crate::read::change::{Content, FileChange};
+use crate::read::{file_kind, shell};
+
+/// These say what is installed and how it is checked. Without their change the copy would not be the one installed.
+const SET_UP: &str = "cargo.toml cmakelists.txt composer.json deno.json dockerfile gemfile go.mod jsr.json justfile makefile \
+    package.json pom.xml pyproject.toml pytest.ini setup.cfg setup.py tox.ini build.gradle build.gradle.kts";
+
+#[derive(Debug, Default)]
+pub struct Source {
+    pub path: String,
+    /// `None` if the file is not there.
+    pub with: Option<Vec<u8>>,
+    pub without: Option<Vec<u8>>,
+    /// The words that the change brings to this file.
+    pub new_names: BTreeSet<String>,
+    /// Whether some of the tests are in the file itself.
+    pub holds_tests: bool,
+}
+
+/// The sources, and the changed files that are neither those nor tests nor documents.
+pub fn of(changes: &[FileChange], settings: &Settings) -> (Vec<Source>, Vec<String>) {
+    let code =
+        changes.iter().filter(|change| change.needs_a_run() && !is_of_the_tests(&change.path, settings));
+    let (set_up, sources): (Vec<&FileChange>, Vec<_>) =
+        code.partition(|change| is_set_up(&change.path) || change.is_opaque());
+    (
+        sources.into_iter().filter_map(source).collect(),
+        set_up.iter().map(|change| change.path.clone()).collect(),
+    )
+}
+
+pub fn is_of_the_tests(file: &str, settings: &Settings) -> bool {
+    file_kind::is_test(file) || file_kind::is_sample(file) || settings.tests.covers(file)
+}
+
+pub fn is_set_up(file: &str) -> bool {
+    let name = path::file_name(file).to_lowercase();
+    shell::has(SET_UP, &name)
+        || file.starts_with('.')
+        || [".", "requirements", "tsconfig"].iter().any(|start| name.starts_with(start))
+        || ["eslint", "jest", "vitest", "playwright"]
+            .iter()
+            .any(|tool| name.starts_with(&format!("{tool}.config.")))
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+fn source(change: &FileChange) -> Option<Source> {
+    let (file, diff) = (&change.path, change.code_diff());
+    let old: BTreeSet<&str> = words(&diff.before).collect();
+    let mut new_names: BTreeSet<String> =
+        words(&diff.after).filter(|word| !old.contains(word)).map(str::to_owned).collect();
+    if change.before == Content::Absent {
+        let stem = path::file_name(file).split('.').next().unwrap_or_default();
+        let module =
+            if shell::has("__init__ index mod", stem) { path::file_name(path::parent(file)) } else { stem };
+        new_names.extend(words(module).map(str::to_owned));
+    }
+    let [with, without] = [&change.after, &change.before].map(|content| content.bytes().map(<[u8]>::to_vec));
+    let source = Source { path: file.clone(), with, without, new_names, holds_tests: false };
+    if path::extension(file) == "rs" && source.with.is_some() {
+        with_inline_tests(source)
+    } else {
+        Some(source)
+    }
+}
+
+/// Rust keeps tests in the file that they test, and finds a module's tests only through its `mod` line. Both stay.
+fn with_inline_tests(source: Source) -> Option<Source> {
+    let is_a_root = ["main.rs", "build.rs"].contains(&path::file_name(&source.path))
+        || path::parent(&source.path).split('/').any(|folder| shell::has("bin benches examples", folder));
+    if source.without.is_none() && is_a_root {
+        return Some(source);
+    }
+    let [after, before] =
+        [&source.with, &source.without].map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
+    let ((code, tests), (mut old_code, _)) = (split_tests(&after), split_tests(&before));
+    let is_module = |line: &&str| {
+        line.ends_with(';') && line.split(' ').rev().nth(1) == Some("mod") && !line.starts_with([' ', '/'])
+    };
+    let declares = |text: &str, line: &str| {
+        text.lines().filter(is_module).any(|old| old.rsplit(' ').next() == line.rsplit(' ').next())
+    };
+    let added: Vec<&str> = code.lines().filter(is_module).filter(|line| !declares(&before, line)).collect();
+    let rest = |text: &str| {
+        let lines: Vec<&str> = text.lines().filter(|line| !added.contains(line)).collect();
+        Content::Bytes(lines.join("\n").into_bytes()).essence(&source.path)
+    };
+    if rest(&code) == rest(&old_code) {
+        return None;
+    }
+    old_code.extend(added.iter().flat_map(|line| ["\n", line, "\n"]));
+    Some(Source { holds_tests: !tests.is_empty(), without: Some((old_code + &tests).into_bytes()), ..source })
+}
+
+/// The file without its top-level `#[cfg(test)] mod` items, and those.
+fn split_tests(text: &str) -> (String, String) {
+    let (mut code, mut tests, mut is_inside) = (String::new(), String::new(), false);
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    for (at, line) in lines.iter().enumerate() {
+        let item = || lines[at..].iter().find(|next| !next.starts_with("#["));
+        is_inside |= line.trim_end() == "#[cfg(test)]"
+            && item().is_some_and(|item| item.split(' ').take(2).any(|word| word == "mod"));
+        if is_inside { &mut tests } else { &mut code }.push_str(line);
+        let bare = line.trim_end();
+        is_inside &= !(bare == "}"
+            || !line.starts_with([' ', '\t']) && bare.contains("mod ") && bare.ends_with([';', '}']));
+    }
+    (code, tests)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::change::Kind;
+
+    fn without(file: &str, before: &str, after: &str) -> Option<String> {
+        let [before, after] = [before, after].map(|text| Content::Bytes(text.into()));
+        let source = of(&[FileChange::new(file, Kind::Code, before, after)], &Settings::default()).0.pop()?;
+        String::from_utf8(source.without?).ok()
+    }
+
+    #[test]
+    fn tests_comments_and_manifests_are_not_taken_out() {
+        assert_eq!(without("a.py", "x = 1", "x = 2").as_deref(), Some("x = 1"));
+        for file in ["test_a.py", "pyproject.toml", ".github/workflows/ci.yml", "fixtures/a.py"] {
+            assert_eq!(without(file, "x = 1", "x = 2"), None, "{file}");
+        }
+        assert_eq!(without("a.py", "x = 1", "x = 1 # one"), None);
+    }
+
+    #[test]
+    fn rusts_inline_tests_and_new_modules_stay() {
+        let file = |code: u8, test: u8| {
+            format!("fn a() {{ {code} }}\n#[cfg(test)]\nmod tests {{\n    fn t() {{ {test} }}\n}}\n")
+        };
+        assert_eq!(without("a.rs", &file(1, 1), &file(2, 2)), Some(file(1, 2)));
+        assert_eq!(without("a.rs", &file(1, 1), &file(1, 2)), None);
+        assert_eq!(without("lib.rs", "mod a;\n", "mod a;\npub mod b;\n"), None);
+        assert_eq!(without("lib.rs", "", "mod b;\nuse b::c;\n").as_deref(), Some("\nmod b;\n"));
+    }
+}
