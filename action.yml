@@ -17,6 +17,12 @@ inputs:
   fail-on:
     description: "`error`, or `warning` to fail on warnings too."
     default: error
+  summary:
+    description: "`true` to write `harness report` to the job's summary."
+    default: "true"
+  prove:
+    description: "`true` to run `harness prove` for that report. Its verdict does not fail the job."
+    default: "false"
 
 runs:
   using: composite
@@ -35,6 +41,8 @@ runs:
         FORMAT: ${{ inputs.format }}
         OUTPUT: ${{ inputs.output }}
         FAIL_ON: ${{ inputs.fail-on }}
+        SUMMARY: ${{ inputs.summary }}
+        PROVE: ${{ inputs.prove }}
       run: |
         BASE=${BASE:-$TARGET}
         # A first or a forced push has no earlier commit in this clone. What the default branch lacks is checked then.
@@ -48,5 +56,10 @@ runs:
         if [[ -n $OUTPUT ]]; then exec >"$OUTPUT"; fi
         status=0
         harness check --base="$BASE" --format="$FORMAT" || status=$?
+        if [[ $SUMMARY == true ]]; then
+          report=(harness report --base="$BASE")
+          if [[ $PROVE == true ]]; then report+=(--prove); fi
+          "${report[@]}" >>"$GITHUB_STEP_SUMMARY" || true
+        fi
         if [[ $status == 1 && $FAIL_ON != warning ]]; then status=0; fi
         exit "$status"

@@ -42,7 +42,10 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// Each command's name and its `--help`.
 fn helps(command: &mut clap::Command) -> impl Iterator<Item = (String, String)> {
-    command.get_subcommands_mut().map(|sub| (sub.get_name().to_owned(), sub.render_help().to_string()))
+    command
+        .get_subcommands_mut()
+        .filter(|sub| !sub.is_hide_set())
+        .map(|sub| (sub.get_name().to_owned(), sub.render_help().to_string()))
 }
 
 /// One page for all commands, since an installed binary brings no pages of its own to refer to.

@@ -32,11 +32,14 @@ mod plan_check;
 mod plugin;
 mod prestep;
 mod privacy;
+mod prove;
 #[cfg(unix)]
 mod pty;
+mod push;
 mod readme;
 mod release;
 mod replay;
+mod report;
 mod review;
 mod safety;
 mod session;

@@ -41,6 +41,10 @@ pub fn of(command: &Unwrapped, input: Option<&str>) -> Meaning {
     if program == "harness" && args.first() == Some(&"check") && !asks_for_help(args) {
         return Meaning { run: Some(RunKind::Lint), ..Meaning::default() };
     }
+    // Their exit status is no check's, and `prove` writes its own receipt.
+    if program == "harness" && matches!(args, ["prove" | "report", ..]) {
+        return Meaning::default();
+    }
     // `./test` and `scripts/install` are the project's own, whatever else has that name.
     let own = typed.contains('/')
         && !path::is_absolute(typed)

@@ -1,0 +1,65 @@
+//! `harness report`.
+
+use crate::calc::prompted;
+use crate::prove::tested;
+use crate::session::Session;
+
+#[test]
+fn the_sample_in_the_readme_is_a_real_report() {
+    let project = tested();
+    project.sh("git checkout -qb fix");
+    let session = prompted(&project);
+    session.edit("add.sh", "-", "+");
+    session.edit("mul.sh", "/", "*");
+    session.bash("sh test.sh");
+    session.bash("harness prove");
+    session.say("Done. The test passes.").is_silent();
+    project.write("NOTES.md", "By hand.\n");
+    let page = project.harness(&["report"]).is(0, &[]).stdout.clone();
+    assert!(include_str!("../../README.md").contains(&page), "{page}");
+}
+
+#[test]
+fn it_follows_the_content_across_sessions_and_a_rebase() {
+    let project = tested();
+    project.sh("git checkout -qb fix");
+    prompted(&project).edit("add.sh", "-", "+");
+    project.sh("git commit -qam add");
+    let second = Session::start(&project, "s2");
+    second.prompt("Fix mul");
+    second.edit("mul.sh", "/", "*");
+    second.bash("sh test.sh");
+    project.sh("git commit -qam mul; git checkout -q main; echo a > a.md; git add a.md; git commit -qm a; git rebase -q main fix");
+    project.harness(&["report"]).is(0, &["2 sessions", "passed: `sh test.sh`, before a rebase"]);
+    project.sh("echo 'half() { :; }' >> mul.sh");
+    let page = project.harness(&["report"]);
+    page.is(0, &["in part seen by no session", "**not run:** `sh test.sh`"]);
+    assert!(!page.stdout.contains("passed:"), "{page}");
+}
+
+#[test]
+fn it_holds_no_prompt_secret_or_home_path_and_text_stays_text() {
+    let project = tested();
+    let session = prompted(&project);
+    session.edit("add.sh", "-", "+");
+    let token = ["ghp_", &"a1B2".repeat(9)].concat();
+    let reason = format!("`x` <img src=y>\n# big {token} {}/notes", project.home.display());
+    session.harness(&["defer", "--reason", &reason]).is(0, &[]);
+    for format in ["markdown", "json"] {
+        let page =
+            project.harness(&["report", "--format", format]).is(0, &["deferred", "~/notes"]).stdout.clone();
+        assert!([&*token, "[home]", "Fix add"].iter().all(|private| !page.contains(private)), "{page}");
+    }
+    let (page, mut headings) = (project.harness(&["report"]).stdout, 0);
+    for event in pulldown_cmark::Parser::new(&page) {
+        use pulldown_cmark::{Event, Tag};
+        assert!(!matches!(event, Event::Html(_) | Event::InlineHtml(_)), "{page}");
+        headings += usize::from(matches!(event, Event::Start(Tag::Heading { .. })));
+    }
+    assert_eq!(headings, 1);
+}
+
+#[test]
+fn an_empty_branch_exits_with_1() {
+    tested().harness(&["report"]).is(1, &["Nothing has changed"]);
+}
