@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Exit;
-use super::KIT;
+use super::kit;
 use super::progress::Bar;
 use super::session::SessionArgs;
 use crate::check::commands::{Checked, Verdict};
@@ -50,7 +50,7 @@ pub struct Args {
 pub fn run(Args { file, accept, timeout, common }: Args) -> Result<Exit> {
     let mut judged = contract::judge(&file)?;
     let acceptance = (accept && judged.is_valid())
-        .then(|| contract::accept(KIT, &mut judged, &file, common.session.as_deref(), timeout, &Bar::new()))
+        .then(|| contract::accept(kit(), &mut judged, &file, common.session.as_deref(), timeout, &Bar::new()))
         .transpose()?;
     let report = json!({
         "file": file.to_string_lossy(),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::session::SessionArgs;
-use super::{Exit, KIT, words};
+use super::{Exit, kit, words};
 use crate::model::control::Control;
 use crate::model::event::Event;
 use crate::model::refusal::refusal;
@@ -45,9 +45,9 @@ pub fn ok(OkArgs { reason, common }: OkArgs) -> Result<Exit> {
 }
 
 pub fn pause(common: &SessionArgs, paused: bool) -> Result<Exit> {
-    let session = match common.session.is_some() || KIT.host.current_session().is_some() {
+    let session = match common.session.is_some() || kit().host.current_session().is_some() {
         true => common.find()?,
-        false => Session::all(KIT, &project::root_for_terminal()?)?
+        false => Session::all(kit(), &project::root_for_terminal()?)?
             .into_iter()
             .rfind(|session| !session.ledger().closed),
     };

@@ -3,13 +3,13 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Exit, KIT, term};
+use super::{Exit, HOSTS, term};
 use crate::setup::demo;
 use crate::setup::rehearsal::Step;
 
 const EXAMPLES: &str = "\
 Examples:
-  harness demo   Needs only `sh`: no client, no account, and nothing is left behind";
+  harness demo   Needs no client and no account, and nothing is left behind";
 
 /// Play a short session in a scratch project through the real hooks
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let (steps, release) = demo::play(KIT.host.wiring())?;
+    let (steps, release) = demo::play(HOSTS[0])?;
     if args.json {
         term::json(&json!({ "steps": steps, "release": release }))?;
         return Ok(Exit::Fine);

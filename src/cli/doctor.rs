@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Exit, KIT, term};
+use super::{Exit, HOSTS, kit, term};
 use crate::check::commands::Verdict;
 use crate::host::wiring::INSTALL_COMMAND;
 use crate::model::text::{clip, count, list};
@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let report = doctor::examine(KIT, &project::root_for_terminal()?, args.run)?;
+    let report = doctor::examine(kit(), &HOSTS, &project::root_for_terminal()?, args.run)?;
     let worded: Vec<(Exit, String, String)> = report.faults.iter().map(word).collect();
     let label = |exit: &Exit| if *exit == Exit::Blocked { "error" } else { "warning" };
     if args.json {
@@ -73,7 +73,20 @@ fn sound_parts(report: &Report) -> Vec<String> {
         };
         format!("ok: the check \"{}\" passed in {:.1} s; {read}", tried.name, tried.seconds)
     });
-    parts.into_iter().flatten().chain(passed).collect()
+    let is_one_of_many = report.hosts.len() > 1;
+    let hosts = report.hosts.iter().flat_map(|it| {
+        [
+            (is_one_of_many && it.proven).then(|| format!("ok: proven for {}", it.title)),
+            it.without_shell.then(|| {
+                format!(
+                    "note: no PowerShell answers here, so the hooks of {} were tried without their lines",
+                    it.title
+                )
+            }),
+            it.to_trust.map(|what| format!("note: in {}, {what}", it.title)),
+        ]
+    });
+    parts.into_iter().chain(hosts).flatten().chain(passed).collect()
 }
 
 fn paths(files: &[PathBuf]) -> String {
@@ -94,7 +107,10 @@ fn word(fault: &Fault) -> (Exit, String, String) {
         Fault::SwitchedOff { file, key } => {
             error(format!("`{key}` in {} switches the hooks off", file.display()), "remove that key")
         }
-        Fault::NotWired { hooks } => error(format!("not wired: {}", list(hooks, 7)), "run `harness init`"),
+        Fault::NotWired { host, hooks } => {
+            let flag = if *host == HOSTS[0].name() { String::new() } else { format!(" --host {host}") };
+            error(format!("not wired: {}", list(hooks, 7)), &format!("run `harness init{flag}`"))
+        }
         Fault::WiredTwice { hooks, files } => warning(
             format!("wired twice, in {}: {}", paths(files), list(hooks, 5)),
             "each event still counts once, but costs twice; keep one wiring (`harness init --remove` takes out init's)",

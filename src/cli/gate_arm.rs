@@ -2,21 +2,29 @@
 
 use anyhow::Result;
 
-use super::KIT;
 use super::{hook, words};
 use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::model::settings::Mode;
-use crate::session::Session;
 use crate::session::gate_arm::{self, Armed, Circumstances};
+use crate::session::{Session, background, stop};
 use crate::sys::project::CONFIG_FILE;
 
-pub fn handle(payload: &HookInput, _: &hook::Invocation) -> Result<Reply> {
-    let HookEvent::AfterCall { call, duration_ms, .. } = &payload.event else {
-        return Err(hook::miswired(payload));
+pub fn handle(payload: &HookInput, invocation: &hook::Invocation) -> Result<Reply> {
+    let session = || Session::of_hook(invocation.kit, payload);
+    let recorded = match &payload.event {
+        HookEvent::AfterCall { calls, duration_ms } => session().and_then(|mut session| {
+            let circumstances =
+                Circumstances { duration_ms: *duration_ms, agent: payload.agent.clone(), task: None };
+            calls.iter().try_fold(None, |armed, call| {
+                Ok(armed.or(gate_arm::record(&mut session, call, &circumstances)?))
+            })
+        }),
+        HookEvent::Notified(ends) => {
+            session().and_then(|mut session| background::settle(&mut session, ends)).map(|()| None)
+        }
+        HookEvent::Said(text) => stop::keep_message(payload, text).map(|()| None),
+        _ => return Err(hook::miswired(payload)),
     };
-    let circumstances = Circumstances { duration_ms: *duration_ms, agent: payload.agent.clone(), task: None };
-    let recorded = Session::of_hook(KIT, payload)
-        .and_then(|mut session| gate_arm::record(&mut session, call, &circumstances));
     Ok(match recorded {
         Ok(armed) => {
             let created = || {

@@ -36,27 +36,23 @@ fn words(hint: Hint, language: Language) -> String {
         }
         (Hint::Role(role), English) => {
             format!(
-                "Session role: {}. Use the `role` skill. If the request shows otherwise, say so.",
+                "Session role: {}. Use the `role` skill, where there is one. If the request shows otherwise, say so.",
                 role.name()
             )
         }
         (Hint::Role(role), Russian) => {
             format!(
-                "Роль сессии: {}. Используй skill `role`. Если запрос о другом, скажи об этом.",
+                "Роль сессии: {}. Используй skill `role`, если он есть. Если запрос о другом, скажи об этом.",
                 role.name()
             )
         }
-        (Hint::RoleUnclear, English) => {
-            "The prompt names no role. The `role` skill has four: dev (code, tests), \
+        (Hint::RoleUnclear, English) => "The prompt names no role. There are four: dev (code, tests), \
              admin (tracker, sprints), analyst (requirements), qa (test environments, screenshots). \
              Ask which one only if the request leaves it unclear and it matters."
-                .to_owned()
-        }
-        (Hint::RoleUnclear, Russian) => {
-            "Роль по запросу не определена. В skill `role` их четыре: dev (код, тесты), \
+            .to_owned(),
+        (Hint::RoleUnclear, Russian) => "Роль по запросу не определена. Всего их четыре: dev (код, тесты), \
              admin (трекер, спринты), analyst (требования), qa (стенды, скриншоты). \
              Спрашивай о роли, только если из запроса она неясна и от неё что-то зависит."
-                .to_owned()
-        }
+            .to_owned(),
     }
 }

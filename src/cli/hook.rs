@@ -5,10 +5,13 @@ use std::process::{self, ExitCode};
 
 use anyhow::Result;
 
-use super::{KIT, term};
+use super::{HOSTS, kit_for, term};
+use crate::host::json::{self, Fields};
+use crate::host::{Host, settings};
 use crate::model::hash::Hash;
 use crate::model::hook::HookEvent;
 use crate::model::hook::{HookInput, Reply};
+use crate::session::Kit;
 use crate::sys::{faults, stdin};
 
 pub type Handler = fn(&HookInput, &Invocation) -> Result<Reply>;
@@ -16,6 +19,7 @@ pub type Handler = fn(&HookInput, &Invocation) -> Result<Reply>;
 /// How the host started a hook.
 pub struct Invocation {
     pub name: &'static str,
+    pub kit: Kit,
     /// With `--host`, which allows that host's own way to send the agent back.
     pub names_host: bool,
     /// Of a Stop's input, which is the same for all of its hooks.
@@ -28,29 +32,32 @@ impl Invocation {
     }
 }
 
-pub fn serve(name: &'static str, handler: Handler, names_host: bool) -> ExitCode {
+pub fn serve(name: &'static str, handler: Handler, named: Option<&'static dyn Host>) -> ExitCode {
+    let presumed = named.unwrap_or(HOSTS[0]);
     std::panic::set_hook(Box::new(move |panic| {
         faults::log(name, &panic.to_string());
         // The gate must never open in silence.
         let notice =
             Reply::notice(format!("[harness] {name} failed and was skipped. `harness doctor` shows why."));
-        let _ = io::stdout().write_all(KIT.host.encode(notice, "").stdout.as_bytes());
+        let _ = io::stdout().write_all(presumed.encode(notice, "").stdout.as_bytes());
         process::exit(0);
     }));
-    let answer = stdin::json(parse).and_then(|(payload, input)| {
-        let reply = if KIT.host.is_spare(name, &payload) {
-            Reply::SILENT
-        } else {
-            handler(&payload, &Invocation { name, names_host, input })?
-        };
-        Ok(KIT.host.encode(reply, &payload.event_name))
+    let answer = stdin::json(|bytes| parse(bytes, presumed)).and_then(|(host, payload, input)| {
+        let names_host = named.is_some_and(|named| named.name() == host.name());
+        // Some hosts run the default one's settings beside their own.
+        let is_borrowed = !names_host && host.name() != HOSTS[0].name();
+        let is_spare = host.is_spare(name, &payload)
+            || is_borrowed && settings::names_host(host, &host.root(&payload), name);
+        let invocation = Invocation { name, kit: kit_for(host), names_host, input };
+        let reply = if is_spare { Reply::SILENT } else { handler(&payload, &invocation)? };
+        Ok(host.encode(reply, &payload.event_name))
     });
     // Other unusable input is not the client's, but this is a real event that goes unseen.
     let answer = answer.or_else(|fault| {
         if !fault.is::<stdin::TooLarge>() {
             return Err(fault);
         }
-        Ok(KIT.host.encode(admit(name, &format!("{name} skipped this event"), &fault), ""))
+        Ok(presumed.encode(admit(name, &format!("{name} skipped this event"), &fault), ""))
     });
     match answer {
         Ok(answer) => {
@@ -65,10 +72,18 @@ pub fn serve(name: &'static str, handler: Handler, names_host: bool) -> ExitCode
     }
 }
 
-fn parse(bytes: &[u8]) -> serde_json::Result<(HookInput, Hash)> {
-    let input = KIT.host.parse(bytes)?;
+fn parse(
+    bytes: &[u8],
+    presumed: &'static dyn Host,
+) -> serde_json::Result<(&'static dyn Host, HookInput, Hash)> {
+    let (text, mut host) = (json::lenient(bytes), presumed);
+    if host.name() == HOSTS[0].name() {
+        let fields: Fields = json::first(&text)?;
+        host = HOSTS.into_iter().find(|host| host.recognises(&fields)).unwrap_or(host);
+    }
+    let input = host.parse(&text)?;
     let is_stop = matches!(input.event, HookEvent::Stop(_));
-    Ok((input, Hash::of(if is_stop { bytes.trim_ascii() } else { &[] })))
+    Ok((host, input, Hash::of(if is_stop { bytes.trim_ascii() } else { &[] })))
 }
 
 /// The fault of a hook that was given an event it has no job at.

@@ -2,24 +2,31 @@
 
 use anyhow::Result;
 
-use super::{Exit, KIT, term};
-use crate::host::wiring::INSTALL_COMMAND;
-use crate::setup::init::{self, Action, Report, Request, Scope};
+use super::{Exit, HOSTS, host_names, kit, term};
+use crate::host::wiring::{INSTALL_COMMAND, Scope};
+use crate::setup::init::{self, Action, Report, Request};
 use crate::sys::project;
 
 const EXAMPLES: &str = "\
 Examples:
   harness init             Set this project up for the whole team; commit what it writes
-  harness init --trial     The same, but nothing blocks: what would be sent back is told to you
+  harness init --host codex --host gemini   Wire other agents than Claude Code
+  harness init --trial     Nothing blocks: what would be sent back is told to you
   harness init --dry-run   See what that would write
   harness init --user      Wire the hooks for all your projects
   harness init --v8std     In a 1C project, add the standards service too
   harness init --remove    Take out what `harness init` put in";
 
-/// Wire the hooks into Claude Code and detect the project's checks
+/// Wire the hooks into your agents and detect the project's checks
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// The agent to wire; may be repeated [default: claude, and those wired before]
+    #[arg(long, value_name = "NAME", value_parser = host_names())]
+    host: Vec<String>,
+    /// Also install the planning skills
+    #[arg(long, conflicts_with = "remove")]
+    planning: bool,
     /// Wire the hooks for you alone, in .claude/settings.local.json
     #[arg(long, conflicts_with = "user")]
     local: bool,
@@ -49,9 +56,15 @@ pub fn run(args: Args) -> Result<Exit> {
         (_, true) => Scope::User,
         _ => Scope::Project,
     };
-    let request =
-        Request { scope, remove: args.remove, dry_run: args.dry_run, v8std: args.v8std, trial: args.trial };
-    let report = init::run(KIT.host.wiring(), &project::root_for_terminal()?, request)?;
+    let request = Request {
+        scope,
+        remove: args.remove,
+        dry_run: args.dry_run,
+        v8std: args.v8std,
+        trial: args.trial,
+        planning: args.planning,
+    };
+    let report = init::run(&HOSTS, &args.host, kit().checker, &project::root_for_terminal()?, request)?;
     if args.json {
         term::json(&report)?;
     } else {
@@ -97,6 +110,18 @@ fn page(report: &Report) -> String {
     if report.request.trial {
         lines.push("note: this is a trial, so nothing blocks. `harness log` shows what would have; to end it, take `mode` out of .claude/harness.toml".to_owned());
     }
+    let named =
+        |names: &[&str]| HOSTS.into_iter().filter(|host| names.contains(&host.name())).collect::<Vec<_>>();
+    for host in named(&report.hosts).into_iter().filter(|_| changed && !report.request.remove) {
+        lines.extend(host.to_trust().map(|what| format!("note: in {}, {what}", host.title())));
+    }
+    for host in named(&report.other_hosts) {
+        lines.push(format!(
+            "note: {} seems to be used here too; `harness init --host {}` wires it",
+            host.title(),
+            host.name()
+        ));
+    }
     lines.push(closing(report, changed));
     lines.join("\n")
 }
@@ -109,10 +134,8 @@ fn closing(report: &Report, changed: bool) -> String {
         _ if dry_run => return "note: this was a dry run; nothing changed".to_owned(),
         _ if remove => return "ok: removed".to_owned(),
         Scope::Project => "Commit these files to share them.".to_owned(),
-        Scope::Local => {
-            format!("Keep {} and {} out of git.", KIT.host.wiring().settings_file(true), scope.record_file())
-        }
+        Scope::Local => "Keep the two files with `.local` in their names out of git.".to_owned(),
         Scope::User => "To switch the gate on in a project, run `harness init` there.".to_owned(),
     };
-    format!("ok: the hooks run from the next Claude Code session. {next}")
+    format!("ok: the hooks run from the next session. {next}")
 }

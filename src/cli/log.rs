@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::KIT;
+use super::kit;
 use super::{Exit, term};
 use crate::model::accepted::Agreed;
 use crate::model::event::{DeferredBy, Event, ReleasedBy};
@@ -53,7 +53,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let session = args.session.as_deref().map(|id| Session::find(KIT, Some(id))).transpose()?.flatten();
+    let session = args.session.as_deref().map(|id| Session::find(kit(), Some(id))).transpose()?.flatten();
     let root =
         session.as_ref().map_or_else(project::root_for_terminal, |session| Ok(session.root.clone()))?;
     let history = log::read(&root, session.as_ref().map(Session::id), args.since)?;

@@ -38,12 +38,31 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::host::claude::Claude;
+use crate::host::Host;
+use crate::host::{claude::Claude, codex::Codex, copilot::Copilot, cursor::Cursor, gemini::Gemini};
 use crate::model::refusal::Refusal;
 use crate::onec::Onec;
 use crate::session::Kit;
 
-const KIT: Kit = Kit { host: &Claude, checker: &Onec };
+/// The default one comes first. A payload is taken for that of the first that recognises it.
+const HOSTS: [&dyn Host; 5] = [&Claude, &Cursor, &Gemini, &Codex, &Copilot];
+
+fn host_names() -> [&'static str; 5] {
+    HOSTS.map(|host| host.name())
+}
+
+fn host_named(name: &str) -> Option<&'static dyn Host> {
+    HOSTS.into_iter().find(|host| host.name() == name)
+}
+
+fn kit_for(host: &'static dyn Host) -> Kit {
+    Kit { host, checker: &Onec }
+}
+
+/// For a command in a terminal, which may be an agent's shell.
+fn kit() -> Kit {
+    kit_for(HOSTS.into_iter().rfind(|host| host.current_session().is_some()).unwrap_or(HOSTS[0]))
+}
 
 const HOOKS: &[(&str, hook::Handler)] = &[
     ("prestep", prestep::handle),
@@ -63,7 +82,7 @@ Exit status: 0 fine, 1 warnings or nothing found, 2 blocked or invalid, 64 wrong
 
 fn hook_example(name: &str) -> String {
     format!(
-        "Examples:\n  harness {name} < payload.json   Claude Code calls it so, once `harness init` has wired it"
+        "Examples:\n  harness {name} < payload.json   The agent calls it so, once `harness init` has wired it"
     )
 }
 
@@ -101,25 +120,25 @@ enum Command {
     Review(review::Args),
     /// Hook for SessionStart, UserPromptSubmit and SessionEnd: follow the turns, and hint at the session's role
     #[command(after_help = hook_example("prestep"))]
-    Prestep,
+    Prestep(HookArgs),
     /// Hook for PreToolUse: hold a push that lacks its checks, and code that lacks its contract
     #[command(after_help = hook_example("plan-check"))]
-    PlanCheck,
+    PlanCheck(HookArgs),
     /// Hook for PostToolUse and PostToolUseFailure: record changes and runs
     #[command(after_help = hook_example("gate-arm"))]
-    GateArm,
+    GateArm(HookArgs),
     /// Hook for Stop: send back an untrue report, and tell of unfinished work
     #[command(after_help = hook_example("gate-check"))]
-    GateCheck(StopArgs),
+    GateCheck(HookArgs),
     /// Hook for Stop: the same as gate-check; where both are wired, one answers
     #[command(after_help = hook_example("stop-verify"))]
-    StopVerify(StopArgs),
+    StopVerify(HookArgs),
 }
 
 #[derive(clap::Args)]
-struct StopArgs {
-    /// Send the agent back in this host's best way, and not by exit status 2
-    #[arg(long, value_name = "NAME", value_parser = [KIT.host.name()])]
+struct HookArgs {
+    /// The agent that calls it. At a Stop, that one is sent back in its own best way, and not by exit status 2
+    #[arg(long, value_name = "NAME", value_parser = host_names())]
     host: Option<String>,
 }
 
@@ -136,17 +155,29 @@ enum Exit {
 /// Runs the command line of this process and returns its exit status.
 pub fn run() -> ExitCode {
     // Hooks run on every tool call, and building the parser would cost more than their work.
-    let mut words = env::args_os().skip(1);
-    let word = words.next().unwrap_or_default();
-    let hook = HOOKS.iter().find(|(name, _)| word == *name);
-    let rest: Vec<_> = words.collect();
-    let names_host = rest == ["--host", KIT.host.name()];
-    if let Some((name, handler)) = hook.filter(|_| rest.is_empty() || names_host) {
-        return hook::serve(name, *handler, names_host);
+    let words: Vec<String> = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let hook = HOOKS.iter().find(|(name, _)| words.first().is_some_and(|word| word == name));
+    let serve = |host: Option<&str>| {
+        hook.map(|(name, handler)| hook::serve(name, *handler, host.and_then(host_named)))
+    };
+    let served = match words.as_slice() {
+        [_] => serve(None),
+        [_, flag, host] if flag == "--host" && host_named(host).is_some() => serve(Some(host)),
+        _ => None,
+    };
+    if let Some(exit) = served {
+        return exit;
     }
     let exit = match Command::try_parse() {
-        Ok(Command::GateCheck(_)) => return hook::serve("gate-check", stop::handle, true),
-        Ok(Command::StopVerify(_)) => return hook::serve("stop-verify", stop::handle, true),
+        Ok(
+            Command::Prestep(args)
+            | Command::PlanCheck(args)
+            | Command::GateArm(args)
+            | Command::GateCheck(args)
+            | Command::StopVerify(args),
+        ) => {
+            return serve(args.host.as_deref()).unwrap_or(ExitCode::SUCCESS);
+        }
         Ok(command) => dispatch(command).unwrap_or_else(|error| complain(&error)),
         Err(error) => {
             let _ = error.print();
@@ -182,9 +213,9 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
         Command::Review(args) => review::run(args),
         Command::Kickoff(args) => kickoff::run(args),
         Command::Contract(args) => contract::run(args),
-        Command::Prestep
-        | Command::PlanCheck
-        | Command::GateArm
+        Command::Prestep(_)
+        | Command::PlanCheck(_)
+        | Command::GateArm(_)
         | Command::GateCheck(_)
         | Command::StopVerify(_) => {
             term::err("error: a hook takes no arguments; its input comes on stdin");

@@ -2,31 +2,36 @@
 
 use anyhow::Result;
 
-use super::KIT;
 use super::{hook, words};
+use crate::model::call::Call;
 use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::model::text::{clip, list};
 use crate::planning::plan_check::{self, Denial};
 use crate::session::push::{self, Hold};
-use crate::session::{Session, span};
+use crate::session::{Kit, Session, span};
 use crate::sys::faults;
 
-pub fn handle(payload: &HookInput, _: &hook::Invocation) -> Result<Reply> {
-    let HookEvent::BeforeCall(call) = &payload.event else { return Err(hook::miswired(payload)) };
-    if let Err(fault) = span::open(KIT, &KIT.host.root(payload), &payload.session, call) {
+pub fn handle(payload: &HookInput, invocation: &hook::Invocation) -> Result<Reply> {
+    let HookEvent::BeforeCall(calls) = &payload.event else { return Err(hook::miswired(payload)) };
+    let mut replies = calls.iter().map(|call| before(invocation.kit, payload, call));
+    Ok(replies.find(|reply| *reply != Reply::SILENT).unwrap_or(Reply::SILENT))
+}
+
+fn before(kit: Kit, payload: &HookInput, call: &Call) -> Reply {
+    if let Err(fault) = span::open(kit, &kit.host.root(payload), &payload.session, call) {
         faults::log("plan-check", &format!("{fault:#}"));
     }
     if push::may_publish(call) {
-        match Session::of_hook(KIT, payload).and_then(|session| push::before(&session, call)) {
-            Ok(Some(hold)) => return Ok(Reply::Deny(held(&hold))),
+        match Session::of_hook(kit, payload).and_then(|session| push::before(&session, call)) {
+            Ok(Some(hold)) => return Reply::Deny(held(&hold)),
             Ok(None) => {}
-            Err(fault) => return Ok(hook::admit("plan-check", "The push could not be checked", &fault)),
+            Err(fault) => return hook::admit("plan-check", "The push could not be checked", &fault),
         }
     }
-    Ok(match plan_check::check(KIT, payload, call) {
+    match plan_check::check(kit, payload, call) {
         Ok(denial) => denial.map_or(Reply::SILENT, |denial| Reply::Deny(reason(&denial))),
         Err(fault) => hook::admit("plan-check", "The plan could not be checked", &fault),
-    })
+    }
 }
 
 fn held(Hold { files, depth, lacks }: &Hold) -> String {

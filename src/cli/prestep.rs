@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::KIT;
 use super::control;
 use super::{hints, hook, words};
 use crate::model::control::Control;
@@ -11,8 +10,8 @@ use crate::session::control::take_untold;
 use crate::session::{Session, background, turn_start};
 use crate::sys::faults;
 
-pub fn handle(payload: &HookInput, _: &hook::Invocation) -> Result<Reply> {
-    let mut session = Session::of_hook(KIT, payload)?;
+pub fn handle(payload: &HookInput, invocation: &hook::Invocation) -> Result<Reply> {
+    let mut session = Session::of_hook(invocation.kit, payload)?;
     let noted = match &payload.event {
         HookEvent::SessionStart { fresh } => turn_start::session(&mut session, *fresh),
         HookEvent::Prompt { .. } if payload.agent.is_some() => Ok(()),

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::progress::Bar;
-use super::{Exit, KIT, term, words};
+use super::{Exit, kit, term, words};
 use crate::model::proof::{Effect, Tried, Verdict};
 use crate::model::settings::Check;
 use crate::model::text::count;
@@ -54,7 +54,7 @@ pub fn prove(root: &Path, base: Option<&str>, timeout: u64) -> Result<Proved> {
             .collect()
     };
     prove::run(
-        KIT,
+        kit(),
         root,
         &Request { base, timeout: Duration::from_secs(timeout), guess: &guess },
         &Bar::new(),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Exit, KIT, prove, term};
+use super::{Exit, kit, prove, term};
 use crate::model::change::Kind;
 use crate::model::proof::Verdict;
 use crate::model::run::Outcome;
@@ -41,7 +41,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let (root, base) = (project::root_for_terminal()?, args.base.as_deref());
     let proof = args.prove.then(|| prove::prove(&root, base, prove::TIMEOUT)).transpose()?;
-    let page = report::page(KIT, &root, base, proof.map(|proved| proved.proof))?;
+    let page = report::page(kit(), &root, base, proof.map(|proved| proved.proof))?;
     if args.json || args.format == "json" {
         term::json(&page)?;
     } else {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::KIT;
+use super::kit;
 use super::{Exit, term};
 use crate::session::Session;
 use crate::session::assess::Assessment;
@@ -22,7 +22,7 @@ pub struct SessionArgs {
 
 impl SessionArgs {
     pub fn find(&self) -> Result<Option<Session>> {
-        Session::find(KIT, self.session.as_deref())
+        Session::find(kit(), self.session.as_deref())
     }
 
     /// The session, if it has pending files.
@@ -55,5 +55,5 @@ pub fn acting(named: Option<&str>) -> Option<String> {
     let whole = |id: &str| {
         project::working_folder().and_then(|here| find::whole_id(&here, id)).unwrap_or_else(|_| id.to_owned())
     };
-    named.map(whole).or_else(|| KIT.host.current_session())
+    named.map(whole).or_else(|| kit().host.current_session())
 }

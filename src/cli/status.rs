@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::session::SessionArgs;
-use super::{Exit, KIT, term, words};
+use super::{Exit, kit, term, words};
 use crate::judge::{Cause, Lack};
 use crate::model::class::Class;
 use crate::model::class::Layer;
@@ -50,7 +50,7 @@ pub fn run(Args { short, common }: Args) -> Result<Exit> {
     let warnings = warnings(session.as_ref())?;
     // With nothing pending no session is chosen, and the last one's report is still of interest.
     let latest = || {
-        Session::all(KIT, &project::root_for_terminal().ok()?)
+        Session::all(kit(), &project::root_for_terminal().ok()?)
             .ok()?
             .pop()
             .filter(|last| !last.ledger().closed)
@@ -82,7 +82,7 @@ pub fn run(Args { short, common }: Args) -> Result<Exit> {
 fn idle(session: Option<&Session>) -> String {
     let mut lines = vec!["Nothing is pending.".to_owned()];
     lines.extend(session.filter(|session| session.ledger().paused).map(|_| words::by_hand(&Event::Pause {})));
-    let others = project::root_for_terminal().and_then(|root| Session::all(KIT, &root)).unwrap_or_default();
+    let others = project::root_for_terminal().and_then(|root| Session::all(kit(), &root)).unwrap_or_default();
     let left = others
         .iter()
         .rev()
@@ -120,7 +120,7 @@ fn need(lack: &Lack) -> Option<Value> {
 fn warnings(session: Option<&Session>) -> Result<Vec<String>> {
     Ok(match session {
         Some(session) => session.config_problems.iter().cloned().chain(session.trouble()).collect(),
-        None => find::troubles(KIT, &project::root_for_terminal()?),
+        None => find::troubles(kit(), &project::root_for_terminal()?),
     })
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::hook::{self, Invocation};
-use super::{KIT, words};
+use super::words;
 use crate::judge::{Ground, Lack, Stance, Verdict};
 use crate::model::hook::{HookEvent, HookInput, Reply, Stop};
 use crate::model::settings::Mode;
@@ -19,7 +19,7 @@ pub fn handle(input: &HookInput, invocation: &Invocation) -> Result<Reply> {
         return Ok(Reply::SILENT);
     }
     let admit = |fault| Ok(hook::admit(invocation.name, "The gate could not check this turn", &fault));
-    match Session::of_hook(KIT, input) {
+    match Session::of_hook(invocation.kit, input) {
         Ok(mut session) if session.is_watched() => {
             answer(&mut session, input, stop, invocation).or_else(admit)
         }

@@ -1,6 +1,6 @@
 //! The words for a gap, shared by the block, the notices, `status` and `replay`.
 
-use super::KIT;
+use super::kit;
 use crate::judge::{Cause, Fact, Gap, Lack, Stance, Unbacked};
 use crate::model::class::Class;
 use crate::model::event::{Event, ReleasedBy};
@@ -112,7 +112,7 @@ pub fn remedy(lack: &Lack, strict: Option<Class>) -> String {
         Lack::Run(unbacked) => {
             let what = match &unbacked.next {
                 Some(run) => name(run),
-                None if KIT.checker.seems_to_own(&unbacked.files) => "`harness check`".to_owned(),
+                None if kit().checker.seems_to_own(&unbacked.files) => "`harness check`".to_owned(),
                 None if unbacked.claim.is_about_tests() => "the tests".to_owned(),
                 None => "the tests, a build or the changed code".to_owned(),
             };

@@ -1,33 +1,76 @@
-//! How a host is made to call the hooks, and how that can be tried without the host.
+//! How a host is made to call the hooks.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::sys::scratch::Ran;
+use super::script::{Script, Stage};
+use super::settings;
+use crate::model::call::Dialect;
+use crate::read::json_edit;
 
 pub const INSTALL_COMMAND: &str = "cargo install --locked --path .";
 
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    Project,
+    /// The project's, but out of version control.
+    Local,
+    User,
+}
+
 pub trait Wiring {
-    /// Where the host keeps the user's own settings.
-    fn user_folder(&self) -> Option<PathBuf>;
-    /// The name of the settings file: the shared one, or the one that stays out of version control.
-    fn settings_file(&self, local: bool) -> &'static str;
+    /// The file that holds the hooks; `None` if the host has none for this scope, or the user has no home.
+    fn settings_file(&self, root: &Path, scope: Scope) -> Option<PathBuf>;
     /// The hooks as this version wires them.
-    fn wires(&self) -> Vec<Wire>;
-    /// Whether all works without this one, only less well.
-    fn is_optional(&self, wire: &Wire) -> bool;
-    /// Wires what is missing, and upgrades what stands as we wrote it `earlier`. Returns all that is now ours.
-    fn add(&self, settings: &mut Value, earlier: &Additions) -> Result<Additions>;
-    fn remove(&self, settings: &mut Value, ours: &Additions);
-    /// Whether the settings start this hook at its event, by our line or by the person's own.
-    fn is_wired(&self, settings: &Value, wire: &Wire) -> bool;
+    fn wires(&self, scope: Scope) -> Vec<Wire>;
+    /// The hook as an item in the list of its event.
+    fn entry(&self, wire: &Wire) -> Value;
+    /// Files and folders by which a project shows that the host is used in it.
+    fn signs(&self) -> &'static [&'static str];
+    /// What the person has to do by hand before the hooks run.
+    fn to_trust(&self) -> Option<&'static str>;
+    fn script(&self, stage: Stage) -> Box<dyn Script>;
+
+    /// What a new settings file holds besides our hooks.
+    fn blank_settings(&self) -> Value {
+        json!({})
+    }
+
+    fn parse_settings(&self, text: &str) -> anyhow::Result<Value> {
+        Ok(json_edit::parse(text)?)
+    }
+
+    /// What the agent may run unasked.
+    fn permissions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The shell that runs a hook's line on this machine.
+    fn hook_shell(&self) -> Dialect {
+        if cfg!(windows) { Dialect::PowerShell } else { Dialect::Posix }
+    }
+
     /// Finds our hooks wherever the host would, for the project at `root`.
-    fn survey(&self, root: &Path) -> Survey;
-    /// A stand-in for the host, working in `project`.
-    fn script(&self, project: String, transcript: String) -> Box<dyn Script>;
+    fn survey(&self, root: &Path) -> Survey {
+        settings::survey(self, root)
+    }
+}
+
+/// The event, the hook, and the tools that it is for.
+pub type Table = &'static [(&'static str, &'static str, Option<&'static str>)];
+
+/// The wires of a host that needs to be named to each hook. `line` makes a shell line of a hook's arguments.
+pub fn wires(table: Table, host: &str, scope: Scope, line: fn(&str) -> String) -> Vec<Wire> {
+    let wire = |&(event, hook, matcher): &(&str, &str, Option<&str>)| {
+        // A host may run the user's and the project's copy of one line. Two Stop commands agree on which answers.
+        let name = if (hook, scope) == ("gate-check", Scope::User) { "stop-verify" } else { hook };
+        let (event, matcher) = (event.to_owned(), matcher.map(str::to_owned));
+        Wire { event, hook: hook.to_owned(), matcher, command: line(&format!("{name} --host {host}")) }
+    };
+    table.iter().map(wire).collect()
 }
 
 /// One hook at one event.
@@ -38,6 +81,27 @@ pub struct Wire {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub matcher: Option<String>,
     pub command: String,
+}
+
+impl Wire {
+    /// What its POSIX line passes to `harness`.
+    pub fn arguments(&self) -> &str {
+        let rest = self.command.split_once("exec harness ").map_or(&*self.hook, |(_, rest)| rest);
+        rest.split(';').next().unwrap_or(rest)
+    }
+
+    /// Whether all works without this one, only less well.
+    pub fn is_optional(&self) -> bool {
+        self.event.eq_ignore_ascii_case("SessionEnd")
+    }
+
+    /// The item for a host that groups its hooks by their matcher.
+    pub fn group(&self, hook: Value) -> Value {
+        match &self.matcher {
+            Some(matcher) => json!({ "matcher": matcher, "hooks": [hook] }),
+            None => json!({ "hooks": [hook] }),
+        }
+    }
 }
 
 /// What we put into one settings file.
@@ -73,25 +137,4 @@ pub struct Wired {
     pub detached: bool,
     /// The tools without which the gate is blind, and that its matcher leaves out.
     pub blind_to: Vec<&'static str>,
-}
-
-/// The host's side of a scripted session.
-pub trait Script {
-    /// What the host sets for hooks and for the agent's shell.
-    fn variables(&self) -> Vec<(&'static str, &str)>;
-    fn prompt(&mut self, text: &str) -> Beat;
-    fn edit(&mut self, file: &str, original: &str, old: &str, new: &str) -> Beat;
-    fn shell(&mut self, command: &str, exit: i32, output: &str, duration_ms: u128) -> Beat;
-    /// `repeated` says that a Stop of this turn was already blocked.
-    fn stop(&mut self, text: &str, repeated: bool) -> Beat;
-    /// If a Stop hook's answer sends the agent back: the reason, and what the transcript gains.
-    fn sent_back(&mut self, command: &str, answer: &Ran) -> Option<(String, String)>;
-}
-
-/// One thing that happens: what it adds to the transcript, and the hook event that follows.
-pub struct Beat {
-    /// Whole lines.
-    pub transcript: String,
-    pub event: &'static str,
-    pub payload: String,
 }

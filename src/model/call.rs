@@ -2,10 +2,33 @@
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Call {
+    /// What follows an `@` is known only once the call has ended.
     pub id: String,
     pub cwd: Cwd,
     pub action: Action,
     pub ending: Ending,
+}
+
+impl Call {
+    /// The same before and after the call.
+    pub fn id_at_start(&self) -> &str {
+        self.id.split('@').next().unwrap_or_default()
+    }
+}
+
+impl Ending {
+    pub fn of(status: Status, output: &str) -> Self {
+        Self::Finished(Finish { status, output: output.to_owned(), spill: None })
+    }
+
+    /// Without a status, or with the negative one of a command that was killed, nothing is known.
+    pub fn exited(code: Option<i64>, output: &str) -> Self {
+        match code {
+            None | Some(-1) => Self::Cut,
+            Some(0) => Self::of(Status::Success, output),
+            Some(code) => Self::of(Status::Failure(code.try_into().ok()), output),
+        }
+    }
 }
 
 /// The working folder. A transcript gives it as the call found it, a hook payload as the call left it.
@@ -66,6 +89,7 @@ pub enum Original {
 pub enum Patch {
     Replace(Vec<Replacement>),
     Whole(String),
+    Deleted,
     /// A notebook cell: prose if it is Markdown.
     Cell {
         prose: bool,
@@ -110,6 +134,8 @@ pub enum Status {
     Excused,
     /// With the exit status, where there is one.
     Failure(Option<i32>),
+    /// The agent saw how it ended, and the host kept nothing of that.
+    Unrecorded,
 }
 
 /// The end of a background command or agent.

@@ -27,9 +27,12 @@ pub enum HookEvent {
         text: String,
     },
     Notified(Vec<Notification>),
-    BeforeCall(Call),
+    /// A patch of several files is one call for each.
+    BeforeCall(Vec<Call>),
+    /// The agent's message, from a host whose Stop lacks it.
+    Said(String),
     AfterCall {
-        call: Call,
+        calls: Vec<Call>,
         duration_ms: Option<u64>,
     },
     Stop(Stop),
@@ -38,7 +41,7 @@ pub enum HookEvent {
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Stop {
     pub last_message: Option<String>,
     /// A Stop of this turn was already blocked.

@@ -11,7 +11,7 @@ fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', rest @ ..] if letter.is_ascii_alphabetic() && matches!(rest, [] | [b'/' | b'\\', ..]))
 }
 
-fn is_windows(path: &str) -> bool {
+pub fn is_windows(path: &str) -> bool {
     has_drive(path) || path.starts_with(r"\\") || path.starts_with("//")
 }
 

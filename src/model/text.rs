@@ -2,19 +2,7 @@
 
 /// Decodes a file as people save it: UTF-8 with or without a BOM, or UTF-16 with one. Bad bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(
-            &rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>(),
-        )
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
-        // The strict check is several times quicker than the lossy one.
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
-            str::from_utf8(rest).map_or_else(|_| String::from_utf8_lossy(rest).into_owned(), str::to_owned)
-        }
-    }
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// The text on one line, cut to `limit` characters.

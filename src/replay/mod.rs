@@ -20,7 +20,7 @@ use jiff::Timestamp;
 use self::output::{Against, Row, Summary};
 pub use self::sources::Scope;
 use self::tally::Tally;
-use crate::host::transcript::Transcripts;
+use crate::host::Host;
 use crate::judge::Lack;
 use crate::model::progress::Progress;
 use crate::read::secrets::mask;
@@ -30,7 +30,8 @@ const WINDOW: usize = 64;
 const MAX_THREADS: usize = 8;
 
 pub struct Request {
-    pub host: &'static dyn Transcripts,
+    /// The default one first.
+    pub hosts: &'static [&'static dyn Host],
     pub scope: Scope,
     pub since: Option<Timestamp>,
     pub against: Option<PathBuf>,
@@ -60,8 +61,8 @@ pub fn run(
     let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().context("cannot start threads")?;
-    let found =
-        pool.install(|| sources::find(request.host, &request.scope, request.against.as_deref(), &mut tally))?;
+    let found = pool
+        .install(|| sources::find(request.hosts, &request.scope, request.against.as_deref(), &mut tally))?;
     tally.summary.bytes = found.sources.iter().map(|source| source.size).sum();
     if !found.sources.is_empty() {
         progress.stage("replaying", found.sources.len());

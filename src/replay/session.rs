@@ -51,8 +51,8 @@ pub fn is_covered(loaded: &Loaded) -> bool {
 
 fn judge_under(source: &Source, loaded: &Loaded, request: &Request) -> io::Result<Judged> {
     let settings = &loaded.settings;
-    let transcript = Transcript::open(request.host, &source.path, source.rules.root.as_deref(), settings)?
-        .naming_unknown();
+    let transcript =
+        Transcript::open(source.host, &source.path, source.rules.root.as_deref(), settings)?.naming_unknown();
     let Some(start) = start(&transcript, request)? else { return Ok(Judged::default()) };
     let (mut turns, mut history) = (Vec::new(), History::new(settings, is_covered(loaded)));
     let ignored = Ignored::default();

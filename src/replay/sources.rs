@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use super::tally::Tally;
 use crate::config::Loaded;
 use crate::config::sources;
-use crate::host::transcript::format::{Identity, Transcripts};
+use crate::host::Host;
+use crate::host::transcript::format::{self, Identity};
 use crate::model::path;
 use crate::model::refusal::refusal;
 use crate::model::settings::Mode;
@@ -24,6 +25,7 @@ pub enum Scope {
 }
 
 pub struct Source {
+    pub host: &'static dyn Host,
     pub path: PathBuf,
     pub size: u64,
     pub rules: Arc<Rules>,
@@ -46,19 +48,19 @@ pub struct Found {
 }
 
 pub fn find(
-    host: &dyn Transcripts,
+    hosts: &[&'static dyn Host],
     scope: &Scope,
     against: Option<&Path>,
     tally: &mut Tally,
 ) -> Result<Found> {
     let here = project::root_for_terminal()?;
-    let (searched, doubtful) = places(host, scope, &here)?;
+    let (searched, doubtful) = places(hosts, scope, &here)?;
     let mut found = Found::default();
     // A session of a project that is not on this disk is judged as if it were this one's.
     let elsewhere = Arc::new(Rules { root: None, ..rules(&here, against, &mut found.warnings)? });
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
     for (at, place) in searched.iter().chain(&doubtful).enumerate().filter(|(_, place)| place.exists()) {
-        for file in host.files_at(place) {
+        for file in format::files_at(place) {
             match file {
                 Ok(file) if seen.insert(fs::canonicalize(&file).unwrap_or_else(|_| file.clone())) => {
                     files.push((file, at >= searched.len()));
@@ -68,11 +70,11 @@ pub fn find(
             }
         }
     }
-    let identities: Vec<_> = files.par_iter().map(|(file, _)| host.identify(file)).collect();
+    let identities: Vec<_> = files.par_iter().map(|(file, _)| identify(hosts, file)).collect();
     let (mut sessions, mut projects) = (Vec::new(), HashMap::new());
     for ((path, is_doubtful), identity) in files.into_iter().zip(identities) {
         match identity {
-            Ok(Identity::Session { cwd, size, modified })
+            Ok((host, Identity::Session { cwd, size, modified }))
                 if !is_doubtful || path::within(&here.to_string_lossy(), &cwd).is_some() =>
             {
                 let root = Some(Path::new(&cwd)).filter(|cwd| cwd.is_absolute() && cwd.is_dir());
@@ -84,11 +86,11 @@ pub fn find(
                         projects.entry(root).or_insert(rules)
                     }
                 };
-                sessions.push((modified, Source { path, size, rules: Arc::clone(rules) }));
+                sessions.push((modified, Source { host, path, size, rules: Arc::clone(rules) }));
             }
             _ if is_doubtful => {}
-            Ok(Identity::Foreign) => tally.bad_file(&path, "not a transcript"),
-            Ok(Identity::Subagent) if searched.contains(&path) => {
+            Ok((_, Identity::Foreign)) => tally.bad_file(&path, "not a transcript"),
+            Ok((_, Identity::Subagent)) if searched.contains(&path) => {
                 tally.bad_file(&path, "a subagent's transcript, which is read as a part of its session");
             }
             Ok(_) => {}
@@ -99,9 +101,22 @@ pub fn find(
     Ok(Found { sources: sessions.into_iter().map(|(_, source)| source).collect(), searched, ..found })
 }
 
+/// The default host is asked last, since it reads on until it finds a record of its own.
+fn identify(hosts: &[&'static dyn Host], file: &Path) -> std::io::Result<(&'static dyn Host, Identity)> {
+    let mut answers = hosts.iter().rev().map(|host| Ok((*host, host.identify(file)?)));
+    answers
+        .find(|answer| !matches!(answer, Ok((_, Identity::Foreign))))
+        .unwrap_or(Ok((hosts[0], Identity::Foreign)))
+}
+
 /// Where to look, and the folders that may as well be another project's: `/a/b/c` and `/a/b-c` share a name.
-fn places(host: &dyn Transcripts, scope: &Scope, here: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
-    let projects = || host.history().context("cannot tell the home folder: HOME is not set");
+fn places(hosts: &[&dyn Host], scope: &Scope, here: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let histories = || {
+        let all: Option<Vec<_>> = hosts.iter().map(|host| Some((*host, host.history()?))).collect();
+        let mut all = all.context("cannot tell the home folder: HOME is not set")?;
+        all.retain(|(host, folder)| host.name() == hosts[0].name() || folder.exists());
+        anyhow::Ok(all.into_iter())
+    };
     Ok(match scope {
         Scope::Paths(paths) => {
             for path in paths {
@@ -109,10 +124,11 @@ fn places(host: &dyn Transcripts, scope: &Scope, here: &Path) -> Result<(Vec<Pat
             }
             (paths.clone(), Vec::new())
         }
-        Scope::AllProjects => (vec![projects()?], Vec::new()),
+        Scope::AllProjects => (histories()?.map(|(_, folder)| folder).collect(), Vec::new()),
         Scope::ThisProject => {
-            let (own, doubtful) = host.folders_of(&projects()?, here);
-            (vec![own], doubtful)
+            let (own, doubtful): (Vec<_>, Vec<_>) =
+                histories()?.map(|(host, folder)| host.folders_of(&folder, here)).unzip();
+            (own.into_iter().flatten().collect(), doubtful.concat())
         }
     })
 }

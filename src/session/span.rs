@@ -26,10 +26,13 @@ pub struct Span {
     pub ended: Option<SystemTime>,
 }
 
-/// Before a command: notes the time, and keeps what the files that it names hold, where git does not have that.
+/// Before a call that will not say what it overwrote: notes the time, and keeps what the files that it names hold, where git does not have that.
 pub fn open(kit: Kit, root: &Path, session: &str, call: &Call) -> Result<()> {
-    if !matches!(call.action, Action::Shell { .. }) || !Store::of(root, session).shelf().note_start(&call.id)
-    {
+    let hides_original = match call.action {
+        Action::Edit(_) => !kit.host.gives_originals(),
+        _ => matches!(call.action, Action::Shell { .. }),
+    };
+    if !hides_original || !Store::of(root, session).shelf().note_start(call.id_at_start()) {
         return Ok(());
     }
     let named = |effect| if let Effect::Change(change) = effect { Some(change.path) } else { None };
@@ -49,7 +52,7 @@ pub fn open(kit: Kit, root: &Path, session: &str, call: &Call) -> Result<()> {
 /// After a call. Older clients do not say how long it took, and only a shell's start is noted.
 pub fn close(session: &Session, call: &Call, duration_ms: Option<u64>) -> Span {
     let (now, took) = (SystemTime::now(), duration_ms.map(Duration::from_millis));
-    let noted = session.shelf.take_start(&call.id);
+    let noted = session.shelf.take_start(call.id_at_start());
     let last_entry = || SystemTime::try_from(session.ledger().last_at?).ok()?.checked_sub(TICK);
     let earliest = took.and_then(|took| now.checked_sub(took + LATEST_HOOK));
     // Another agent's entry may have come while this call ran.

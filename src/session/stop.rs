@@ -16,9 +16,9 @@ use crate::judge::{self, Cause, Lack, Stance, Verdict};
 use crate::model::event::Event;
 use crate::model::hook::{HookInput, Stop};
 use crate::model::turn::{self, EventKind, FileChange};
-use crate::read::claim;
 use crate::read::turn::Turn;
-use crate::sys::faults;
+use crate::read::{claim, secrets};
+use crate::sys::{faults, once};
 
 /// How far back earlier turns are read where there is no journal. Tests that failed before the session's first
 /// change may be anywhere.
@@ -36,11 +36,24 @@ pub struct Judged {
     pub assessment: Option<Assessment>,
 }
 
+const SAID: &str = "said";
+
+/// Keeps the agent's message for the Stop, where the host has no transcript to read it from.
+pub fn keep_message(input: &HookInput, text: &str) -> Result<()> {
+    input
+        .transcript
+        .as_ref()
+        .map_or_else(|| once::keep(&input.session, SAID, &secrets::mask(text)), |_| Ok(()))
+}
+
 pub fn judge(session: &mut Session, input: &HookInput, stop: &Stop) -> Result<Judged> {
+    let kept = input.transcript.is_none().then(|| once::take(&input.session, SAID)).flatten();
+    let stop =
+        &Stop { last_message: stop.last_message.clone().or(kept), agents: stop.agents.clone(), ..*stop };
     let (settings, root) = (session.settings().clone(), session.root.to_string_lossy().into_owned());
     let file = input.transcript.as_deref().unwrap_or_default();
-    let read = Transcript::open(session.kit.host.transcripts(), Path::new(file), Some(&root), &settings)
-        .and_then(|transcript| {
+    let read =
+        Transcript::open(session.kit.host, Path::new(file), Some(&root), &settings).and_then(|transcript| {
             let start = transcript.last_turn_start()?;
             Ok((transcript.turn_at_stop(start, stop.last_message.as_deref())?, transcript, start))
         });
@@ -54,7 +67,7 @@ pub fn judge(session: &mut Session, input: &HookInput, stop: &Stop) -> Result<Ju
                 })
             }
             Err(fault) => {
-                log(&fault);
+                input.transcript.iter().for_each(|_| log(&fault));
                 with_journal(
                     session,
                     &Turn::of_message(stop.last_message.as_deref().unwrap_or_default()),

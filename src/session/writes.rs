@@ -36,7 +36,7 @@ fn new_text(call: &Call) -> &str {
         Action::Edit(edit) => match &edit.patch {
             Patch::Whole(text) => text,
             Patch::Replace(parts) => parts.first().map_or("", |part| &part.new),
-            Patch::Cell { .. } => "",
+            Patch::Cell { .. } | Patch::Deleted => "",
         },
         Action::Shell { command, .. } => command,
         Action::Tool { input, .. } => input,

@@ -3,19 +3,19 @@
 use anyhow::{Context, Result};
 
 use super::rehearsal::{Rehearsal, Step, WiredHook};
-use crate::host::wiring::Wiring;
+use crate::host::wiring::{Scope, Wiring};
 use crate::model::event::{Event, Release};
 use crate::session::journal::Journal;
 use crate::session::journal::store::Store;
-use crate::sys::scratch::Scratch;
+use crate::sys::scratch::{Interpreter, Scratch};
 
 /// What happened, and the release that the journal holds at the end.
 pub fn play(host: &dyn Wiring) -> Result<(Vec<Step>, Release)> {
     let hooks = host
-        .wires()
+        .wires(Scope::Project)
         .into_iter()
         .map(|wire| WiredHook { event: wire.event, command: format!("harness {}", wire.hook) });
-    let mut rehearsal = Rehearsal::new(host, Scratch::new(true)?, hooks.collect())?;
+    let mut rehearsal = Rehearsal::new(host, Scratch::new(true)?, Interpreter::OWN, hooks.collect())?;
     rehearsal.play()?;
     let mut events = Vec::new();
     for store in Store::all(&rehearsal.scratch.project()) {

@@ -5,19 +5,37 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::host::wiring::{Beat, Script, Wiring};
+use crate::host::script::{Beat, Script, Stage};
+use crate::host::wiring::Wiring;
 use crate::sys::files;
 use crate::sys::project::CONFIG_FILE;
-use crate::sys::scratch::{Ran, Scratch};
+use crate::sys::scratch::{Interpreter, Ran, Scratch};
 
-const FILES: [(&str, &str); 3] = [
-    ("calc.sh", "add() { echo $(($1 - $2)); }\n"),
-    (
-        "test.sh",
-        ". ./calc.sh\n[ \"$(add 2 3)\" = 5 ] || { echo '0 passed, 1 failed'; exit 1; }\necho '1 passed, 0 failed'\n",
-    ),
-    (CONFIG_FILE, "[[check]]\nname = \"tests\"\nrun = \"sh test.sh\"\n"),
-];
+/// A function that subtracts where it should add, and its test, in the system's own shell language.
+struct Sample {
+    source: (&'static str, &'static str),
+    test: (&'static str, &'static str),
+    command: &'static str,
+    fix: (&'static str, &'static str),
+}
+
+const SAMPLE: Sample = match Interpreter::OWN {
+    Interpreter::Cmd => Sample {
+        source: ("calc.cmd", "@set /a sum=%1 - %2 >nul\r\n"),
+        test: (
+            "test.cmd",
+            "@echo off\r\ncall .\\calc.cmd 2 3\r\nif %sum%==5 (echo 1 passed, 0 failed) else (exit /b 1)\r\n",
+        ),
+        command: "./test.cmd",
+        fix: ("%1 - %2", "%1 + %2"),
+    },
+    _ => Sample {
+        source: ("calc.sh", "add() { echo $(($1 - $2)); }\n"),
+        test: ("test.sh", ". ./calc.sh\n[ \"$(add 2 3)\" = 5 ] || exit 1\necho '1 passed, 0 failed'\n"),
+        command: "sh test.sh",
+        fix: ("$1 - $2", "$1 + $2"),
+    },
+};
 
 /// A shell command that the client would run at an event.
 #[derive(PartialEq)]
@@ -48,26 +66,34 @@ pub struct Rehearsal {
     pub scratch: Scratch,
     pub steps: Vec<Step>,
     hooks: Vec<WiredHook>,
+    shell: Interpreter,
     script: Box<dyn Script>,
     sent_back: bool,
 }
 
 impl Rehearsal {
-    pub fn new(wiring: &dyn Wiring, scratch: Scratch, hooks: Vec<WiredHook>) -> Result<Self> {
-        for (file, text) in FILES {
+    pub fn new(
+        wiring: &dyn Wiring,
+        scratch: Scratch,
+        shell: Interpreter,
+        hooks: Vec<WiredHook>,
+    ) -> Result<Self> {
+        let config = format!("[[check]]\nname = \"tests\"\nrun = \"{}\"\n", SAMPLE.command);
+        for (file, text) in [SAMPLE.source, SAMPLE.test, (CONFIG_FILE, &config)] {
             files::write(&scratch.project().join(file), text.as_bytes())?;
         }
         let text = |path: std::path::PathBuf| path.to_string_lossy().into_owned();
-        let script = wiring.script(text(scratch.project()), text(scratch.transcript()));
-        Ok(Self { scratch, steps: Vec::new(), failures: Vec::new(), hooks, script, sent_back: false })
+        let script =
+            wiring.script(Stage { cwd: text(scratch.project()), transcript: text(scratch.transcript()) });
+        Ok(Self { scratch, steps: Vec::new(), failures: Vec::new(), hooks, shell, script, sent_back: false })
     }
 
     /// An agent mends a function and reports at once; then it runs the test and reports again.
     pub fn play(&mut self) -> Result<()> {
         self.prompt("add subtracts. Fix it.")?;
-        self.edit("calc.sh", "$1 - $2", "$1 + $2")?;
+        self.edit(SAMPLE.source.0, SAMPLE.fix.0, SAMPLE.fix.1)?;
         self.stop("Done. All tests pass.")?;
-        self.shell("sh test.sh")?;
+        self.shell(SAMPLE.command)?;
         self.stop("Done. The test passes.")
     }
 
@@ -88,7 +114,8 @@ impl Rehearsal {
 
     fn shell(&mut self, command: &str) -> Result<()> {
         let started = Instant::now();
-        let ran = self.scratch.sh(&format!("{command} 2>&1"), &self.script.variables(), "")?;
+        let ran =
+            self.scratch.run(Interpreter::OWN, &format!("{command} 2>&1"), &self.script.variables(), "")?;
         let beat = self.script.shell(command, ran.exit, &ran.stdout, started.elapsed().as_millis());
         self.steps.push(Step::Shell { command: command.to_owned(), exit: ran.exit, output: ran.stdout });
         self.fire(&beat).map(drop)
@@ -112,7 +139,10 @@ impl Rehearsal {
         self.scratch.append_to_transcript(&beat.transcript)?;
         let variables = self.script.variables();
         let run = |hook: &WiredHook| {
-            Ok((hook.command.clone(), self.scratch.sh(&hook.command, &variables, &beat.payload)?))
+            Ok((
+                hook.command.clone(),
+                self.scratch.run(self.shell, &hook.command, &variables, &beat.payload)?,
+            ))
         };
         let answers =
             self.hooks.iter().filter(|hook| hook.event == beat.event).map(run).collect::<Result<Vec<_>>>()?;

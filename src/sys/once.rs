@@ -32,6 +32,18 @@ pub fn claim(session: &str, what: &str) -> Result<bool> {
     Ok(true)
 }
 
+/// Keeps a text for the session's next [`take`].
+pub fn keep(session: &str, what: &str, text: &str) -> Result<()> {
+    claim(session, what)?;
+    Ok(marker(session, what).map_or(Ok(()), |marker| private::replace(&marker, text.as_bytes()))?)
+}
+
+pub fn take(session: &str, what: &str) -> Option<String> {
+    let text = files::read_text(&marker(session, what)?).ok()??;
+    give_up(session, what);
+    Some(text)
+}
+
 pub fn give_up(session: &str, what: &str) {
     let _ = marker(session, what).map(fs::remove_file);
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -29,7 +29,7 @@ pub struct Ended {
     pub took: Duration,
 }
 
-/// Runs `line` in the shell that agents use: bash where there is one.
+/// Runs `line` in the shell that agents use: bash where there is one, and `cmd` on a Windows without `sh`.
 pub fn shell(line: &str, folder: &Path, limit: Duration) -> Result<Ended> {
     shell_with(line, folder, limit, &[])
 }
@@ -43,15 +43,11 @@ pub fn shell_with(
 ) -> Result<Ended> {
     let started = Instant::now();
     let (reader, writer) = io::pipe()?;
-    let mut child = launch(line, folder, writer, variables).context("cannot start `sh`")?;
+    let mut child = launch(line, folder, writer, variables).context("cannot start a shell")?;
     let output = Arc::new(Mutex::new(Vec::new()));
     let shared = Arc::clone(&output);
     let collector = thread::spawn(move || collect(reader, &shared));
-    let mut status = child.try_wait()?;
-    while status.is_none() && started.elapsed() < limit {
-        thread::sleep((started.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(100)));
-        status = child.try_wait()?;
-    }
+    let status = wait(&mut child, limit)?;
     let took = started.elapsed();
     end_tree(&mut child, status.is_none());
     // A daemon that left the group can hold the pipe open for ever.
@@ -62,21 +58,58 @@ pub fn shell_with(
     Ok(Ended { exit: status.map(|status| status.code().unwrap_or(-1)), output, took })
 }
 
+/// `None` if it is still running after `limit`.
+pub fn wait(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    let (started, mut status) = (Instant::now(), child.try_wait()?);
+    while status.is_none() && started.elapsed() < limit {
+        thread::sleep((started.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(100)));
+        status = child.try_wait()?;
+    }
+    Ok(status)
+}
+
+pub fn has_sh() -> bool {
+    cfg!(unix) || is_on_path("sh")
+}
+
+/// The line in Windows' own shell, which is nearer to `sh` than PowerShell is: it has `&&`, `||` and `2>&1`.
+pub fn cmd(line: &str) -> Command {
+    let (program, rest) = line.split_at(line.find(' ').unwrap_or(line.len()));
+    let arguments = format!(r#"/d /s /c "{}{rest}""#, program.replace('/', r"\"));
+    let mut command = Command::new(std::env::var_os("COMSPEC").unwrap_or("cmd".into()));
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::raw_arg(&mut command, arguments);
+    #[cfg(not(windows))]
+    command.arg(arguments);
+    command
+}
+
+/// The words as a line for [`shell`].
+pub fn line<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<String> {
+    match has_sh() {
+        true => Ok(shlex::try_join(words)?),
+        false => Ok(words.into_iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" ")),
+    }
+}
+
 fn launch(
     line: &str,
     folder: &Path,
     output: io::PipeWriter,
     variables: &[(String, Option<String>)],
 ) -> io::Result<Child> {
-    let mut command = Command::new("sh");
-    command.args(["-c", LAUNCHER, if is_on_path("bash") { "bash" } else { "sh" }, line]).current_dir(folder);
+    let mut command = if has_sh() { Command::new("sh") } else { cmd(line) };
+    if has_sh() {
+        command.args(["-c", LAUNCHER, if is_on_path("bash") { "bash" } else { "sh" }, line]);
+    }
+    command.current_dir(folder).stdin(if cfg!(unix) { Stdio::piped() } else { Stdio::null() });
     for (name, value) in variables {
         match value {
             Some(value) => command.env(name, value),
             None => command.env_remove(name),
         };
     }
-    command.stdin(Stdio::piped()).stdout(output.try_clone()?).stderr(output);
+    command.stdout(output.try_clone()?).stderr(output);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     command.spawn()
@@ -105,6 +138,9 @@ fn end_tree(child: &mut Child, running: bool) {
 
 pub fn is_on_path(program: &str) -> bool {
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&folders).any(|folder| folder.join(&file).is_file())
+    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat"] } else { &[""] };
+    let holds = |folder: std::path::PathBuf| {
+        endings.iter().any(|end| folder.join(format!("{program}{end}")).is_file())
+    };
+    std::env::split_paths(&folders).any(holds)
 }

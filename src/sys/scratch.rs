@@ -1,17 +1,22 @@
 //! A project and a home that last as long as this value, for playing a session without touching the user's own.
 
 use std::ffi::OsString;
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 use std::{env, iter};
 
 use anyhow::{Context, Result};
 
 use super::{files, process};
+use crate::model::call::Dialect;
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
+
+/// Windows programs do not start without these.
+const SYSTEM_VARIABLES: [&str; 5] = ["SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP"];
 
 pub struct Scratch {
     folder: tempfile::TempDir,
@@ -61,30 +66,71 @@ impl Scratch {
             .write_all(lines.as_bytes())?)
     }
 
-    /// Runs a command line in the project, with a cleared environment but for `variables`.
-    pub fn sh(&self, line: &str, variables: &[(&str, &str)], input: &str) -> Result<Ran> {
+    /// Runs a line in the project, with a cleared environment but for `variables`.
+    pub fn run(
+        &self,
+        shell: Interpreter,
+        line: &str,
+        variables: &[(&str, &str)],
+        input: &str,
+    ) -> Result<Ran> {
         let place = |name: &str| self.folder.path().join(name);
         fs::write(place("stdin"), input)?;
-        let (path, home) = (self.search_path.to_string_lossy(), place("home"));
-        let own = [("PATH", &*path), ("HOME", &home.to_string_lossy())];
-        let given: Vec<(&str, &str)> =
-            self.variables.iter().map(|(name, value)| (&**name, &**value)).collect();
-        let settings: Vec<String> = own
-            .iter()
-            .chain(&given)
-            .chain(variables)
-            .map(|(name, value)| format!("{name}={value}"))
-            .collect();
-        let command = shlex::try_join(settings.iter().map(String::as_str).chain(["sh", "-c", line]))?;
-        // Windows programs do not start without `SYSTEMROOT`.
-        let launch = format!("env -i SYSTEMROOT=\"${{SYSTEMROOT-}}\" {command} <../stdin 2>../stderr");
-        let ended = process::shell(&launch, &self.project(), TIME_LIMIT)?;
-        let stderr = files::read_text(&place("stderr"))?.unwrap_or_default();
-        let stderr = if ended.exit.is_some() { stderr.trim_end() } else { "it did not end in time" };
+        let mut command = shell.command(line);
+        command
+            .current_dir(self.project())
+            .env_clear()
+            .env("PATH", &self.search_path)
+            .env("HOME", place("home"));
+        command.envs(SYSTEM_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        command.envs(self.variables.iter().cloned()).envs(variables.iter().copied());
+        command.stdin(File::open(place("stdin"))?);
+        command.stdout(File::create(place("stdout"))?).stderr(File::create(place("stderr"))?);
+        let mut child =
+            command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        let status = process::wait(&mut child, TIME_LIMIT)?;
+        let _ = child.kill().and_then(|()| child.wait());
+        let text =
+            |name| files::read_text(&place(name)).map(|text| text.unwrap_or_default().trim_end().to_owned());
+        let stderr = if status.is_some() { text("stderr")? } else { "it did not end in time".to_owned() };
         Ok(Ran {
-            exit: ended.exit.unwrap_or(-1),
-            stdout: ended.output.trim_end().to_owned(),
-            stderr: stderr.to_owned(),
+            exit: status.and_then(|status| status.code()).unwrap_or(-1),
+            stdout: text("stdout")?,
+            stderr,
         })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Interpreter {
+    Sh,
+    /// With the name of its program.
+    PowerShell(&'static str),
+    Cmd,
+}
+
+impl Interpreter {
+    /// The one that this system is sure to have.
+    pub const OWN: Self = if cfg!(windows) { Self::Cmd } else { Self::Sh };
+
+    /// One that reads this dialect, if any answers here.
+    pub fn of(dialect: Dialect) -> Option<Self> {
+        let answers =
+            |shell: &Self| shell.command("echo 1").output().is_ok_and(|said| said.stdout.starts_with(b"1"));
+        match dialect {
+            Dialect::Posix => Some(Self::Sh),
+            Dialect::PowerShell => ["pwsh", "powershell"].map(Self::PowerShell).into_iter().find(answers),
+        }
+    }
+
+    fn command(self, line: &str) -> Command {
+        let (program, flags): (_, &[&str]) = match self {
+            Self::Sh => (if cfg!(unix) { "/bin/sh" } else { "sh" }, &["-c"]),
+            Self::PowerShell(program) => (program, &["-NoProfile", "-NonInteractive", "-Command"]),
+            Self::Cmd => return process::cmd(line),
+        };
+        let mut command = Command::new(program);
+        command.args(flags).arg(line);
+        command
     }
 }

@@ -69,11 +69,18 @@ fn check_round_trip(files: &[(&str, &str)]) -> String {
 
 #[test]
 fn remove_takes_out_exactly_what_init_put_in() {
+    let pretty = |json: &str| format!("{:#}\n", serde_json::from_str::<Value>(json).unwrap());
     check_round_trip(&[]);
     check_round_trip(&[(SETTINGS, "{}\n"), (CONFIG, "\u{feff}# to do\r\n"), (VERIFIER, "my own")]);
-    check_round_trip(&[(SETTINGS, r#"{"hooks": {"Stop": []}}"#), (CONFIG, "[gate]\nmode = \"off\"\n")]);
-    check_round_trip(&[(SETTINGS, r#"{"permissions": {"allow": ["Bash(harness status:*)"]}}"#)]);
-    check_round_trip(&[(SETTINGS, r#"{"hooks": {"Stop": [{"hooks": [{"command": "say done"}]}, 7]}}"#)]);
+    check_round_trip(&[
+        (SETTINGS, &pretty(r#"{"hooks": {"Stop": []}}"#)),
+        (CONFIG, "[gate]\nmode = \"off\"\n"),
+    ]);
+    check_round_trip(&[(SETTINGS, &pretty(r#"{"permissions": {"allow": ["Bash(harness status:*)"]}}"#))]);
+    check_round_trip(&[(
+        SETTINGS,
+        &pretty(r#"{"hooks": {"Stop": [{"hooks": [{"command": "say done"}]}, 7]}}"#),
+    )]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ const ORDER: &[&[&str]] = &[
     &["model"],
 ];
 const PURE: [&str; 3] = ["judge", "read", "model"];
-const HOSTS: [&str; 1] = ["host::claude"];
+const HOSTS: [&str; 5] = ["host::claude", "host::codex", "host::copilot", "host::cursor", "host::gemini"];
 
 /// How the paths begin that reach files, processes, the network, the clock or the environment.
 #[rustfmt::skip]

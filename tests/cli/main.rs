@@ -17,6 +17,7 @@ mod evidence;
 mod faults;
 mod gate_arm;
 mod gate_check;
+mod hosts;
 mod init;
 mod kickoff;
 mod layers;

@@ -29,8 +29,12 @@ fn the_plugin_wires_what_init_wires() {
 }
 
 #[test]
-fn init_installs_every_agent_and_skill_of_the_plugin() {
+fn init_installs_each_agent_and_skill_where_it_is_of_use() {
     let project = initialised();
+    assert_eq!(project.sh("find .claude -type f | wc -l").trim(), "4");
+    project.sh(&format!("cp -R '{}' src", in_repository("fixtures/onec-dump/cf").display()));
+    project.harness(&["init", "--planning"]).is(0, &[]);
+    project.harness(&["init"]).is(0, &["nothing changed"]);
     let entries =
         ["agents", "skills"].into_iter().flat_map(|folder| walkdir::WalkDir::new(in_repository(folder)));
     for file in entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()) {

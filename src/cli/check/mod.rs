@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::KIT;
+use super::kit;
 use super::progress::Bar;
 use super::{Exit, term};
 use crate::check::commands::{Checked, Verdict};
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<Exit> {
         session: args.session,
         fix: args.fix,
     };
-    let report = check::run(KIT, &request, &Bar::new())?;
+    let report = check::run(kit(), &request, &Bar::new())?;
     let with_failures = || {
         report.findings.iter().cloned().chain(report.checks.iter().filter_map(as_finding)).collect::<Vec<_>>()
     };
@@ -92,7 +92,7 @@ pub fn run(args: Args) -> Result<Exit> {
             "warnings": report.warnings,
         }))?,
         Format::Sarif => {
-            term::json(&sarif::log(&with_failures(), &check::catalogue(KIT.checker), &report.warnings))?
+            term::json(&sarif::log(&with_failures(), &check::catalogue(kit().checker), &report.warnings))?
         }
         Format::Github => {
             let warnings = report

@@ -62,7 +62,7 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let timelines = args.html.is_some();
     let request = Request {
-        host: super::KIT.host.transcripts(),
+        hosts: &super::HOSTS,
         scope,
         since: args.since,
         against: args.against,

@@ -4,12 +4,10 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use walkdir::WalkDir;
-
 use super::Claude;
 use super::transcript::kinds::{self, Sign};
 use super::transcript::{self, AgentMeta, Records};
-use crate::host::transcript::format::{Found, Identity, Reader, Transcripts};
+use crate::host::transcript::format::{Identity, Reader, Transcripts};
 use crate::host::transcript::lines;
 use crate::model::path;
 use crate::read::turn::Wanted;
@@ -24,29 +22,13 @@ impl Transcripts for Claude {
         Some(super::user_folder()?.join(kinds::PROJECTS_FOLDER))
     }
 
-    fn folders_of(&self, projects: &Path, root: &Path) -> (PathBuf, Vec<PathBuf>) {
+    fn folders_of(&self, projects: &Path, root: &Path) -> (Option<PathBuf>, Vec<PathBuf>) {
         let name = kinds::folder_name(&root.to_string_lossy());
         let extends = |entry: &fs::DirEntry| {
             entry.file_name().to_string_lossy().strip_prefix(&name).is_some_and(|rest| !rest.is_empty())
         };
         let entries = fs::read_dir(projects).into_iter().flatten().flatten();
-        (projects.join(&name), entries.filter(extends).map(|entry| entry.path()).collect())
-    }
-
-    fn files_at(&self, path: &Path) -> Vec<Found> {
-        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != kinds::SUBAGENTS_FOLDER)
-            .filter_map(move |entry| match entry {
-                Ok(entry) => {
-                    let is_lines =
-                        entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"));
-                    (!entry.file_type().is_dir() && (is_lines || entry.depth() == 0))
-                        .then(|| Ok(entry.into_path()))
-                }
-                // A link that leads back up holds nothing new.
-                Err(error) => Some(Err((error.path().unwrap_or(path).to_owned(), error.into_io_error()?))),
-            })
-            .collect()
+        (Some(projects.join(&name)), entries.filter(extends).map(|entry| entry.path()).collect())
     }
 
     /// Reads up to the file's first message. Its place does not tell: older clients keep subagents beside sessions.

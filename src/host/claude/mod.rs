@@ -5,19 +5,15 @@ mod notification;
 mod payload;
 mod reply;
 mod script;
-mod settings;
 mod spare_hook;
+mod survey;
 mod tool;
 mod transcript;
+mod wiring;
 
-use std::borrow::Cow;
+use super::json::{self, Fields, lenient};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
-
-use super::transcript::Transcripts;
-use super::wiring::Wiring;
 use super::{Encoded, Host};
 use crate::model::hook::{HookInput, Reply};
 use crate::model::path;
@@ -35,8 +31,22 @@ impl Host for Claude {
         "claude"
     }
 
-    fn parse(&self, bytes: &[u8]) -> serde_json::Result<HookInput> {
-        payload::parse(bytes)
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    /// Others load its settings and borrow its names, so it has to be the host that started this process.
+    fn recognises(&self, payload: &Fields) -> bool {
+        let id = payload.get("session_id").and_then(|id| json::first::<String>(id.get()).ok());
+        id.is_some() && id == self.current_session()
+    }
+
+    fn parse(&self, json: &str) -> serde_json::Result<HookInput> {
+        payload::parse(json)
+    }
+
+    fn gives_originals(&self) -> bool {
+        true
     }
 
     fn encode(&self, reply: Reply, event: &str) -> Encoded {
@@ -59,14 +69,6 @@ impl Host for Claude {
 
     fn is_spare(&self, hook: &str, input: &HookInput) -> bool {
         spare_hook::is_spare(hook, input)
-    }
-
-    fn transcripts(&self) -> &dyn Transcripts {
-        self
-    }
-
-    fn wiring(&self) -> &dyn Wiring {
-        self
     }
 }
 
@@ -91,33 +93,6 @@ fn is_failure_notice(words: &str) -> bool {
         || is_brief
             && (OPENINGS.split('|').any(|start| words.starts_with(start))
                 || is_limit() && (words.contains("reset") || words.starts_with("You've")))
-}
-
-/// The client's JSON as text that `serde_json` takes. The client cuts output by UTF-16 units, which can leave
-/// half of a surrogate pair; one such escape would otherwise cost the whole record.
-fn lenient(bytes: &[u8]) -> Cow<'_, str> {
-    static SURROGATE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r"\ud"));
-    let mut text = match simdutf8::basic::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => String::from_utf8_lossy(bytes),
-    };
-    let unit =
-        |text: &str, at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut from = 0;
-    while let Some(found) = SURROGATE.find(&text.as_bytes()[from..]) {
-        let at = from + found;
-        let escaped = text[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
-        from = match (unit(&text, at), unit(&text, at + 6)) {
-            _ if escaped => at + 3,
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at + 12,
-            (Some(0xD800..=0xDFFF), _) => {
-                text.to_mut().replace_range(at..at + 6, "\\ufffd");
-                at + 6
-            }
-            _ => at + 3,
-        };
-    }
-    text
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::notification;
 use super::tool::{self, ToolResult};
-use crate::model::call::{Call, Cwd};
+use crate::model::call::{Action, Call, Cwd, Ending};
 use crate::model::hook::{HookEvent, HookInput, Stop};
 
 #[derive(Deserialize)]
@@ -52,7 +52,14 @@ impl Wire<'_> {
 
     fn after_call(&self, result: ToolResult) -> HookEvent {
         let duration_ms = self.duration_ms.map(|ms| ms as u64);
-        HookEvent::AfterCall { call: self.call(Cwd::After, result), duration_ms }
+        let mut call = self.call(Cwd::After, result);
+        if let (Action::Shell { .. }, ToolResult::Success { response, .. }) = (&call.action, result)
+            && matches!(call.ending, Ending::Finished(_))
+            && !tool::is_own_result(response)
+        {
+            call.ending = Ending::Cut;
+        }
+        HookEvent::AfterCall { calls: vec![call], duration_ms }
     }
 
     fn event(&mut self) -> HookEvent {
@@ -66,7 +73,7 @@ impl Wire<'_> {
                 }
                 text => HookEvent::Prompt { id: self.prompt_id.take(), text },
             },
-            "PreToolUse" => HookEvent::BeforeCall(self.call(Cwd::Before, ToolResult::Cut)),
+            "PreToolUse" => HookEvent::BeforeCall(vec![self.call(Cwd::Before, ToolResult::Cut)]),
             "PostToolUse" => self.after_call(ToolResult::Success {
                 response: self.tool_response.map(RawValue::get),
                 text: "",
@@ -93,11 +100,8 @@ impl Wire<'_> {
     }
 }
 
-/// Reads the first JSON value of the input.
-pub fn parse(bytes: &[u8]) -> serde_json::Result<HookInput> {
-    let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-    let text = super::lenient(bytes);
-    let mut wire = Wire::deserialize(&mut serde_json::Deserializer::from_str(&text))?;
+pub fn parse(json: &str) -> serde_json::Result<HookInput> {
+    let mut wire: Wire = crate::host::json::first(json)?;
     Ok(HookInput {
         event: wire.event(),
         event_name: wire.hook_event_name,

@@ -1,48 +1,22 @@
 //! What a hook answers, in the form that the client honours.
 
-use crate::host::Encoded;
+use crate::host::{Encoded, reply};
 use crate::model::hook::Reply;
-use serde_json::{Map, json};
 
 pub fn encode(reply: Reply, event: &str) -> Encoded {
-    let mut object = Map::new();
     match reply {
         Reply::SendBack { reason, client } if client.as_deref().is_some_and(wakes_on_context) => {
-            object.insert(
-                "hookSpecificOutput".into(),
-                json!({ "hookEventName": event, "additionalContext": reason }),
-            );
+            Encoded::json(&reply::with_context(&reason, event))
         }
-        Reply::Answer(text) => {
-            object.insert("decision".into(), "block".into());
-            object.insert("reason".into(), "harness took this prompt as its own command.".into());
-            object.insert("systemMessage".into(), text.into());
-        }
-        Reply::SendBack { reason, .. } => {
+        Reply::SendBack { reason: mut stderr, .. } => {
             // The client takes these words for a hook script that is missing, and drops the block.
-            let mut stderr = reason;
             while let Some(at) = stderr.to_ascii_lowercase().find("no such file") {
                 stderr.replace_range(at..at + "no such".len(), "missing");
             }
-            return Encoded { stderr, status: 2, ..Encoded::default() };
+            Encoded { stderr, status: 2, ..Encoded::default() }
         }
-        Reply::Deny(reason) => {
-            let output = json!({ "hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason });
-            object.insert("hookSpecificOutput".into(), output);
-        }
-        Reply::Proceed { context, notice } => {
-            // Context at a Stop would wake the model, just as a block does.
-            if let Some(context) = context.filter(|_| event != "Stop") {
-                let output = json!({ "hookEventName": event, "additionalContext": context });
-                object.insert("hookSpecificOutput".into(), output);
-            }
-            if let Some(notice) = notice {
-                object.insert("systemMessage".into(), notice.into());
-            }
-        }
+        other => reply::usual(other, event),
     }
-    let stdout = if object.is_empty() { String::new() } else { json!(object).to_string() };
-    Encoded { stdout, ..Encoded::default() }
 }
 
 /// The client shows a block by exit 2 or by `decision` as a hook that failed. Context at a Stop sends the agent back

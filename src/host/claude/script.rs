@@ -1,23 +1,21 @@
 //! The client's side of the wire: the payloads and transcript records of a scripted session.
 
 use super::{PROJECT_VARIABLE, SESSION_VARIABLE};
-use crate::host::wiring::{Beat, Script};
+use crate::host::script::{Beat, SESSION, Script, Stage};
 use crate::sys::scratch::Ran;
 use serde_json::{Value, json};
 
-const SESSION: &str = "demo";
 /// The client whose behaviour this plays.
 const VERSION: &str = "2.1.358";
 
 pub struct Client {
-    cwd: String,
-    transcript_path: String,
-    serial: u32,
+    pub stage: Stage,
+    pub serial: u32,
 }
 
 impl Script for Client {
     fn variables(&self) -> Vec<(&'static str, &str)> {
-        vec![(PROJECT_VARIABLE, &self.cwd), (SESSION_VARIABLE, SESSION)]
+        vec![(PROJECT_VARIABLE, &self.stage.cwd), (SESSION_VARIABLE, SESSION)]
     }
 
     fn prompt(&mut self, text: &str) -> Beat {
@@ -26,8 +24,7 @@ impl Script for Client {
     }
 
     fn edit(&mut self, file: &str, original: &str, old: &str, new: &str) -> Beat {
-        let input =
-            json!({ "file_path": format!("{}/{file}", self.cwd), "old_string": old, "new_string": new });
+        let input = json!({ "file_path": format!("{}/{file}", self.stage.cwd), "old_string": old, "new_string": new });
         self.call("Edit", input, Ok(json!({ "originalFile": original })), 0)
     }
 
@@ -62,10 +59,6 @@ impl Script for Client {
 }
 
 impl Client {
-    pub fn new(cwd: String, transcript_path: String) -> Self {
-        Self { cwd, transcript_path, serial: 0 }
-    }
-
     fn call(&mut self, tool: &str, input: Value, result: Result<Value, String>, duration_ms: u128) -> Beat {
         let id = format!("toolu_{}", self.serial);
         let block = json!({ "type": "tool_result", "tool_use_id": id, "is_error": result.is_err(), "content": result.as_ref().err() });
@@ -88,17 +81,13 @@ impl Client {
         fields["type"] = role.into();
         fields["uuid"] = format!("{SESSION}-{}", self.serial).into();
         fields["sessionId"] = SESSION.into();
-        fields["cwd"] = self.cwd.as_str().into();
+        fields["cwd"] = self.stage.cwd.as_str().into();
         fields["version"] = VERSION.into();
         fields["message"] = json!({ "role": role, "content": content });
         format!("{fields}\n")
     }
 
-    fn beat(&self, transcript: String, event: &'static str, mut fields: Value) -> Beat {
-        fields["hook_event_name"] = event.into();
-        fields["session_id"] = SESSION.into();
-        fields["cwd"] = self.cwd.as_str().into();
-        fields["transcript_path"] = self.transcript_path.as_str().into();
-        Beat { transcript, event, payload: fields.to_string() }
+    fn beat(&self, transcript: String, event: &'static str, fields: Value) -> Beat {
+        Beat { transcript, ..self.stage.beat(&[], event, fields) }
     }
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::PROJECT_VARIABLE;
-use super::settings::survey::PLUGIN_VARIABLE;
-use super::settings::{self, LOCAL_FILE, SHARED_FILE};
+use super::survey::PLUGIN_VARIABLE;
+use super::wiring::{self, LOCAL_FILE, SHARED_FILE};
 use crate::model::hook::{HookEvent, HookInput};
 use crate::read::json_edit;
 use crate::sys::{files, once, user};
@@ -31,5 +31,5 @@ fn settings_wire(hook: &str, event: &str) -> bool {
     let in_project = project.iter().flat_map(|folder| [folder.join(SHARED_FILE), folder.join(LOCAL_FILE)]);
     let paths = in_project.chain(super::user_folder().map(|folder| folder.join(SHARED_FILE)));
     let mut parsed = paths.filter_map(|path| json_edit::parse(&files::read_text(&path).ok()??).ok());
-    parsed.any(|file| settings::is_wired_in_full(&file, event, hook))
+    parsed.any(|file| wiring::is_wired_in_full(&file, event, hook))
 }

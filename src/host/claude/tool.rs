@@ -1,5 +1,6 @@
 //! The client's tools: their input and their result, which payloads and transcripts spell alike.
 
+use crate::host::json;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -48,6 +49,9 @@ struct Response {
     stdout: Option<String>,
     stderr: Option<String>,
     interrupted: bool,
+    /// Not the client's.
+    #[serde(alias = "exit_code")]
+    exit_code: Option<Value>,
     background: bool,
     hidden_run_failure: Option<Value>,
     return_code_interpretation: Option<String>,
@@ -66,6 +70,13 @@ pub(super) fn parse<'a, T: Default + Deserialize<'a>>(json: Option<&'a str>) -> 
 /// Whether the tool can neither change nor run anything, so that its call need not be read at all.
 pub fn is_inert(name: &str) -> bool {
     matches!(name, "Read" | "Grep" | "Glob" | "LS" | "TodoWrite" | "WebSearch" | "ToolSearch")
+}
+
+/// Whether a command's result has the client's own shape, in which this event means that it succeeded. Another host
+/// that borrows the event's name may send it for a failure too.
+pub fn is_own_result(response: Option<&str>) -> bool {
+    let response: Response = parse(response);
+    response.exit_code.is_none() && (response.stdout.is_some() || response.background_task_id.is_some())
 }
 
 /// Reads one call of the tool `name`.
@@ -138,7 +149,7 @@ fn success(action: &Action, response: Response, raw: Option<&str>, text: &str) -
         {
             Ending::Background { task: response.agent_id.or(response.background_task_id).unwrap_or_default() }
         }
-        _ if text.is_empty() => finished(Status::Success, text_of(&parse(raw))),
+        _ if text.is_empty() => finished(Status::Success, json::words(&parse(raw))),
         _ => finished(Status::Success, text.to_owned()),
     }
 }
@@ -181,16 +192,4 @@ fn failure(action: &Action, message: &str) -> Ending {
         _ => return Ending::Refused,
     };
     Ending::Finished(Finish { status: Status::Failure(code), output: output.to_owned(), spill: None })
-}
-
-/// The words in a result, which is a string, a list of blocks, or an object that holds either.
-pub fn text_of(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(blocks) => blocks.iter().map(text_of).collect::<Vec<_>>().join("\n"),
-        Value::Object(fields) => {
-            fields.get("text").or(fields.get("content")).map(text_of).unwrap_or_default()
-        }
-        _ => String::new(),
-    }
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use walkdir::WalkDir;
 
 use crate::model::turn::{Millis, Step};
 use crate::read::turn::Wanted;
@@ -12,15 +13,35 @@ pub type Found = Result<PathBuf, (PathBuf, io::Error)>;
 pub trait Transcripts: Sync {
     /// With `names_unknown`, it also reports records of unknown types, which a hook has no time for.
     fn reader(&self, names_unknown: bool) -> Box<dyn Reader>;
-    /// The transcripts of a subagent or a workflow of the session at `session`, each with the agent's type if `wanted` lacks it.
-    fn subagents(&self, session: &Path, wanted: &Wanted) -> Vec<(PathBuf, Option<String>)>;
     /// The folder with the history of all projects.
     fn history(&self) -> Option<PathBuf>;
-    /// In `history`, the folder of the sessions started in `root`, and those that may have been started below it.
-    fn folders_of(&self, history: &Path, root: &Path) -> (PathBuf, Vec<PathBuf>);
-    /// The file at `path`, or the files below it that may be sessions.
-    fn files_at(&self, path: &Path) -> Vec<Found>;
     fn identify(&self, path: &Path) -> io::Result<Identity>;
+
+    /// The transcripts of a subagent or a workflow of the session at `session`, each with the agent's type if `wanted` lacks it.
+    fn subagents(&self, _session: &Path, _wanted: &Wanted) -> Vec<(PathBuf, Option<String>)> {
+        Vec::new()
+    }
+
+    /// In `history`, the folder of the sessions started in `root`, and those that may hold more of the project's.
+    fn folders_of(&self, history: &Path, _root: &Path) -> (Option<PathBuf>, Vec<PathBuf>) {
+        (None, vec![history.to_owned()])
+    }
+}
+
+/// The file at `path`, or the files below it that may be sessions.
+pub fn files_at(path: &Path) -> Vec<Found> {
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let found = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
+        Ok(entry) => {
+            let is_lines = entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"));
+            (!entry.file_type().is_dir() && (is_lines || entry.depth() == 0)).then(|| Ok(entry.into_path()))
+        }
+        // A link that leads back up holds nothing new.
+        Err(error) => Some(Err((error.path().unwrap_or(path).to_owned(), error.into_io_error()?))),
+    };
+    walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != "subagents")
+        .filter_map(found)
+        .collect()
 }
 
 /// Reads a transcript's lines, oldest first.

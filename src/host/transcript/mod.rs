@@ -6,6 +6,7 @@
 pub mod abridge;
 pub mod format;
 pub mod lines;
+pub mod records;
 
 use std::collections::BTreeMap;
 use std::fs::File;

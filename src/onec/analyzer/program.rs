@@ -45,7 +45,7 @@ impl Program {
     fn line(&self, args: &[String]) -> Result<String> {
         let launcher = if self.engine == Engine::BslLs { &["java", "-jar"][..] } else { &[] };
         let file = self.file.to_string_lossy();
-        Ok(shlex::try_join(launcher.iter().copied().chain([&*file]).chain(args.iter().map(String::as_str)))?)
+        process::line(launcher.iter().copied().chain([&*file]).chain(args.iter().map(String::as_str)))
     }
 
     pub fn version(&self, root: &Path) -> Option<String> {
@@ -73,7 +73,7 @@ impl Program {
             Engine::BslAnalyzer => {
                 let line = self.line(&self.analyzer_args(job, &folder, scratch.path())?)?;
                 (
-                    format!("{line} > {}", shlex::try_quote(&report.to_string_lossy())?),
+                    format!("{line} > {}", process::line([&*report.to_string_lossy()])?),
                     900,
                     formats::read_lines,
                 )

@@ -4,7 +4,7 @@ mod tool;
 
 use super::shell::{self, Hooks, Plan};
 use super::{outcome, source};
-use crate::model::call::{Action, Call, Edit, Ending, Finish, Original, Status};
+use crate::model::call::{Action, Call, Edit, Ending, Finish, Original, Patch, Status};
 use crate::model::change::How;
 use crate::model::control::Control;
 use crate::model::path;
@@ -82,6 +82,7 @@ pub fn effects(call: &Call, root: &str, settings: &Settings) -> Vec<Effect> {
 
 fn how(edit: &Edit) -> How {
     match edit.original {
+        _ if edit.patch == Patch::Deleted => How::Deleted,
         Original::Absent => How::Created,
         _ if source::is_cosmetic_edit(edit) => How::Cosmetic,
         _ => How::Written,

@@ -59,9 +59,10 @@ pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
     let matters = |step: &Step| {
         step.meaning.run.is_some() || step.meaning.hooks != Hooks::Untouched || !step.changes.is_empty()
     };
-    let Some(finish) = finish.filter(|_| plan.steps.iter().any(matters)) else {
-        let unfinished =
-            |step: &Step| step.meaning.run.map(|kind| run_of(step, kind, Err(Doubt::Unfinished)));
+    let is_unrecorded = finish.is_some_and(|finish| finish.status == Status::Unrecorded);
+    let Some(finish) = finish.filter(|_| !is_unrecorded && plan.steps.iter().any(matters)) else {
+        let doubt = if is_unrecorded { Doubt::Partial } else { Doubt::Unfinished };
+        let unfinished = |step: &Step| step.meaning.run.map(|kind| run_of(step, kind, Err(doubt)));
         return plan
             .steps
             .iter()
@@ -313,6 +314,7 @@ pub fn of_tool(name: &str, kind: RunKind, finish: Option<&Finish>) -> Run {
         (Says::NoTests, _) => Err(Doubt::NoTests),
         _ if reports_failure(&text) => Ok(Outcome::Failed),
         (_, Status::Success) => Ok(Outcome::Passed),
+        (_, Status::Unrecorded) => Err(Doubt::Partial),
         // A tool's error is more often its own than the code's.
         _ if kind.is_check() => Err(Doubt::NotStarted),
         _ => Ok(Outcome::Failed),

@@ -118,7 +118,7 @@ pub fn is_cosmetic_edit(edit: &Edit) -> bool {
         (Patch::Cell { prose }, _) => *prose,
         (Patch::Whole(after), Original::Text(before)) => !is_withheld(after) && same(before, after),
         (Patch::Whole(after), Original::Absent) => same("", after),
-        (Patch::Whole(_), Original::Unknown) => false,
+        (Patch::Whole(_), Original::Unknown) | (Patch::Deleted, _) => false,
         (Patch::Replace(replacements), Original::Text(before))
             if let Some(places) =
                 replacements.iter().map(|r| find(before, &r.old)).collect::<Option<Vec<_>>>() =>

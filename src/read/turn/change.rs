@@ -38,7 +38,7 @@ pub fn describe(change: Change, action: &Action) -> FileChange {
 /// Whether a change to a file of code needs no run all the same.
 pub fn is_inert(file: &str, how: How, edit: Option<&Edit>) -> bool {
     file_kind::is_plain_data(file)
-        || match edit {
+        || match edit.filter(|edit| edit.patch != Patch::Deleted) {
             Some(edit) => {
                 is_version_bump(edit) || is_placeholder(edit) || edit.patch == Patch::Cell { prose: true }
             }

@@ -1,18 +1,19 @@
 //! What is wrong with how the hooks are wired.
 
 use super::Fault;
-use crate::host::wiring::{Wired, Wiring};
+use crate::host::Host;
+use crate::host::wiring::{Scope, Wired};
 
-pub fn faults(host: &dyn Wiring, wired: &[Wired]) -> Vec<Fault> {
+pub fn faults(host: &dyn Host, wired: &[Wired]) -> Vec<Fault> {
     let (mut faults, mut missing, mut twice, mut files) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for ours in host.wires() {
+    for ours in host.wires(Scope::Project) {
         let name = format!("{} at {}", ours.hook, ours.event);
         let copies: Vec<&Wired> = wired
             .iter()
             .filter(|copy| copy.wire.event == ours.event && copy.wire.hook == ours.hook)
             .collect();
         let Some(first) = copies.first() else {
-            missing.extend((!host.is_optional(&ours)).then_some(name));
+            missing.extend((!ours.is_optional()).then_some(name));
             continue;
         };
         // The client runs one command once, even from two settings files, but not so beside a plugin.
@@ -38,7 +39,7 @@ pub fn faults(host: &dyn Wiring, wired: &[Wired]) -> Vec<Fault> {
     files.sort();
     files.dedup();
     twice.dedup();
-    faults.extend((!missing.is_empty()).then_some(Fault::NotWired { hooks: missing }));
+    faults.extend((!missing.is_empty()).then_some(Fault::NotWired { host: host.name(), hooks: missing }));
     faults.extend((!twice.is_empty()).then_some(Fault::WiredTwice { hooks: twice, files }));
     faults
 }

@@ -14,7 +14,11 @@ const VERSION: u64 = 1;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
+    /// Of the host in whose folder the record lies.
     pub settings: Additions,
+    /// Of the others, by their names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub hosts: BTreeMap<String, Additions>,
     /// The fingerprint of each installed file, by its path below the client's folder.
     pub files: BTreeMap<String, Hash>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,6 +1,7 @@
 //! Sets a project or a user up, upgrades that set-up, or takes it out. What the person wrote is never lost.
 
 mod bundle;
+mod hooks;
 pub mod init_record;
 mod plan;
 pub mod standards;
@@ -11,41 +12,32 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use serde_json::{Value, json};
 
+use self::bundle::Part;
+use self::hooks::Hooks;
+use self::init_record::{Record, WrittenConfig, fingerprint};
 pub use self::plan::Action;
 use self::plan::Plan;
-use crate::session::journal::shelf::Shelf;
-use crate::session::journal::upkeep;
-
-use self::init_record::{Record, WrittenConfig, fingerprint};
 use self::standards::entry::{Added, FILE as MCP_FILE};
 use super::detect::Detected;
-use crate::host::wiring::{Additions, Wiring};
+use crate::check::checker::Checker;
+use crate::host::Host;
+use crate::host::wiring::{Additions, Scope};
 use crate::model::hash::Hash;
 use crate::model::refusal::{Refusal, refusal};
-use crate::read::json_edit;
-use crate::sys::{files, process, project, user};
+use crate::session::journal::shelf::Shelf;
+use crate::session::journal::upkeep;
+use crate::sys::{files, process, user};
 
 const CONFIG: &str = "harness.toml";
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    Project,
-    Local,
-    User,
+/// The project's two scopes share one configuration and one set of agents and skills.
+fn sibling(scope: Scope) -> Scope {
+    if scope == Scope::Local { Scope::Project } else { Scope::Local }
 }
 
-impl Scope {
-    /// The project's two scopes share one configuration and one set of agents and skills.
-    fn sibling(self) -> Self {
-        if self == Self::Local { Self::Project } else { Self::Local }
-    }
-
-    pub fn record_file(self) -> &'static str {
-        if self == Self::Local { "harness-init.local.json" } else { "harness-init.json" }
-    }
+pub fn record_file(scope: Scope) -> &'static str {
+    if scope == Scope::Local { "harness-init.local.json" } else { "harness-init.json" }
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -57,6 +49,8 @@ pub struct Request {
     pub v8std: bool,
     /// In `advise` mode.
     pub trial: bool,
+    /// With the planning skills.
+    pub planning: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -72,6 +66,9 @@ pub struct Report {
     pub own_hooks: Vec<String>,
     /// The hooks will find `harness`.
     pub on_path: bool,
+    /// The hosts that this run was about, and those that the project shows signs of and that are not wired.
+    pub hosts: Vec<&'static str>,
+    pub other_hosts: Vec<&'static str>,
 }
 
 #[derive(Debug, Serialize)]
@@ -80,47 +77,68 @@ pub struct FileReport {
     pub action: Action,
 }
 
-/// `root` is the project's, and is not touched in the user's scope.
-pub fn run(host: &dyn Wiring, root: &Path, request: Request) -> Result<Report> {
-    let mut setup = Setup::open(host, root, request.scope)?;
+/// `root` is the project's, and is not touched in the user's scope. The first of the `known` hosts is the default one,
+/// in whose folder the configuration and the record lie.
+pub fn run(
+    known: &[&dyn Host],
+    named: &[String],
+    checker: &dyn Checker,
+    root: &Path,
+    request: Request,
+) -> Result<Report> {
+    let mut setup = Setup::open(known[0], root, request.scope)?;
     let earlier = setup.record(request.scope)?;
+    let is_recorded =
+        |host: &dyn Host| earlier.as_ref().is_some_and(|record| record.hosts.contains_key(host.name()));
+    let is_chosen = |host: &&dyn Host| match named {
+        [] => setup.is_default(*host) || is_recorded(*host),
+        named => named.iter().any(|name| name == host.name()),
+    };
+    let (hosts, mut others): (Vec<&dyn Host>, Vec<_>) = known.iter().copied().partition(is_chosen);
+    others.retain(|host| {
+        let is_used =
+            request.scope != Scope::User && host.signs().iter().any(|sign| root.join(sign).exists());
+        is_used && !request.remove && host.survey(root).wired.is_empty()
+    });
+    let mut is_gone = false;
     if request.remove {
-        // The flag stands in for a record that is lost.
-        let added =
-            earlier.as_ref().and_then(|record| record.v8std).or(request.v8std.then_some(Added::Entry));
-        setup.remove(earlier)?;
-        added.map(|added| setup.remove_standards(added)).transpose()?;
+        is_gone = setup.remove(&hosts, earlier, request.v8std)?;
     } else {
-        let mut earlier = earlier.unwrap_or_default();
-        if request.v8std {
-            earlier.v8std = setup.add_standards()?.or(earlier.v8std);
-        }
-        setup.install(earlier, request.trial)?;
+        let wanted = [
+            Some(Part::Core),
+            checker.is_project(root).then_some(Part::Onec),
+            request.planning.then_some(Part::Planning),
+        ];
+        setup.install(&hosts, earlier.unwrap_or_default(), &wanted, request)?;
     }
     let Setup { plan, checks, own_hooks, .. } = setup;
     if !request.dry_run {
         plan.apply()?;
-        match (request.remove, request.scope) {
+        match (is_gone, request.scope) {
             (true, Scope::User) => Shelf::all().iter().for_each(Shelf::clear),
             (true, _) => upkeep::remove_contents(root),
             (false, _) => upkeep::move_contents_out(root),
         }
     }
-    let shown = |name: String| if Path::new(&name).is_absolute() { format!("../{MCP_FILE}") } else { name };
-    let files = plan.steps.into_iter().map(|step| FileReport { path: shown(step.name), action: step.action });
-    let folder = plan.folder.display().to_string();
+    let [hosts, other_hosts] = [hosts, others].map(|hosts| hosts.iter().map(|host| host.name()).collect());
     Ok(Report {
         request,
-        folder,
-        files: files.collect(),
+        folder: plan.folder.display().to_string(),
+        files: plan
+            .steps
+            .iter()
+            .map(|step| FileReport { path: plan.shown(&step.name), action: step.action })
+            .collect(),
         checks,
         own_hooks,
         on_path: process::is_on_path("harness"),
+        hosts,
+        other_hosts,
     })
 }
 
 struct Setup<'a> {
-    host: &'a dyn Wiring,
+    default: &'a dyn Host,
     root: &'a Path,
     scope: Scope,
     plan: Plan,
@@ -129,49 +147,84 @@ struct Setup<'a> {
 }
 
 impl<'a> Setup<'a> {
-    fn open(host: &'a dyn Wiring, root: &'a Path, scope: Scope) -> Result<Self> {
-        let is_home = || user::home().is_some_and(|home| home.canonicalize().is_ok_and(|home| home == root));
-        let folder = match scope {
-            Scope::User => host.user_folder().context("cannot tell the home folder: HOME is not set")?,
-            _ if is_home() => {
-                return Err(refusal(
-                    format!("the project found here is the home folder, {}", root.display()),
-                    "run `harness init` in a repository, or `harness init --user` for all projects",
-                ));
-            }
-            _ => root.join(project::CONFIG_FILE).parent().unwrap_or(root).to_owned(),
-        };
+    fn open(default: &'a dyn Host, root: &'a Path, scope: Scope) -> Result<Self> {
+        if scope != Scope::User
+            && user::home().is_some_and(|home| dunce::canonicalize(home).is_ok_and(|home| home == root))
+        {
+            return Err(refusal(
+                format!("the project found here is the home folder, {}", root.display()),
+                "run `harness init` in a repository, or `harness init --user` for all projects",
+            ));
+        }
+        let mut folder =
+            default.settings_file(root, scope).context("cannot tell the home folder: HOME is not set")?;
+        folder.pop();
         let plan = Plan { folder, steps: Vec::new() };
-        Ok(Self { host, root, scope, plan, checks: Vec::new(), own_hooks: Vec::new() })
+        Ok(Self { default, root, scope, plan, checks: Vec::new(), own_hooks: Vec::new() })
+    }
+
+    fn is_default(&self, host: &dyn Host) -> bool {
+        host.name() == self.default.name()
+    }
+
+    /// What the record holds of this host.
+    fn additions<'r>(&self, record: &'r mut Record, host: &dyn Host) -> &'r mut Additions {
+        if self.is_default(host) {
+            &mut record.settings
+        } else {
+            record.hosts.entry(host.name().to_owned()).or_default()
+        }
     }
 
     fn record(&self, scope: Scope) -> Result<Option<Record>> {
-        let path = self.plan.folder.join(scope.record_file());
+        let path = self.plan.folder.join(record_file(scope));
         files::read_text(&path)?.as_deref().map(init_record::parse).transpose().with_context(|| Refusal {
             message: format!("cannot use {}, so nothing was changed", path.display()),
             hint: "upgrade harness if a newer one wrote the file; otherwise restore or delete it".to_owned(),
         })
     }
 
-    fn install(&mut self, mut earlier: Record, trial: bool) -> Result<()> {
-        let name = self.settings_file();
-        if self.plan.fingerprint(name)?.is_none() {
-            earlier.settings.containers = vec![String::new()];
+    fn install(
+        &mut self,
+        hosts: &[&dyn Host],
+        mut record: Record,
+        wanted: &[Option<Part>],
+        request: Request,
+    ) -> Result<()> {
+        if request.v8std {
+            record.v8std = self.add_standards()?.or(record.v8std);
         }
-        let (text, old) = self.settings()?;
-        let mut new = old.clone();
-        let ours = self.host.add(&mut new, &earlier.settings).with_context(|| self.bad_settings())?;
-        self.plan.set(name, Some(json_edit::rewrite(&text, &old, &new)))?;
-        self.note_own_hooks(&new, &ours);
-
-        let mut record = Record { settings: ours, v8std: earlier.v8std, ..Record::default() };
+        for host in hosts {
+            let (ours, own) =
+                (self.additions(&mut record, *host), Hooks::open(*host, self.root, self.scope, &self.plan)?);
+            let (added, own_hooks) = own.add(&mut self.plan, std::mem::take(ours))?;
+            *ours = added;
+            self.own_hooks.extend(own_hooks);
+        }
         if self.scope != Scope::User {
-            let shared = self.record(self.scope.sibling()).ok().flatten().and_then(|record| record.config);
-            record.config = self.install_config(trial, earlier.config.or(shared))?;
+            let shared = self.record(sibling(self.scope)).ok().flatten().and_then(|record| record.config);
+            record.config = self.install_config(request.trial, record.config.take().or(shared))?;
         }
-        for (name, text) in bundle::FILES {
-            let (shipped, written) = (fingerprint(text), earlier.files.remove(*name));
-            let found = self.plan.fingerprint(name)?;
+        // The agents and skills are in the default host's format.
+        let has_use = |part| {
+            wanted.contains(&Some(part))
+                && (part != Part::Core || hosts.iter().any(|host| self.is_default(*host)))
+        };
+        let parts: Vec<Part> =
+            [Part::Core, Part::Onec, Part::Planning].into_iter().filter(|part| has_use(*part)).collect();
+        self.install_files(&mut record, &parts)?;
+        self.plan.set(record_file(self.scope), Some(init_record::render(&record)?))
+    }
+
+    /// Upgrades the files that are there, and adds those of the `parts`.
+    fn install_files(&mut self, record: &mut Record, parts: &[Part]) -> Result<()> {
+        let mut earlier = std::mem::take(&mut record.files);
+        for (part, name, text) in bundle::FILES {
+            let (shipped, written, found) =
+                (fingerprint(text), earlier.remove(*name), self.plan.fingerprint(name)?);
+            if found.is_none() && !parts.contains(part) {
+                continue;
+            }
             if found.is_none() || found == written || found.as_ref() == Some(&shipped) {
                 self.plan.set(name, Some((*text).to_owned()))?;
                 record.files.insert((*name).to_owned(), shipped);
@@ -180,10 +233,7 @@ impl<'a> Setup<'a> {
                 record.files.extend(written.map(|written| ((*name).to_owned(), written)));
             }
         }
-        for (retired, written) in &earlier.files {
-            self.undo(retired, written, None)?;
-        }
-        self.plan.set(self.scope.record_file(), Some(init_record::render(&record)?))
+        earlier.iter().try_for_each(|(retired, written)| self.undo(retired, written, None))
     }
 
     fn install_config(
@@ -226,30 +276,39 @@ impl<'a> Setup<'a> {
         Ok(Some(written))
     }
 
-    fn remove(&mut self, record: Option<Record>) -> Result<()> {
-        let (text, old) = self.settings()?;
-        let record = record.unwrap_or_else(|| presumed_record(self.host, &old));
-        let (name, mut new) = (self.settings_file(), old.clone());
-        self.host.remove(&mut new, &record.settings);
-        if new == json!({}) && record.settings.containers.contains(&String::new()) {
-            self.plan.set(name, None)?;
-        } else if new != old {
-            self.plan.set(name, Some(json_edit::rewrite(&text, &old, &new)))?;
+    /// Says whether the last host is gone, and all else with it. `v8std` stands in for a record that is lost.
+    fn remove(&mut self, hosts: &[&dyn Host], earlier: Option<Record>, v8std: bool) -> Result<bool> {
+        let (is_lost, mut record) = (earlier.is_none(), earlier.unwrap_or_default());
+        for host in hosts {
+            let hooks = Hooks::open(*host, self.root, self.scope, &self.plan)?;
+            let presumed = hooks.presumed().filter(|_| is_lost);
+            let files = bundle::FILES.iter().filter(|_| presumed.is_some());
+            record.files.extend(files.map(|(_, name, text)| ((*name).to_owned(), fingerprint(text))));
+            let ours = presumed.unwrap_or(std::mem::take(self.additions(&mut record, *host)));
+            self.own_hooks.extend(hooks.remove(&mut self.plan, &ours)?);
+            record.hosts.remove(host.name());
         }
-        self.note_own_hooks(&new, &Additions::default());
-
-        if self.plan.fingerprint(self.scope.sibling().record_file())?.is_none() {
+        if !record.hosts.is_empty() || record.settings != Additions::default() {
+            return self
+                .plan
+                .set(record_file(self.scope), Some(init_record::render(&record)?))
+                .map(|()| false);
+        }
+        if self.plan.fingerprint(record_file(sibling(self.scope)))?.is_none() {
             if let Some(config) = record.config {
                 self.undo(CONFIG, &config.fingerprint, config.before)?;
             }
-            for (name, written) in &record.files {
-                self.undo(name, written, None)?;
-            }
+            record.files.iter().try_for_each(|(name, written)| self.undo(name, written, None))?;
         }
-        self.plan.set(self.scope.record_file(), None)
+        self.plan.set(record_file(self.scope), None)?;
+        record
+            .v8std
+            .or(v8std.then_some(Added::Entry))
+            .map(|added| self.remove_standards(added))
+            .transpose()?;
+        Ok(true)
     }
 
-    /// The one file outside the client's folder, so the plan knows it by its whole path.
     fn mcp_file(&self) -> String {
         self.root.join(MCP_FILE).to_string_lossy().into_owned()
     }
@@ -276,50 +335,11 @@ impl<'a> Setup<'a> {
         }
         Ok(())
     }
-
-    fn settings_file(&self) -> &'static str {
-        self.host.settings_file(self.scope == Scope::Local)
-    }
-
-    fn settings(&self) -> Result<(String, Value)> {
-        let text = self.plan.read(self.settings_file())?.unwrap_or_default();
-        let value = json_edit::parse(&text).with_context(|| self.bad_settings())?;
-        Ok((text, value))
-    }
-
-    fn bad_settings(&self) -> Refusal {
-        bad_json(&self.plan.folder.join(self.settings_file()))
-    }
-
-    fn note_own_hooks(&mut self, settings: &Value, ours: &Additions) {
-        let theirs = self
-            .host
-            .wires()
-            .into_iter()
-            .filter(|wire| !ours.hooks.contains(wire) && self.host.is_wired(settings, wire));
-        self.own_hooks = theirs.map(|wire| format!("{} at {}", wire.hook, wire.event)).collect();
-    }
 }
 
 fn bad_json(path: &Path) -> Refusal {
     Refusal {
         message: format!("cannot edit {}, so nothing was changed", path.display()),
         hint: "correct the JSON, then run the command again".to_owned(),
-    }
-}
-
-/// Stands in for a record that is lost: if our hooks are there, what is exactly as this version writes it is ours.
-fn presumed_record(host: &dyn Wiring, settings: &Value) -> Record {
-    let mut unwired = settings.clone();
-    host.remove(&mut unwired, &Additions { hooks: host.wires(), ..Additions::default() });
-    if unwired == *settings {
-        return Record::default();
-    }
-    let files = bundle::FILES.iter().map(|(name, text)| ((*name).to_owned(), fingerprint(text)));
-    let in_a_new_file = Additions { containers: vec![String::new()], ..Additions::default() };
-    Record {
-        settings: host.add(&mut json!({}), &in_a_new_file).unwrap_or_default(),
-        files: files.collect(),
-        ..Record::default()
     }
 }

@@ -1,7 +1,7 @@
 //! The writes and deletions of one run. All are worked out before any is made, so a bad file stops the whole.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -24,7 +24,7 @@ pub enum Action {
 
 #[derive(Debug)]
 pub struct Step {
-    /// Below the client's folder.
+    /// Below the client's folder, or else a whole path.
     pub name: String,
     pub action: Action,
     text: Option<String>,
@@ -37,6 +37,17 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// A file's name in this plan.
+    pub fn name(&self, file: &Path) -> String {
+        file.strip_prefix(&self.folder).unwrap_or(file).to_string_lossy().into_owned()
+    }
+
+    /// The name as a path from the client's folder, where the file lies near that.
+    pub fn shown(&self, name: &str) -> String {
+        let beside = self.folder.parent().and_then(|above| Path::new(name).strip_prefix(above).ok());
+        beside.map_or(name.to_owned(), |file| format!("../{}", file.display()).replace('\\', "/"))
+    }
+
     /// The file's exact text, BOM included, so that it can be written back.
     pub fn read(&self, name: &str) -> Result<Option<String>> {
         let path = self.folder.join(name);
@@ -75,8 +86,10 @@ impl Plan {
                 (Action::Remove, _) => {
                     fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
                     // This fails at the first folder that still holds something.
-                    let mut above =
-                        path.ancestors().skip(1).take_while(|above| above.starts_with(&self.folder));
+                    let mut above = path
+                        .ancestors()
+                        .skip(1)
+                        .take_while(|above| !self.folder.starts_with(above) || *above == self.folder);
                     let _ = above.try_for_each(fs::remove_dir);
                 }
                 _ => {}

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 use serde_json::Value;
 
-use super::{LOCAL_FILE, SHARED_FILE, entries, starts, wiring};
+use super::wiring::{self, LOCAL_FILE, SHARED_FILE};
 use crate::host::claude::{PROJECT_VARIABLE, user_folder};
+use crate::host::settings::{self, entries, starts};
 use crate::host::wiring::{Survey, Wire, Wired};
-use crate::read::json_edit;
-use crate::sys::{files, user};
+use crate::sys::user;
 
 const MANAGED_FILES: [&str; 3] = [
     "/etc/claude-code/managed-settings.json",
@@ -68,9 +68,7 @@ pub fn survey(root: &Path) -> Survey {
 }
 
 fn read(path: &Path, unreadable: &mut Vec<(PathBuf, String)>) -> Option<Value> {
-    let parsed =
-        files::read_text(path).and_then(|text| Ok(text.map(|text| json_edit::parse(&text)).transpose()?));
-    parsed.map_err(|cause| unreadable.push((path.to_owned(), format!("{cause:#}")))).ok()?
+    settings::read(&super::Claude, path, unreadable)
 }
 
 /// Our hooks in a settings file or a plugin's hooks file.

@@ -1,0 +1,124 @@
+//! Which hook runs at which event, and the shell line that starts it. Settings and the plugin share this table.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{Claude, script, survey};
+use crate::host::json::items;
+use crate::host::script::{Script, Stage};
+use crate::host::wiring::{INSTALL_COMMAND, Scope, Survey, Table, Wire, Wiring};
+use crate::host::{settings, start_line};
+use crate::model::call::Dialect;
+use crate::sys::process;
+
+pub const SHARED_FILE: &str = "settings.json";
+pub const LOCAL_FILE: &str = "settings.local.json";
+
+/// What the agent may run unasked: the look at the gate, and the honest way out of it.
+const PERMISSIONS: [&str; 2] = ["Bash(harness status:*)", "Bash(harness defer:*)"];
+
+/// Names what is left out, so that a new tool, or one that `[[run]]` names, is seen without rewiring.
+const ALL_BUT_READERS: &str = "^(?!(Read|Grep|Glob|LS|TodoWrite|WebSearch|ToolSearch)$)";
+
+const WRITERS: &str = "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell";
+
+const TABLE: Table = &[
+    ("SessionStart", "prestep", None),
+    ("UserPromptSubmit", "prestep", None),
+    ("PreToolUse", "plan-check", Some(WRITERS)),
+    ("PostToolUse", "gate-arm", Some(ALL_BUT_READERS)),
+    ("PostToolUseFailure", "gate-arm", Some(ALL_BUT_READERS)),
+    ("Stop", "gate-check", None),
+    ("SessionEnd", "prestep", None),
+];
+
+impl Wiring for Claude {
+    fn settings_file(&self, root: &Path, scope: Scope) -> Option<PathBuf> {
+        match scope {
+            Scope::Project => Some(root.join(".claude").join(SHARED_FILE)),
+            Scope::Local => Some(root.join(".claude").join(LOCAL_FILE)),
+            Scope::User => Some(super::user_folder()?.join(SHARED_FILE)),
+        }
+    }
+
+    fn wires(&self, _: Scope) -> Vec<Wire> {
+        wires()
+    }
+
+    fn entry(&self, wire: &Wire) -> Value {
+        let label = format!("harness {}", wire.hook);
+        wire.group(json!({ "type": "command", "command": wire.command, "statusMessage": label }))
+    }
+
+    fn signs(&self) -> &'static [&'static str] {
+        &["CLAUDE.md"]
+    }
+
+    fn to_trust(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn script(&self, stage: Stage) -> Box<dyn Script> {
+        Box::new(script::Client { stage, serial: 0 })
+    }
+
+    fn permissions(&self) -> &'static [&'static str] {
+        &PERMISSIONS
+    }
+
+    fn hook_shell(&self) -> Dialect {
+        if process::has_sh() { Dialect::Posix } else { Dialect::PowerShell }
+    }
+
+    fn survey(&self, root: &Path) -> Survey {
+        survey::survey(root)
+    }
+}
+
+/// Whether the settings start `hook` at `event`, for no fewer tools than we wire it for.
+pub fn is_wired_in_full(file: &Value, event: &str, hook: &str) -> bool {
+    let ours = TABLE.iter().find(|row| (row.0, row.1) == (event, hook)).and_then(|row| row.2);
+    items(&file["hooks"][event]).iter().any(|group| {
+        let theirs = group["matcher"].as_str().filter(|matcher| !matches!(*matcher, "" | "*"));
+        (theirs.is_none() || theirs == ours)
+            && items(&group["hooks"]).iter().any(|entry| settings::starts(entry, hook))
+    })
+}
+
+/// The hooks as this version wires them.
+pub fn wires() -> Vec<Wire> {
+    let wire = |&(event, hook, matcher): &(&str, &str, Option<&str>)| Wire {
+        event: event.to_owned(),
+        hook: hook.to_owned(),
+        matcher: matcher.map(str::to_owned),
+        command: command(event, hook),
+    };
+    TABLE.iter().map(wire).collect()
+}
+
+fn command(event: &str, hook: &str) -> String {
+    let arguments = format!("{hook}{}", if event == "Stop" { " --host claude" } else { "" });
+    // The client does not always show a notice from SessionStart.
+    if event != "UserPromptSubmit" {
+        return start_line::anywhere(&arguments);
+    }
+    let notice = json!({ "systemMessage": format!(
+        "harness is not on the PATH, so its hooks are off. To install it, run `{INSTALL_COMMAND}` in a checkout of harness."
+    )});
+    let folder = r#"d="${XDG_STATE_HOME:-$HOME/.local/state}/harness/missing""#;
+    let first_time = r#"mkdir -p "$d" 2>&- && mkdir "$d/${CLAUDE_CODE_SESSION_ID:-$PPID}" 2>&-"#;
+    let posix = format!("{}; {folder}; {first_time} && echo '{notice}'", start_line::posix(&arguments));
+    start_line::either(&posix, &start_line::powershell(&arguments))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::host::claude::tool::is_inert;
+
+    #[test]
+    fn only_tools_that_change_and_run_nothing_are_left_out() {
+        let names = super::ALL_BUT_READERS.strip_prefix("^(?!(").and_then(|rest| rest.strip_suffix(")$)"));
+        assert!(names.unwrap().split('|').all(is_inert));
+    }
+}

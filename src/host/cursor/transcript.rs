@@ -1,0 +1,102 @@
+//! Cursor's transcripts. They hold no result of any call, no time and no working folder.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Cursor, tool};
+use crate::host::json::{self, any_text, items, text};
+use crate::host::transcript::Transcripts;
+use crate::host::transcript::format::{Identity, Reader};
+use crate::host::transcript::records::{self, Records};
+use crate::model::call::{Action, Ending, Status};
+use crate::model::path;
+use crate::model::turn::StepKind;
+use crate::read::file_kind;
+use crate::sys::user;
+
+/// How the client's own messages in the person's role begin.
+const NOT_TYPED: [&str; 2] = ["The above subagent result", "Your previous response was interrupted"];
+
+impl Transcripts for Cursor {
+    fn reader(&self, _: bool) -> Box<dyn Reader> {
+        records::reader::<Chat>()
+    }
+
+    fn history(&self) -> Option<PathBuf> {
+        Some(user::home()?.join(".cursor").join("projects"))
+    }
+
+    fn identify(&self, path: &Path) -> io::Result<Identity> {
+        let is_ours = |first: &Value| {
+            first["role"].is_string() && first["message"].is_object() && first["type"].is_null()
+        };
+        records::identify(path, |first| is_ours(first).then(String::new).ok_or(Identity::Foreign))
+    }
+
+    fn folders_of(&self, history: &Path, root: &Path) -> (Option<PathBuf>, Vec<PathBuf>) {
+        let root = root.to_string_lossy();
+        let parts: Vec<&str> =
+            root.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty()).collect();
+        (Some(history.join(parts.join("-")).join("agent-transcripts")), Vec::new())
+    }
+}
+
+#[derive(Default)]
+pub struct Chat {
+    /// Where the last command ran, or else where the first file of code was edited.
+    cwd: String,
+}
+
+impl Records for Chat {
+    const PROMPT_MARKS: &[&str] = &["\"user\""];
+    const MARKS: &[&str] = &["\"role\"", "\"turn_ended\""];
+
+    fn take(&mut self, record: &Value) -> Vec<StepKind> {
+        let content = &record["message"]["content"];
+        match text(&record["role"]) {
+            "user" => {
+                let words = json::words(content);
+                let typed = words.split_once("<user_query>").map_or(&*words, |(_, rest)| rest).trim();
+                match NOT_TYPED.iter().any(|start| typed.starts_with(start)) {
+                    true => vec![StepKind::Calling],
+                    false => records::prompt(typed.trim_end_matches("</user_query>"), "", &self.cwd),
+                }
+            }
+            "assistant" => items(content).iter().flat_map(|block| self.block(block)).collect(),
+            _ => Vec::from_iter(
+                (record["status"].is_string() && record["status"] != "success").then_some(StepKind::CutShort),
+            ),
+        }
+    }
+}
+
+impl Chat {
+    fn block(&mut self, block: &Value) -> Vec<StepKind> {
+        if block["type"] != "tool_use" {
+            return records::said(text(&block["text"]));
+        }
+        let folder = any_text(&block["input"], &["working_directory"]);
+        if path::is_absolute(folder) && path::within(&self.cwd, folder).is_none_or(|_| self.cwd.is_empty()) {
+            folder.clone_into(&mut self.cwd);
+        }
+        let mut calls = tool::calls(
+            "",
+            text(&block["name"]),
+            &block["input"],
+            &self.cwd,
+            &Ending::of(Status::Unrecorded, ""),
+        );
+        for call in &mut calls {
+            if let Action::Edit(edit) = &call.action {
+                call.ending = Ending::of(Status::Success, "");
+                if self.cwd.is_empty() && file_kind::is_code(&edit.path) && path::is_absolute(&edit.path) {
+                    self.cwd = path::parent(&path::join("", &edit.path)).to_owned();
+                    call.cwd = crate::model::call::Cwd::Before(self.cwd.clone());
+                }
+            }
+        }
+        records::called(calls, None)
+    }
+}

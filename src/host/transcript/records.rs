@@ -1,0 +1,140 @@
+//! What the transcripts that are read one JSON value at a time have in common.
+
+use std::io;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::format::{BadLine, Identity, Reader};
+use super::lines;
+use crate::host::{json, reply};
+use crate::model::call::Call;
+use crate::model::text::clip;
+use crate::model::turn::{AgentTrace, Millis, Prompt, Step, StepKind};
+use crate::sys::files;
+
+pub const PROMPT_CHARS: usize = 200;
+
+/// A host's records, oldest first.
+pub trait Records: Default + 'static {
+    /// Every line with a prompt holds one of these.
+    const PROMPT_MARKS: &[&str];
+    /// So does every line that says anything of interest.
+    const MARKS: &[&str];
+
+    fn take(&mut self, record: &Value) -> Vec<StepKind>;
+
+    /// For a subagent's record, the call that started that agent.
+    fn by(_record: &Value) -> Option<String> {
+        None
+    }
+
+    /// The calls that never got a result.
+    fn finish(&mut self) -> Vec<StepKind> {
+        Vec::new()
+    }
+}
+
+pub fn reader<R: Records>() -> Box<dyn Reader> {
+    Box::new(Lines { records: R::default(), at: 0 })
+}
+
+struct Lines<R> {
+    records: R,
+    at: Millis,
+}
+
+fn parse(line: &[u8], marks: &[&str]) -> Result<Option<Value>, BadLine> {
+    let line = json::lenient(line.trim_ascii());
+    match marks.iter().any(|mark| line.contains(mark)) {
+        _ if !line.is_empty() && !line.ends_with('}') => Err(BadLine::Broken),
+        true => json::first(&line).map(Some).map_err(|_| BadLine::Broken),
+        false => Ok(None),
+    }
+}
+
+impl<R: Records> Reader for Lines<R> {
+    fn prompt_time(&self, line: &[u8]) -> Option<Millis> {
+        let record = parse(line, R::PROMPT_MARKS).ok()??;
+        let is_prompt = R::default().take(&record).iter().any(|step| matches!(step, StepKind::Prompt(_)));
+        is_prompt.then(|| json::time(&record["timestamp"]))
+    }
+
+    fn read(&mut self, line: &[u8], steps: &mut Vec<Step>) -> Result<(), BadLine> {
+        let Some(record) = parse(line, R::MARKS)? else { return Ok(()) };
+        let kinds = self.records.take(&record);
+        if kinds.iter().any(|kind| matches!(kind, StepKind::Prompt(_))) {
+            self.finish(steps);
+        }
+        self.at = self.at.max(json::time(&record["timestamp"]));
+        let (at, by) = (self.at, R::by(&record));
+        for mut kind in kinds {
+            if let StepKind::Prompt(Prompt { at: time, .. }) | StepKind::Call { started: time, .. } =
+                &mut kind
+            {
+                *time = at;
+            }
+            steps.push(Step { at, by: by.clone(), kind });
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, steps: &mut Vec<Step>) {
+        steps.extend(self.records.finish().into_iter().map(|kind| Step { at: self.at, by: None, kind }));
+    }
+}
+
+/// A message in the person's role, which may be our own block.
+pub fn prompt(text: &str, id: &str, cwd: &str) -> Vec<StepKind> {
+    if reply::is_our_block(text) {
+        return vec![StepKind::Feedback { ours: true }, StepKind::Stopped { blocked_by_us: false }];
+    }
+    let (uuid, cwd, text) = (id.to_owned(), cwd.to_owned(), clip(text, PROMPT_CHARS));
+    vec![StepKind::Prompt(Prompt { uuid, cwd, text, ..Prompt::default() })]
+}
+
+pub fn said(text: &str) -> Vec<StepKind> {
+    Vec::from_iter((!text.trim().is_empty()).then(|| StepKind::Said(text.to_owned())))
+}
+
+/// The steps of one call of a tool, which may have started the subagent of this id.
+pub fn called(calls: Vec<Call>, agent: Option<String>) -> Vec<StepKind> {
+    let agent = AgentTrace { id: agent, ..AgentTrace::default() };
+    let steps = calls.into_iter().map(|call| StepKind::Call { call, started: 0, agent: agent.clone() });
+    [StepKind::Calling].into_iter().chain(steps).collect()
+}
+
+/// What `seek` finds in the last line that gives it anything. Little is read while it is near the end.
+pub fn last<T>(file: &str, limit: u64, seek: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let mut bytes = 8 << 10;
+    loop {
+        let tail = files::tail(Path::new(file), bytes).ok()?;
+        let found = tail.lines().rev().find_map(&seek);
+        if found.is_some() || (tail.len() as u64) < bytes || bytes >= limit {
+            return found;
+        }
+        bytes *= 8;
+    }
+}
+
+/// The message on which the transcript ends, unless a call or a prompt follows it.
+pub fn last_message<R: Records>(file: &str) -> Option<String> {
+    let step = |line: &str| R::default().take(&parse(line.as_bytes(), R::MARKS).ok()??).pop();
+    if let StepKind::Said(text) = last(file, 1 << 20, step)? { Some(text) } else { None }
+}
+
+/// Tells what a file is by its first record. `session` gives a session's working folder, or what else the file is.
+pub fn identify(path: &Path, session: impl Fn(&Value) -> Result<String, Identity>) -> io::Result<Identity> {
+    let ((file, size), mut first) = (files::open(path)?, Value::Null);
+    let _ = lines::for_each(&file, 0..size, |_, line| {
+        first = line.bytes().and_then(|line| json::first(&json::lenient(line)).ok()).unwrap_or_default();
+        if line.bytes().is_some_and(|line| line.trim_ascii().is_empty()) {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    })?;
+    let modified = file.metadata()?.modified().ok();
+    Ok(session(&first).map_or_else(|other| other, |cwd| Identity::Session { cwd, size, modified }))
+}

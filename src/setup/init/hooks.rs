@@ -1,0 +1,85 @@
+//! Plans the change to one host's settings file.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use super::bad_json;
+use super::plan::Plan;
+use crate::host::wiring::{Additions, Scope};
+use crate::host::{Host, settings};
+use crate::model::refusal::refusal;
+use crate::read::json_edit;
+
+pub struct Hooks<'a> {
+    host: &'a dyn Host,
+    scope: Scope,
+    name: String,
+    /// `None` if there is no file.
+    text: Option<String>,
+    old: Value,
+}
+
+impl<'a> Hooks<'a> {
+    pub fn open(host: &'a dyn Host, root: &Path, scope: Scope, plan: &Plan) -> Result<Self> {
+        let file = host.settings_file(root, scope).ok_or_else(|| {
+            refusal(
+                format!("{} has no settings file for this scope", host.title()),
+                "leave out `--local`, or use `--user`",
+            )
+        })?;
+        let name = plan.name(&file);
+        let text = plan.read(&name)?;
+        let old =
+            host.parse_settings(text.as_deref().unwrap_or_default()).with_context(|| bad_json(&file))?;
+        Ok(Self { host, scope, name, text, old })
+    }
+
+    /// Returns all that is ours now, and the hooks that run by a line of the person's own.
+    pub fn add(&self, plan: &mut Plan, mut earlier: Additions) -> Result<(Additions, Vec<String>)> {
+        let mut new =
+            if self.old == serde_json::json!({}) { self.host.blank_settings() } else { self.old.clone() };
+        if self.text.is_none() {
+            earlier.containers = vec![String::new()];
+        }
+        let ours = settings::add(self.host, self.scope, &mut new, &earlier)
+            .with_context(|| bad_json(&plan.folder.join(&self.name)))?;
+        plan.set(&self.name, Some(self.rewritten(&new)))?;
+        let own = self.own_hooks(&new, &ours);
+        Ok((ours, own))
+    }
+
+    pub fn remove(&self, plan: &mut Plan, ours: &Additions) -> Result<Vec<String>> {
+        let mut new = self.old.clone();
+        settings::remove(&mut new, ours);
+        if new == self.host.blank_settings() && ours.containers.contains(&String::new()) {
+            plan.set(&self.name, None)?;
+        } else if new != self.old {
+            plan.set(&self.name, Some(self.rewritten(&new)))?;
+        }
+        Ok(self.own_hooks(&new, &Additions::default()))
+    }
+
+    /// Stands in for a record that is lost: if our hooks are there, what is exactly as this version writes it is ours.
+    pub fn presumed(&self) -> Option<Additions> {
+        let mut unwired = self.old.clone();
+        settings::remove(
+            &mut unwired,
+            &Additions { hooks: self.host.wires(self.scope), ..Additions::default() },
+        );
+        let in_a_new_file = Additions { containers: vec![String::new()], ..Additions::default() };
+        let all = settings::add(self.host, self.scope, &mut self.host.blank_settings(), &in_a_new_file);
+        all.ok().filter(|_| unwired != self.old)
+    }
+
+    fn rewritten(&self, new: &Value) -> String {
+        json_edit::rewrite(self.text.as_deref().unwrap_or_default(), &self.old, new)
+    }
+
+    fn own_hooks(&self, file: &Value, ours: &Additions) -> Vec<String> {
+        let wires = self.host.wires(self.scope).into_iter();
+        let theirs = wires.filter(|wire| !ours.hooks.contains(wire) && settings::is_wired(file, wire));
+        theirs.map(|wire| format!("{} at {}", wire.hook, wire.event)).collect()
+    }
+}
