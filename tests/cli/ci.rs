@@ -87,10 +87,14 @@ fn a_sarif_result_about_a_command_has_a_location_too() {
 #[test]
 fn the_action_writes_the_report_to_the_summary() {
     let script = include_str!("../../action.yml").rsplit("run: |\n").next().unwrap();
-    let project = branch("echo 'add() { echo $(($1 + $2)); }' > calc.sh");
-    project.sh("sed -i.bak \"s/echo '0 passed/echo 'FAILED test.sh::test_add'; &/\" test.sh; rm test.sh.bak");
+    let project = crate::prove::tested();
+    project.write(
+        "add.sh",
+        "add() { echo $(($1 + $2)); }
+",
+    );
     let inputs = [("BASE", "main"), ("FORMAT", "github"), ("SUMMARY", "true"), ("PROVE", "true")];
     run(&project, &format!("GITHUB_STEP_SUMMARY=../summary\n{script}"), &inputs).is(0, &[]);
     let summary = project.read("../summary");
-    assert!(summary.contains("`calc.sh` changed") && summary.contains("passed: `sh test.sh`"), "{summary}");
+    assert!(summary.contains("`add.sh` changed") && summary.contains("**Proof:** proven"), "{summary}");
 }

@@ -182,7 +182,7 @@ fn a_verifier_counts_if_it_ran_something_and_passed() {
         let launched = json!({ "status": "async_launched", "agentId": "a1" });
         session.call("Agent", json!({ "subagent_type": "verifier" }), Ok(launched), 5);
         let command = if ran { "sh test.sh" } else { "cat calc.sh" };
-        let call = json!({ "agent_id": "a1", "tool_name": "Bash", "tool_input": { "command": command }, "tool_response": {}, "duration_ms": 1 });
+        let call = json!({ "agent_id": "a1", "tool_name": "Bash", "tool_input": { "command": command }, "tool_response": { "stdout": "" }, "duration_ms": 1 });
         session.fire("gate-arm", "PostToolUse", call);
         notify(&session, "a1", &format!("<result>VERDICT: {verdict}</result>"));
         assert_eq!(needs(&session), expected, "{command}, {verdict}");

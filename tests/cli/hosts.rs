@@ -102,7 +102,7 @@ fn a_codex_run_ends_as_its_transcript_says() {
         let patch =
             json!({ "tool_name": "apply_patch", "tool_input": { "command": PATCH }, "tool_use_id": "a" });
         fire(&project, "gate-arm --host codex", "PostToolUse", patch);
-        project.harness(&["status"]).is(1, &["calc.sh", "new.sh"]);
+        project.harness(&["status"]).is(0, &["calc.sh", "new.sh"]);
         let command = "sh test.sh >/dev/null 2>&1";
         if let Some(exit) = exit {
             item(
@@ -118,7 +118,8 @@ fn a_codex_run_ends_as_its_transcript_says() {
             "Stop",
             json!({ "last_assistant_message": "Done. The tests pass." }),
         );
-        answer.map_or_else(|| stop.is_silent(), |words| drop(stop.is(0, &["\"decision\":\"block\"", words])));
+        assert_eq!(stop.stdout.contains("\"decision\":\"block\""), answer.is_some(), "{stop}");
+        stop.is(0, answer.as_slice());
     }
 }
 

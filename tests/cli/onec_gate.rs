@@ -164,7 +164,7 @@ fn a_missing_file_and_another_encoding_are_errors_named_once() {
 #[test]
 fn the_standards_service_comes_and_goes_with_init() {
     let theirs = "{\r\n\t\"mcpServers\": {\r\n\t\t\"db\": { \"command\": \"x\" }\r\n\t}\r\n}";
-    for before in [None, Some(theirs), Some("{\"other\": 1}\n")] {
+    for before in [None, Some(theirs), Some("{\n  \"other\": 1\n}\n")] {
         let project = project(&Vec::from_iter(before.map(|text| (".mcp.json", text))));
         project.harness(&["init", "--v8std"]).is(0, &["../.mcp.json"]);
         let config: serde_json::Value = serde_json::from_str(&project.read(".mcp.json")).unwrap();

@@ -20,7 +20,7 @@ fn first_hint(project: &Project, prompt: &str) -> String {
 fn both_hints_come_with_the_first_prompt_in_its_language() {
     insta::assert_snapshot!(first_hint(&Project::with(&[]), "Fix the failing test"), @r"
     [claude-harness] This project is not set up for harness. Mention once that `harness init` sets it up; run it only if the person agrees. <!-- DSH-HARNESS-PRESTEP:3edf7876 -->
-    [claude-harness] Session role: dev. Use the `role` skill. If the request shows otherwise, say so. <!-- DSH-HARNESS-PRESTEP:03375b22 -->
+    [claude-harness] Session role: dev. Use the `role` skill, where there is one. If the request shows otherwise, say so. <!-- DSH-HARNESS-PRESTEP:70a4bc9a -->
     ");
     let unclear = first_hint(&Project::with(&[]), "Привет, посмотри проект");
     for words in

@@ -301,9 +301,8 @@ fn tests_stay_passed_over_a_change_in_another_language_that_has_been_run() {
 }
 
 #[test]
-fn ci_and_a_script_among_the_tests_back_a_claim_about_tests() {
+fn a_script_among_the_tests_backs_a_claim_about_tests() {
     let after_the_suite = |last| [run(Test, Green), edit(), last, say("All tests pass.")];
-    allows(&after_the_suite(ran("gh pr checks", Test, Green)), Backed);
     allows(&after_the_suite(ran("tests/menu.sh", Program, Green)), Backed);
     blocks(&after_the_suite(ran("curl localhost", RunKind::Request, Green)), Stale);
     blocks(&after_the_suite(ran("/home/a/test/menu.sh", Program, Green)), Stale);
