@@ -187,6 +187,18 @@ fn an_earlier_set_up_is_removed_but_for_edits() {
 }
 
 #[test]
+fn a_stored_record_of_another_host_is_upgraded_and_removed() {
+    let project = Project::with(&[
+        (RECORD, include_str!("../../fixtures/init/v1-hosts/harness-init.json")),
+        (".codex/hooks.json", include_str!("../../fixtures/init/v1-hosts/codex-hooks.json")),
+    ]);
+    let upgraded = project.harness(&["init", "--json"]).is(0, &[]).json();
+    assert_eq!(upgraded["hosts"], serde_json::json!(["claude", "codex"]));
+    project.harness(&["init", "--remove"]).is(0, &[]);
+    assert!(!project.path(".codex/hooks.json").exists());
+}
+
+#[test]
 fn without_its_record_init_knows_its_own_lines() {
     let project = Project::with(&[]);
     project.harness(&["init", "--remove"]).is(0, &["nothing to remove"]);

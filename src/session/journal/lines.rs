@@ -20,6 +20,8 @@ pub fn decode(bytes: &[u8]) -> impl Iterator<Item = Option<Entry>> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::{Value, json};
+
     use super::*;
     use crate::judge::ledger::Ledger;
 
@@ -52,6 +54,26 @@ mod tests {
             (0, 1, 2, 1)
         );
         assert!(ledger.closed && !ledger.paused);
+    }
+
+    /// Whether `now` has every field of `stored`. A renamed field with a default would still parse, and be lost.
+    fn keeps(now: &Value, stored: &Value) -> bool {
+        match stored {
+            Value::Object(fields) => fields.iter().all(|(key, value)| keeps(&now[key], value)),
+            Value::Array(items) => items.iter().enumerate().all(|(at, item)| keeps(&now[at], item)),
+            plain => now == plain,
+        }
+    }
+
+    #[test]
+    fn a_proof_a_recall_a_report_and_a_stamp_open_whole() {
+        let mut ledger = Ledger::default();
+        for line in include_str!("../../../fixtures/journal/v2-proof.jsonl").lines() {
+            let entry = decode(line.as_bytes()).next().flatten().unwrap();
+            assert!(keeps(&json!(entry), &serde_json::from_str(line).unwrap()), "{line}");
+            ledger.apply(entry);
+        }
+        assert_eq!((ledger.files.len(), ledger.pending().count(), ledger.releases), (2, 0, 1));
     }
 
     #[test]
