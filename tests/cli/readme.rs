@@ -30,3 +30,13 @@ fn the_sample_is_the_demos_own_output() {
     let sample = PAGES[0].split("```text\n").nth(1).unwrap().split("```").next().unwrap();
     assert!(Project::bare().harness(&["demo"]).stdout.starts_with(sample));
 }
+
+#[test]
+fn every_recipe_is_a_sound_configuration() {
+    let recipes: Vec<&str> = include_str!("../../docs/recipes.md").split("```toml\n").skip(1).collect();
+    assert!(!recipes.is_empty());
+    for recipe in recipes {
+        let settings = recipe.split("```").next().unwrap();
+        Project::with(&[(".claude/harness.toml", settings)]).harness(&["config"]).is(0, &[]);
+    }
+}

@@ -1,4 +1,4 @@
-//! What docs/security.md promises.
+//! What docs/limits.md promises.
 
 use serde_json::json;
 
