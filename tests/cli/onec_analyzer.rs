@@ -34,7 +34,7 @@ echo '{"type":"done","failed_files":0}'
 const JAVA: &str = r#"#!/bin/sh
 [ "$3" = --version ] && { echo "version: 1.0.7"; exit; }
 echo "$*" >> "$HOME/calls"
-[ "$1 $3 $5 $6 $8 $9 ${10} ${12}" = "-jar -c analyze -s -r json -o -q" ] || exit 2
+[ "$1 $3 $4 $6 $8 $9 ${10} ${12}" = "-jar analyze -c -s -r json -o -q" ] || exit 2
 code=EmptyCodeBlock; [ -e CommonModules/Sentinel.xml ] && code=CommonModuleInvalidType
 found="{\"code\":{\"value\":\"$code\"},\"message\":\"m\",\"severity\":\"Error\",\"range\":{\"start\":{\"line\":2,\"character\":0}}}"
 files=$(find "$7" -name '*.bsl' | sed "s/ /%20/g; s|.*|{\"path\":\"file://&\",\"diagnostics\":[$found]}|" | paste -s -d, -)

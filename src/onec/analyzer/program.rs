@@ -107,7 +107,9 @@ impl Program {
             |file: &&str| file.get(job.folder.len()..).unwrap_or(file).trim_start_matches('/').to_owned();
         let mut named: Vec<String> =
             job.files.iter().flat_map(|file| ["--changed-files".into(), below(file)]).collect();
-        let is_narrow = named.iter().map(|word| word.len() + 3).sum::<usize>() <= MAX_NAMED_BYTES;
+        // The analyzer splits a name at its commas.
+        let is_narrow = named.iter().map(|word| word.len() + 3).sum::<usize>() <= MAX_NAMED_BYTES
+            && !named.iter().any(|word| word.contains(','));
         named.retain(|_| is_narrow);
         let command = if is_narrow { &["analyze", "--incremental"][..] } else { &["analyze"] };
         let options = ["-s", &folder.to_string_lossy(), "--format", "jsonl", "-q"].map(str::to_owned);
@@ -116,13 +118,14 @@ impl Program {
     }
 
     /// Always the whole folder: on a part of one, the server drops its metadata rules without a word.
+    /// It takes `-c` before `analyze` too, and then ignores it.
     fn server_args(&self, folder: &Path, scratch: &Path) -> Result<Vec<String>> {
         let config = self
             .config
             .clone()
             .map_or_else(|| written(scratch.join("bsl-ls.json"), &formats::json_config()), Ok)?;
         let [config, folder, scratch] = [&config, folder, scratch].map(Path::to_string_lossy);
-        Ok(["-c", &config, "analyze", "-s", &folder, "-r", "json", "-o", &scratch, "-q"]
+        Ok(["analyze", "-c", &config, "-s", &folder, "-r", "json", "-o", &scratch, "-q"]
             .map(str::to_owned)
             .into())
     }

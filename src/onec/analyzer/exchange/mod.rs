@@ -92,15 +92,7 @@ pub fn read_document(text: &str) -> Result<Vec<FileReport>> {
 fn plain_path(given: &str) -> String {
     let Some(rest) = given.strip_prefix("file:") else { return given.to_owned() };
     let rest = rest.strip_prefix("//").filter(|local| local.starts_with('/')).unwrap_or(rest);
-    let mut pieces = rest.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        let escape =
-            piece.split_at_checked(2).and_then(|(hex, tail)| Some((u8::from_str_radix(hex, 16).ok()?, tail)));
-        let (byte, tail) = escape.unwrap_or((b'%', piece));
-        bytes.push(byte);
-        bytes.extend(tail.bytes());
-    }
+    let bytes: Vec<u8> = percent_encoding::percent_decode_str(rest).collect();
     let before_drive = usize::from(matches!(bytes[..], [b'/', _, b':', ..]));
     String::from_utf8_lossy(&bytes[before_drive..]).into_owned()
 }
