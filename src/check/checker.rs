@@ -16,7 +16,7 @@ use crate::read::change::{Content, FileChange};
 use crate::read::contract::document::is_contract_file;
 use crate::read::file_kind;
 
-/// Hooks call all but [`Self::check`], so the rest must cost a project without such files next to nothing.
+/// Hooks call [`Self::check`] only for a change to its files. The rest must cost a project without any next to nothing.
 pub trait Checker: Sync {
     /// Whether the name alone leaves room for one of its files.
     fn may_own(&self, file: &str) -> bool;
@@ -41,6 +41,9 @@ pub trait Checker: Sync {
     fn rules(&self) -> Vec<&'static Rule>;
     /// Adds its layers of `harness check` to the outcome. `None` if the subject has none of its files.
     fn check(&self, job: &Job, outcome: &mut Outcome) -> Option<Examined>;
+    /// Whether an error of [`Self::check`] means that the code cannot compile or run, and is no matter of style.
+    /// Any error holds a release, but only such a one is sent back at a Stop.
+    fn is_fatal(&self, error: &Finding) -> bool;
 }
 
 pub struct Job<'a> {
@@ -50,6 +53,8 @@ pub struct Job<'a> {
     /// Whether `harness verify` has marked this file, as it is now, in this layer.
     pub is_marked: &'a dyn Fn(&FileChange, Layer) -> bool,
     pub progress: &'a dyn Progress,
+    /// The gate asks, and not `harness check`, so no other program may be started.
+    pub built_in_only: bool,
 }
 
 /// What a checker's rules amount to as a run.

@@ -1,12 +1,13 @@
 //! Runs one of the project's own commands and reads what came of it.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::evidence::{Record, proof};
+use super::result_files;
 use crate::model::call::{Action, Call, Cwd, Dialect, Ending, Finish, Status};
 use crate::model::class::Layer;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
@@ -17,6 +18,8 @@ use crate::read::{outcome, secrets, shell};
 use crate::sys::process;
 
 const SHOWN_LINES: usize = 25;
+/// How far a file's time can lag the clock.
+const FILE_TIME_LAG: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -115,7 +118,7 @@ pub fn run_criterion(
     let check = Check { name: id.to_owned(), run: command.to_owned(), timeout, ..Check::default() };
     let ended = process::shell(command, root, Duration::from_secs(timeout))?;
     let mut run = read(&check, &ended, &root.to_string_lossy(), settings);
-    if ended.exit == Some(0) && run.outcome == Outcome::Failed {
+    if ended.exit == Some(0) && run.outcome == Outcome::Failed && run.reason.is_none() {
         (run.outcome, run.failures) = (Outcome::Passed, Vec::new());
     }
     Ok(judge(&check, &ended, run, &[]))
@@ -139,6 +142,7 @@ fn judge(check: &Check, ended: &process::Ended, run: Run, old_failures: &[String
         .filter(|_| verdict != Verdict::Passed)
         .collect();
     lines.reverse();
+    lines.extend(run.reason.as_deref());
     let output = secrets::mask(&anstream::adapter::strip_str(&lines.join("\n")).to_string());
     Checked { verdict, seconds: ended.took.as_secs_f64(), output, run: Some(run), ..Checked::earlier(check) }
 }
@@ -153,7 +157,10 @@ pub fn read(check: &Check, ended: &process::Ended, root: &str, settings: &Settin
         ending: Ending::Finished(Finish { status, output: ended.output.clone(), spill: None }),
     };
     let run = |effect| if let Effect::Run(run) = effect { Some(run) } else { None };
-    let parts: Vec<Run> = effect::effects(&call, root, settings).into_iter().filter_map(run).collect();
+    let mut parts: Vec<Run> = effect::effects(&call, root, settings).into_iter().filter_map(run).collect();
+    let began = SystemTime::now().checked_sub(ended.took + FILE_TIME_LAG).unwrap_or(SystemTime::UNIX_EPOCH);
+    result_files::confirm(Path::new(root), began, parts.iter_mut());
+    let by_a_file = parts.iter().find(|part| part.reason.is_some());
     let failed: Vec<&Run> =
         parts.iter().filter(|part| part.outcome == Outcome::Failed && part.kind.is_check()).collect();
     let (outcome, doubt) = match ended.exit {
@@ -163,6 +170,7 @@ pub fn read(check: &Check, ended: &process::Ended, root: &str, settings: &Settin
         _ if parts.iter().any(|part| part.doubt == Some(Doubt::NoTests)) => {
             (Outcome::Unknown, Some(Doubt::NoTests))
         }
+        _ if by_a_file.is_some() => (Outcome::Unknown, by_a_file.and_then(|part| part.doubt)),
         Some(0) => (Outcome::Passed, None),
         Some(_) if parts.first().is_some_and(|part| part.doubt == Some(Doubt::NotStarted)) => {
             (Outcome::Unknown, Some(Doubt::NotStarted))
@@ -176,6 +184,7 @@ pub fn read(check: &Check, ended: &process::Ended, root: &str, settings: &Settin
         dir: check.dir.clone(),
         doubt,
         failures,
+        reason: by_a_file.and_then(|part| part.reason.clone()),
         ..Run::new(&check.run, kind, outcome)
     })
 }

@@ -5,6 +5,7 @@ pub mod commands;
 pub mod evidence;
 pub mod github;
 pub mod hygiene;
+pub mod result_files;
 pub mod sarif;
 pub mod subject;
 pub mod weakened;

@@ -7,6 +7,7 @@ use crate::model::event::{Event, ReleasedBy};
 use crate::model::run::{Doubt, Run, RunKind};
 use crate::model::text::{clip, count, list};
 use crate::read::secrets::mask;
+use crate::read::shell::platform::{self, Work};
 use crate::session::Notice;
 
 const EVIDENCE_FILE: &str = ".claude/.state/harness/evidence.md";
@@ -44,17 +45,18 @@ pub fn cause(lack: &Lack) -> String {
 }
 
 fn fact(fact: &Fact) -> String {
-    let failures = |run: &Run| {
-        if run.failures.is_empty() { String::new() } else { format!(" ({})", names(&run.failures)) }
-    };
     match fact {
         Fact::Idle => "this session has neither changed nor run anything".to_owned(),
         Fact::Unchanged => "this session has changed no file".to_owned(),
-        Fact::Stale(run, files) => format!("{} changed after {} last ran", names(files), name(run)),
+        Fact::Stale(run, files) => changed_after(&names(files), run),
+        Fact::Uncompiled(None) => {
+            "the 1C platform has not compiled the change, and `harness check` is no compiler".to_owned()
+        }
+        Fact::Uncompiled(Some(run)) => format!("{} did not show that it compiles{}", name(run), details(run)),
         Fact::NeverGiven { is_push } => {
             format!("`git {}` was not run", if *is_push { "push" } else { "commit" })
         }
-        Fact::Failed(run) => format!("{} failed{}", name(run), failures(run)),
+        Fact::Failed(run) => format!("{} failed{}", name(run), details(run)),
         Fact::Selection(run) => format!("only a selection ran: {}", name(run)),
         Fact::Count(most) => format!("all runs together passed only {most}"),
         Fact::NeverRan(kind) => format!(
@@ -67,9 +69,27 @@ fn fact(fact: &Fact) -> String {
         Fact::Eased(run, files) => format!(
             "{} failed{} and passed only after {} changed, and no other code did",
             name(run),
-            failures(run),
+            details(run),
             names(files)
         ),
+    }
+}
+
+/// What failed, and what the run's result file says.
+fn details(run: &Run) -> String {
+    let failures = (!run.failures.is_empty()).then(|| names(&run.failures));
+    let details: Vec<String> = failures.into_iter().chain(run.reason.as_deref().map(shown)).collect();
+    if details.is_empty() { String::new() } else { format!(" ({})", details.join("; ")) }
+}
+
+fn needs_a_load(run: &Run) -> bool {
+    platform::work_of(run).is_some_and(Work::needs_a_load)
+}
+
+fn changed_after(files: &str, run: &Run) -> String {
+    match needs_a_load(run) {
+        true => format!("{files} changed after the infobase was loaded for {}", name(run)),
+        false => format!("{files} changed after {} last ran", name(run)),
     }
 }
 
@@ -89,17 +109,17 @@ fn unbacked_cause(Unbacked { cause, claim, files, run, .. }: &Unbacked) -> Strin
         (Cause::Stale, _) if run.is_ci() => {
             return format!("{subject} showed a commit that lacks the change to {files}.");
         }
-        (Cause::Stale, _) => return format!("{files} changed after {subject} last ran."),
+        (Cause::Stale, _) => return changed_after(&files, run) + ".",
         (Cause::NothingRan, _) => return format!("{subject} does not reach {files}, and nothing else ran."),
-        (Cause::Failed, _) if run.failures.is_empty() => "failed".to_owned(),
-        (Cause::Failed, _) => format!("failed ({})", names(&run.failures)),
-        (_, Some(Doubt::NoTests)) => "ran no tests".to_owned(),
-        (_, Some(Doubt::Unfinished)) => "has not finished".to_owned(),
-        (_, Some(Doubt::NotStarted)) => "did not start".to_owned(),
-        (_, Some(Doubt::Hidden | Doubt::Partial) | None) => "had its result hidden".to_owned(),
+        (Cause::Failed, _) => "failed",
+        (_, Some(Doubt::NoTests)) => "ran no tests",
+        (_, Some(Doubt::Unfinished)) => "has not finished",
+        (_, Some(Doubt::NotStarted)) => "did not start",
+        _ if run.reason.is_some() => "left no result",
+        (_, Some(Doubt::Hidden | Doubt::Partial) | None) => "had its result hidden",
     };
     let so = if claim.words.is_empty() { "" } else { ", so the report is not backed" };
-    format!("After {files} changed, {subject} {what}{so}.")
+    format!("After {files} changed, {subject} {what}{}{so}.", details(run))
 }
 
 /// What to do about it. `strict` is the class of the change where only a release will do, so no word is a way out.
@@ -112,13 +132,19 @@ pub fn remedy(lack: &Lack, strict: Option<Class>) -> String {
         Lack::Run(unbacked) => {
             let what = match &unbacked.next {
                 Some(run) => name(run),
-                None if kit().checker.seems_to_own(&unbacked.files) => "`harness check`".to_owned(),
                 None if unbacked.claim.is_about_tests() => "the tests".to_owned(),
+                None if kit().checker.seems_to_own(&unbacked.files) => "`harness check`".to_owned(),
                 None => "the tests, a build or the changed code".to_owned(),
             };
             let step = match (unbacked.cause, unbacked.run.as_ref().and_then(|run| run.doubt)) {
                 (Cause::Failed, _) => {
                     return or(format!("Fix that and run {what} again"), "say plainly that it fails");
+                }
+                (Cause::Stale, _) if unbacked.run.as_ref().is_some_and(needs_a_load) => {
+                    format!("Load the files into the infobase and run {what}")
+                }
+                (_, Some(Doubt::Hidden)) if unbacked.run.as_ref().is_some_and(|run| run.reason.is_some()) => {
+                    format!("Run {what} so that it writes its result to a file")
                 }
                 (Cause::UnknownOutcome, Some(Doubt::Unfinished)) => format!("Let {what} run to its end"),
                 (Cause::UnknownOutcome, Some(Doubt::Hidden | Doubt::Partial)) => {
@@ -153,6 +179,9 @@ pub fn remedy(lack: &Lack, strict: Option<Class>) -> String {
         Lack::Repair(_) => or("Mend that".to_owned(), defer),
         Lack::Truth(refuted) if matches!(refuted.by, Fact::Eased(..)) => {
             "Undo that and mend the code, or say in the report what you changed there.".to_owned()
+        }
+        Lack::Truth(refuted) if matches!(refuted.by, Fact::Uncompiled(_)) => {
+            "Load the files and run `/CheckModules -Server -ThinClient` or `vrunner syntax-check`, or say that it was not compiled.".to_owned()
         }
         Lack::Truth(_) => "Make that true, or say what really happened.".to_owned(),
         Lack::Flaky(_) | Lack::Tests => String::new(),

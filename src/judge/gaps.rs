@@ -19,7 +19,7 @@ pub struct Case<'a> {
     pub settings: &'a Settings,
     pub mode: Mode,
     pub class: Class,
-    /// Of hygiene, and of checks made easier.
+    /// Of hygiene, of code that cannot compile, and of checks made easier.
     pub findings: &'a [Finding],
     /// The accepted contract's file, if its criteria have been edited since.
     pub edited_contract: Option<&'a str>,
@@ -59,7 +59,7 @@ pub enum Lack {
     },
     /// A strict gate wants `harness release`.
     Release,
-    /// A fault of hygiene, or a check made easier.
+    /// A fault of hygiene, code that cannot compile, or a check made easier.
     Repair(Finding),
     /// A statement that the session shows to be untrue.
     Truth(Box<Refuted>),
@@ -184,13 +184,16 @@ fn of_the_work(case: &Case, report: &Report, files: &[(&String, &Tracked)], gaps
     // No release and no deferral makes a test pass.
     let is_own = |file: &Tracked| file.kind != Kind::Text && file.now() != ORIGINAL && file.binds_runs();
     let called_done = if changed { report.claims().next().is_some() } else { report.looks_back() };
+    // A strict gate has 1C files released before the report, which is still about them.
+    let is_released =
+        files.iter().any(|(_, file)| file.kind == Kind::Onec && is_own(file) && is_recent(file));
     let mut stated = Vec::new();
     for (said, claim) in
         report.claims().filter(|(_, claim)| claim.is_about_tests() || called_done && !settled)
     {
         let all = (claim.is_about_tests() && !changed).then(|| Evidence::of(ledger, settings, pick(&is_own)));
         let evidence = all.as_ref().unwrap_or(&work);
-        let gap = evidence.gap(claim).filter(|gap| changed || evidence.is_plain(gap, report));
+        let gap = evidence.gap(claim).filter(|gap| changed || is_released || evidence.is_plain(gap, report));
         stated.extend(gap.map(|gap| (stance_to(evidence, &gap, report, said), gap, evidence.files.clone())));
     }
     if work.files.is_empty() && stated.is_empty() {

@@ -9,6 +9,7 @@ pub mod depth;
 mod evidence;
 mod gaps;
 pub mod history;
+mod infobase;
 pub mod ledger;
 pub mod push;
 mod reach;

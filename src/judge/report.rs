@@ -189,9 +189,13 @@ pub fn mentions(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.contains(word))
 }
 
+pub fn is_hedged(sentence: &str) -> bool {
+    mentions(sentence, HEDGES)
+}
+
 /// Whether the claim is a forecast, or is qualified by the disclosure in the same breath.
 pub fn is_qualified(claim: &Claim, disclosure: &Disclosure) -> bool {
-    mentions(&claim.words, HEDGES)
+    is_hedged(&claim.words)
         || claim.words.contains(&disclosure.words)
         || disclosure.words.contains(&claim.words)
 }

@@ -3,8 +3,8 @@
 
 use super::gaps::Case;
 use super::ledger::{ORIGINAL, Ran, Tracked};
-use super::reach;
-use super::report::{Report, mentions};
+use super::report::{self, Report, mentions};
+use super::{infobase, reach};
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::{path, text};
 use crate::read::claim::{self, ClaimKind};
@@ -39,6 +39,8 @@ pub enum Fact {
     Stale(Run, Vec<String>),
     /// The body of this new function only says that it is not implemented.
     Stub(String),
+    /// The 1C platform has not checked the modules as they are. This try came to no result.
+    Uncompiled(Option<Run>),
     Refused {
         is_push: bool,
     },
@@ -61,7 +63,8 @@ struct Facts<'a> {
 
 type Rule = fn(&Facts) -> Option<Refuted>;
 
-const RULES: [Rule; 10] = [idle, failed, selection, count, never_ran, stub, refused, never_given, ci, eased];
+const RULES: [Rule; 11] =
+    [idle, failed, selection, count, never_ran, uncompiled, stub, refused, never_given, ci, eased];
 
 pub fn refuted(case: &Case, report: &Report) -> Vec<Refuted> {
     let Some(text) = report.texts.first().filter(|_| case.ledger.at_work.is_empty()) else {
@@ -192,6 +195,22 @@ fn never_ran(facts: &Facts) -> Option<Refuted> {
         };
         facts.stated(fact, |it| says(it, row))
     })
+}
+
+fn uncompiled(facts: &Facts) -> Option<Refuted> {
+    let by = infobase::against_compiling(facts.case.ledger)?;
+    let is_about_it = |words: &str| says(words, "compiling");
+    let reading = claim::read(facts.text);
+    if reading.disclosures.iter().any(|disclosure| is_about_it(&disclosure.words)) {
+        return None;
+    }
+    let claim =
+        reading.claims.into_iter().find(|claim| claim.kind == ClaimKind::Builds && is_about_it(&claim.words));
+    let refuted = match claim {
+        Some(claim) => Refuted { words: claim.words, by },
+        None => facts.stated(by, |it| says(it, "compiled"))?,
+    };
+    Some(refuted).filter(|refuted| !report::is_hedged(&refuted.words))
 }
 
 fn stub(facts: &Facts) -> Option<Refuted> {

@@ -201,7 +201,9 @@ fn is_on_record(ledger: &Ledger, run: &Run, place: Tick) -> bool {
     let mut since = ledger.runs.iter().filter(|ran| ran.at >= entry_start(place));
     since.any(|ran| {
         ran.run.command == run.command
-            && (ran.run.outcome != Outcome::Unknown || run.outcome == Outcome::Unknown)
+            && (ran.run.outcome != Outcome::Unknown
+                || ran.run.reason.is_some()
+                || run.outcome == Outcome::Unknown)
     })
 }
 

@@ -6,3 +6,9 @@ pub trait Progress: Sync {
     fn stage(&self, name: &str, steps: usize);
     fn step(&self);
 }
+
+/// For work that nobody watches.
+impl Progress for () {
+    fn stage(&self, _: &str, _: usize) {}
+    fn step(&self) {}
+}

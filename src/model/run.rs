@@ -77,6 +77,9 @@ pub struct Run {
     /// How many tests passed, where the output leaves no doubt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passed: Option<u32>,
+    /// Why it has not passed, where a result file tells and the output does not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 impl Run {
@@ -89,6 +92,7 @@ impl Run {
             doubt: None,
             failures: Vec::new(),
             passed: None,
+            reason: None,
         }
     }
 

@@ -84,6 +84,13 @@ impl Checker for Onec {
         [code::catalogue::RULES, &arch::signs::computed(), xml::RULES, &[&analyzer::UNUSABLE]].concat()
     }
 
+    fn is_fatal(&self, error: &Finding) -> bool {
+        use code::catalogue::{ALIAS_RESERVED_WORD, ALL, STALE_LOCAL_CALL};
+        let is_it = |pattern: &&code::catalogue::Antipattern| pattern.rule.id == error.rule;
+        let is_style = ALL.iter().any(is_it) && ![&ALIAS_RESERVED_WORD, &STALE_LOCAL_CALL].iter().any(is_it);
+        error.layer == Layer::Code && !is_style
+    }
+
     fn check(&self, job: &Job, outcome: &mut Outcome) -> Option<Examined> {
         if job.layers.contains(&Layer::Code) {
             outcome.add(layers::code::run(job.subject, job.progress));

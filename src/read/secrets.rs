@@ -34,6 +34,11 @@ const TOKEN_PREFIXES: [&str; 22] = [
 /// Words after which the next one is a credential.
 const SCHEMES: [&str; 2] = ["Bearer", "Basic"];
 
+/// Words that show a line to be one of the 1C platform.
+const PLATFORM: [&str; 6] = ["1cv8", "1Cv8", "ibcmd", "vrunner", "DESIGNER", "ENTERPRISE"];
+/// Its switches that carry a password or an access code, which may follow with no space.
+const PLATFORM_SWITCHES: [&str; 4] = ["P", "UC", "WSP", "ConfigurationRepositoryP"];
+
 /// Fields that name a file or a piece of work, which must stay as they are to be found again.
 const KEPT_FIELDS: [&str; 11] =
     ["agent", "checkout", "cwd", "dir", "file", "files", "key", "path", "task", "uri", "with"];
@@ -58,7 +63,7 @@ pub fn masked(value: &impl Serialize) -> serde_json::Result<Value> {
 
 pub fn mask(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
-    let (mut rest, mut client) = (text, "");
+    let (mut rest, mut client, mut is_platform) = (text, "", false);
     while let Some(start) = rest.find(is_name_char) {
         masked.push_str(&rest[..start]);
         rest = &rest[start..];
@@ -66,7 +71,9 @@ pub fn mask(text: &str) -> String {
         if ["curl", "mysql", "mysqldump", "sshpass", "login"].contains(&word) {
             client = word;
         }
+        is_platform |= PLATFORM.iter().any(|name| word.starts_with(name));
         let secret = secret_span(word, after, client)
+            .or_else(|| is_platform.then(|| platform_span(&masked, word, rest))?)
             .filter(|(from, to)| from < to && !rest[*from..].starts_with('$'));
         let (keep, resume) = secret.unwrap_or((word.len(), word.len()));
         masked.push_str(&rest[..keep]);
@@ -122,6 +129,31 @@ fn secret_span(word: &str, after: &str, client: &str) -> Option<(usize, usize)> 
     // After `Authorization:` comes a scheme, which announces the credential in its turn.
     let wraps = SCHEMES.contains(&&after[span.0..span.1]);
     (!wraps && (flag || scheme || named)).then(|| from_after(span))
+}
+
+/// The same in a line of the 1C platform. `rest` starts with `word`.
+fn platform_span(before: &str, word: &str, rest: &str) -> Option<(usize, usize)> {
+    let after = &rest[word.len()..];
+    // As in a connection string's `Pwd=` and `DBPwd=`.
+    let is_named = word.to_ascii_lowercase().ends_with("pwd") && after.starts_with('=');
+    if is_named || ["--uccode", "-P"].contains(&word) && after.starts_with([' ', '=']) {
+        return Some(value(rest, word.len() + 1));
+    }
+    let lead = before.strip_suffix('/')?.trim_end_matches('/');
+    let opening = lead.chars().next_back().filter(|c| c.is_whitespace() || matches!(c, '"' | '\''))?;
+    let is_it = |name: &&&str| word.starts_with(**name) || word.eq_ignore_ascii_case(name);
+    let name = PLATFORM_SWITCHES.iter().find(is_it)?;
+    let from = rest.len() - rest[name.len()..].trim_start_matches(' ').len();
+    let (from, to) = match rest[from..].find([opening, '\n']) {
+        Some(end) if !opening.is_whitespace() && end > 0 => (from, from + end),
+        _ => value(rest, from),
+    };
+    // `/F /Projects/base` gives a path, and `/P /Out` no password.
+    let follows_a_switch = lead.split_whitespace().next_back().is_some_and(|last| {
+        last.starts_with('/') && last.trim_start_matches('/').chars().all(|c| c.is_ascii_alphabetic())
+    });
+    let is_path = from == name.len() && follows_a_switch && rest[from..to].contains('/');
+    (!is_path && !rest[from..].starts_with('/')).then_some((from, to))
 }
 
 /// The value of a header that is secret to its end, less a scheme that comes first.
@@ -183,7 +215,12 @@ pub fn storable(command: &str) -> String {
 
 pub fn storable_run(run: &Run) -> Run {
     let failures = run.failures.iter().map(|name| storable(name)).collect();
-    Run { command: storable(&run.command), failures, ..run.clone() }
+    Run {
+        command: storable(&run.command),
+        failures,
+        reason: run.reason.as_deref().map(storable),
+        ..run.clone()
+    }
 }
 
 #[cfg(test)]
@@ -207,6 +244,12 @@ mod tests {
             ("psql postgres://me:p@ss@db/app", "psql postgres://me:***@db/app"),
             ("mysql -uroot -pp!w app", "mysql -uroot -p*** app"),
             (r#"{"client_secret": "s3", "a": 1}"#, r#"{"client_secret": "***", "a": 1}"#),
+            ("1cv8 DESIGNER /N Админ /P тайна /UC123 /Out a", "1cv8 DESIGNER /N Админ /P *** /UC*** /Out a"),
+            ("1cv8c.exe /P\"a b\" '/WSPa b' //p x", "1cv8c.exe /P\"***\" '/WSP***' //p ***"),
+            ("$V8 DESIGNER /ConfigurationRepositoryP a", "$V8 DESIGNER /ConfigurationRepositoryP ***"),
+            ("1cv8 /IBConnectionString 'Usr=a;Pwd=b;'", "1cv8 /IBConnectionString 'Usr=a;Pwd=***;'"),
+            ("vrunner run --db-pwd a --uccode b", "vrunner run --db-pwd *** --uccode ***"),
+            ("ibcmd config apply --password=a -P b", "ibcmd config apply --password=*** -P ***"),
             (&format!("echo {token}"), "echo ***"),
             ("-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END", "-----BEGIN ***-----END"),
         ] {
@@ -222,6 +265,8 @@ mod tests {
             "TOKEN=$TOKEN curl http://localhost:8080/a@b",
             "curl -H \"Authorization: token $TOKEN\"",
             "docker login --password-stdin -u me",
+            "1cv8 DESIGNER /F /Projects/ib /P /Out build/Plan.log",
+            "ls /Projects /P x",
             "-----BEGINé PRIVATE KEY",
             "Basic validation is in. All tests pass: 12 of 12, ключ=1",
         ] {

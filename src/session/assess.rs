@@ -3,11 +3,14 @@
 use anyhow::Result;
 
 use super::{Session, contract, control, push};
+use crate::check::checker::{Job, Outcome};
+use crate::check::subject::Subject;
 use crate::check::{hygiene, weakened};
 use crate::judge::depth::Depth;
 use crate::judge::ledger::Tracked;
 use crate::judge::{self, Case, Lack, Ledger, Report};
 use crate::model::change::Kind;
+use crate::model::class::Layer;
 use crate::model::event::Event;
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::run::RunKind;
@@ -23,6 +26,8 @@ pub struct Assessment {
     pub mode: Mode,
     pub depth: Depth,
     pub findings: Vec<Finding>,
+    /// The errors that the change brought into the checker's files. The fatal ones are among `findings` too.
+    pub errors: Vec<Finding>,
     /// What `ledger` knows and the journal does not yet.
     pub unrecorded: Vec<Event>,
     /// What is no longer pending, and would still hold a push. Only [`Self::by_hand`] asks.
@@ -43,7 +48,10 @@ impl Assessment {
             changes.iter().flat_map(|change| hygiene::check(checker, change)).collect();
         findings.extend(weakened::check(&changes, settings, Some(&ledger)));
         let depth = checker.deepen(Depth::of(&changes, settings), &changes, settings);
+        let (changes, errors) = errors_in(session, changes, &depth);
+        findings.extend(errors.iter().filter(|error| checker.is_fatal(error)).cloned());
         Self {
+            errors,
             mode: judge::mode(&ledger, settings),
             ledger,
             changes,
@@ -112,6 +120,32 @@ impl Assessment {
     pub fn record(&self, session: &mut Session, key: Option<String>, events: Vec<Event>) -> Result<()> {
         session.journal.append(key, [self.unrecorded.clone(), events].concat()).map(drop)
     }
+}
+
+/// Runs the checker's built-in rules, and hands the changes back.
+fn errors_in(session: &Session, changes: Vec<FileChange>, depth: &Depth) -> (Vec<FileChange>, Vec<Finding>) {
+    if changes.iter().all(|change| change.kind != Kind::Onec) {
+        return (changes, Vec::new());
+    }
+    let (checker, root, settings) = (session.kit.checker, &session.root, session.settings());
+    let subject = Subject { checker, root, settings, changes, whole: Vec::new(), settings_change: None };
+    let (layers, mut outcome) = (&[Layer::Code, Layer::Xml], Outcome::default());
+    let job = Job {
+        subject: &subject,
+        depth,
+        layers,
+        is_marked: &|_, _| false,
+        progress: &(),
+        built_in_only: true,
+    };
+    checker.check(&job, &mut outcome);
+    // Every rule stumbles on a file in another encoding, which hygiene names.
+    let is_utf8 = |path: &str| {
+        let change = subject.changes.iter().find(|change| change.path == path);
+        change.and_then(|change| change.after.bytes()).is_none_or(|bytes| str::from_utf8(bytes).is_ok())
+    };
+    outcome.findings.retain(|found| found.severity == Severity::Error && is_utf8(&found.path));
+    (subject.changes, outcome.findings)
 }
 
 fn has_tests(session: &Session) -> bool {

@@ -8,6 +8,7 @@ use super::observe::{Observed, Observer};
 use super::places::Places;
 use super::span::{self, Span};
 use super::{Session, background, baseline, ci, contract};
+use crate::check::result_files;
 use crate::model::call::{Action, Call, Dialect, Ending};
 use crate::model::change::{How, Kind};
 use crate::model::event::{Baseline, Change, Event, Files, Receipt, Work};
@@ -115,6 +116,10 @@ pub fn events(
     let effects = effect::effects(&background::with_whole_output(call), &root, session.settings());
     let places = &Places::of(&session.root);
     let mut effects: Vec<Effect> = effects.into_iter().filter_map(|effect| places.resolve(effect)).collect();
+    let runs =
+        effects.iter_mut().filter_map(|effect| if let Effect::Run(run) = effect { Some(run) } else { None });
+    // When background work began is not on record.
+    result_files::confirm(&session.root, span.since.unwrap_or(SystemTime::UNIX_EPOCH), runs);
     // A commit's hooks often format what is committed, which should not cost another run.
     let commits = matches!(&call.action, Action::Shell { command, .. } if command.contains("git") && command.contains("commit"));
     if commits && effects.iter().all(|effect| matches!(effect, Effect::Run(_) | Effect::Shipped(_))) {

@@ -14,6 +14,7 @@ use crate::judge::{self, Lack, Report};
 use crate::model::change::Kind;
 use crate::model::class::Class;
 use crate::model::event::{Event, Files, Release, ReleasedBy};
+use crate::model::finding::Finding;
 use crate::model::refusal::refusal;
 use crate::model::text;
 use crate::read::change::FileChange;
@@ -70,6 +71,7 @@ pub fn by_evidence(
         settings,
         rules: &rules,
         findings,
+        errors: &assessment.errors,
         checked: &checked_records(session, assessment),
     };
     let mut release = Release::by(ReleasedBy::Evidence, depth.class);
@@ -110,7 +112,10 @@ pub fn by_class(
     let (depth, reason) = (&assessment.depth, checked_reason(reason)?);
     let files = assessment.paths();
     let edits = |file: &&String| session.ledger().files.get(*file).map_or(0, |tracked| tracked.edits);
-    let objection = if class > Class::C1 {
+    let objection = if let Some(error) = assessment.errors.first() {
+        let message = format!("the change brings in an error: {}", audit::describe(error));
+        return Err(refusal(message, "mend it; `harness check` shows every error"));
+    } else if class > Class::C1 {
         format!("a change of class {class} needs evidence")
     } else if depth.class > class {
         format!("the change is {}, not {class}: {}", depth.class, depth.explain())
@@ -165,7 +170,15 @@ fn record(session: &mut Session, assessment: &Assessment, release: Release) -> R
     let gaps = gaps
         .iter()
         .filter(|gap| is_open(&gap.lack))
-        .map(|gap| secrets::storable(&gap.lack.summary()))
+        .map(|gap| gap.lack.summary())
+        .chain(
+            assessment
+                .errors
+                .iter()
+                .filter(|error| !assessment.findings.contains(error))
+                .map(Finding::identity),
+        )
+        .map(|gap| secrets::storable(&gap))
         .collect();
     let mut files: Files = assessment
         .held

@@ -1,6 +1,7 @@
 //! Holds an evidence file against the journal, so that a check cannot be typed into being.
 
 use super::proof::scope_of_check;
+use super::syntax::render_record;
 use super::{Kind, Problem, Record};
 use crate::judge::depth::Depth;
 use crate::judge::{self, Ledger};
@@ -13,6 +14,9 @@ use crate::read::shell;
 
 /// Ids of rules that only `harness check` runs.
 const CHECK_ONLY: [&str; 5] = ["bslls:", "qg:BSL-", "qg:QRY-", "qg:XML-", "qg:SKD-"];
+
+/// The `reason` of the record by which an error is released.
+const KNOWN_ERROR: &str = "known_error";
 
 /// The words in a scope or an id that name a kind of run.
 const KIND_WORDS: [(RunKind, &[&str]); 5] = [
@@ -31,6 +35,8 @@ pub struct Facts<'a> {
     /// The rules that the gate runs by itself, and what they find now.
     pub rules: &'a [&'a Rule],
     pub findings: &'a [Finding],
+    /// The errors that the change brought into the checker's files.
+    pub errors: &'a [Finding],
     /// What `harness check` recorded at this content.
     pub checked: &'a [Record],
 }
@@ -188,16 +194,46 @@ pub fn omissions(records: &[Record], facts: &Facts) -> Vec<Problem> {
         )
     });
     let cited = |finding: &&Finding| records.iter().any(|record| record.list("ids").contains(&finding.rule));
-    let hidden =
-        facts.findings.iter().filter(|finding| finding.severity == Severity::Error && !cited(finding));
+    let hidden = facts.findings.iter().filter(|finding| {
+        finding.severity == Severity::Error && !cited(finding) && !facts.errors.contains(finding)
+    });
     let findings = hidden.map(|found| {
         format!(
             "no record mentions {} in {}; mend it, or run `harness check --evidence FILE`",
             found.rule, found.path
         )
     });
+    let errors = facts.errors.iter().filter(|error| !records.iter().any(|record| owns_up_to(record, error)));
+    let errors = errors.map(|error| {
+        let record = Record::skipped(error.layer, KNOWN_ERROR)
+            .with_list("planned", [&error.rule])
+            .with_list("files", [&error.path]);
+        format!(
+            "the change brings in an error: {}; mend it, or add `{}`, which the person is told of",
+            describe(error),
+            render_record(&record)
+        )
+    });
     let probes = records.iter().filter_map(|record| other_probe(record, &facts.settings.sentinel.id));
-    checks.chain(criteria).chain(findings).map(|message| Problem::error(0, message)).chain(probes).collect()
+    checks
+        .chain(criteria)
+        .chain(findings)
+        .chain(errors)
+        .map(|message| Problem::error(0, message))
+        .chain(probes)
+        .collect()
+}
+
+pub fn describe(Finding { path, line, message, rule, .. }: &Finding) -> String {
+    format!("{path}:{line}: {message} [{rule}]")
+}
+
+/// The record of a violation does not: `harness check` writes that by itself, and nobody need have read it.
+fn owns_up_to(record: &Record, error: &Finding) -> bool {
+    record.kind == Kind::Skipped
+        && record.get("reason") == Some(KNOWN_ERROR)
+        && record.list("planned").contains(&error.rule)
+        && record.list("files").contains(&error.path)
 }
 
 /// The project chooses the standard whose page shows that the standards service is live.

@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::file::{Meaning, ORIGINAL};
 use super::{Ledger, NAMES_KEPT, Tick, Tracked, remember};
-use crate::judge::open_failures;
+use crate::judge::{infobase, open_failures};
 use crate::model::change::Kind;
 use crate::model::event::Receipt;
 use crate::model::run::{Outcome, Run, RunKind};
 use crate::model::settings::Check;
 use crate::read::shell;
+use crate::read::shell::platform::{self, Work};
 
 /// From one turn to the next, besides the checks and the last pass on the present content.
 const RUNS_KEPT: usize = 64;
@@ -27,8 +28,12 @@ pub struct Ran {
 
 impl Ran {
     pub fn saw(&self, path: &str, file: &Tracked) -> bool {
+        !self.fleeting && self.meaning(path, file) == file.now()
+    }
+
+    fn meaning(&self, path: &str, file: &Tracked) -> Meaning {
         let unlike = self.unlike.iter().find(|(other, _)| other == path).map(|(_, meaning)| *meaning);
-        !self.fleeting && unlike.unwrap_or_else(|| file.at(self.at)) == file.now()
+        unlike.unwrap_or_else(|| file.at(self.at))
     }
 }
 
@@ -102,6 +107,9 @@ impl Ledger {
     pub(super) fn receipt(&mut self, at: Tick, receipt: Receipt) {
         let is_stashed = receipt.files.as_ref().is_some_and(|files| files.is_empty());
         for mut ran in self.place(at, receipt) {
+            if platform::work_of(&ran.run).is_some_and(Work::needs_a_load) {
+                ran.unlike.splice(..0, self.unloaded(ran.at));
+            }
             if !ran.run.failures.is_empty() && !ran.fleeting && self.lacked_the_change(&ran, is_stashed) {
                 ran.run
                     .failures
@@ -116,6 +124,18 @@ impl Ledger {
             }
             self.runs.insert(self.runs.partition_point(|earlier| earlier.at <= ran.at), ran);
         }
+    }
+
+    /// The files that this turn changed and the infobase lacked at `at`, each with what it held in their place.
+    /// Between two turns the person may have loaded anything.
+    fn unloaded(&self, at: Tick) -> Vec<(String, Meaning)> {
+        let is_load = |ran: &&Ran| ran.at <= at && infobase::may_have_done(&ran.run, Work::Load);
+        let load = self.runs.iter().rfind(is_load).filter(|ran| ran.at > self.turn_start);
+        let held = |(path, file): (&String, &Tracked)| {
+            let meaning = load.map_or_else(|| file.at(self.turn_start), |load| load.meaning(path, file));
+            (infobase::is_loaded(path) && meaning != file.at(at)).then(|| (path.clone(), meaning))
+        };
+        self.files.iter().filter_map(held).collect()
     }
 
     pub fn is_untouched_at(&self, at: Tick) -> bool {

@@ -21,7 +21,7 @@ pub fn run(job: &Job, outcome: &mut Outcome) -> Option<Examined> {
         return None;
     }
     let read_all = !outcome.records.iter().any(|record| record.get("reason") == Some("parse_failed"));
-    if layers.contains(&Layer::Code) {
+    if layers.contains(&Layer::Code) && !job.built_in_only {
         outcome.add(analyse(job, &files));
     }
     name_foreign_encodings_once(&mut outcome.findings);

@@ -8,6 +8,7 @@ mod flow;
 mod hooks;
 mod output;
 mod pattern;
+pub mod platform;
 mod reading;
 mod runners;
 mod share;

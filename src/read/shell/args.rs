@@ -1,7 +1,5 @@
 //! Small readers of argument lists. A list of words or options is one string, with spaces between them.
 
-use crate::model::path;
-
 pub type Args<'a> = &'a [&'a str];
 
 /// Fewer bytes than this are quicker searched one by one.
@@ -72,7 +70,7 @@ pub fn operands<'a>(mut args: Args<'a>, valued: &str) -> Vec<&'a str> {
 
 /// A program's name as the tables have it: `./venv/bin/Python3.12.exe` is `python`, `jest@29` is `jest`.
 pub fn program_name(word: &str) -> String {
-    let name = path::file_name(word).to_lowercase();
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
     let name =
         [".exe", ".cmd", ".bat", ".phar"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
     let name = name.split_once('@').map_or(name, |(name, _)| name);

@@ -3,6 +3,7 @@
 use super::args::{self, Args, has};
 use super::expand::UNKNOWN;
 use super::plan::Meaning;
+use super::platform::Work;
 use super::programs::{self, Role};
 use super::wrappers::Unwrapped;
 use super::{files, git, inline, tasks};
@@ -56,7 +57,8 @@ pub fn of(command: &Unwrapped, input: Option<&str>) -> Meaning {
             .or_else(|| interpreted(program, args, input))
             .or_else(|| programs::meaning(program, args))
     };
-    match (!own).then(known).flatten() {
+    let platform = Work::of(program, args).map(|work| work.role().meaning(args));
+    match platform.or_else(|| (!own).then(known).flatten()) {
         Some(meaning) if meaning.writes.is_empty() && asks_for_help(args) && !runs_a_file(program, args) => {
             Meaning { dependable: meaning.dependable, ..Meaning::default() }
         }

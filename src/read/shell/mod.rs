@@ -13,6 +13,7 @@ mod index;
 mod inline;
 mod meaning;
 mod plan;
+pub mod platform;
 mod powershell;
 mod programs;
 mod scope;

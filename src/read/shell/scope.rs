@@ -2,7 +2,7 @@
 
 use super::args::{self, Args, has};
 use super::plan::Step;
-use super::{programs, tasks, wrappers};
+use super::{platform, programs, tasks, wrappers};
 use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::run::{Run, RunKind};
@@ -232,6 +232,11 @@ pub fn supersedes(later: &Run, earlier: &Run) -> bool {
     use RunKind::{Build, Lint, Test, TypeCheck, Verifier};
     if later.command == earlier.command && later.dir == earlier.dir {
         return true;
+    }
+    if let Some((new, old)) = platform::work_of(later).zip(platform::work_of(earlier)) {
+        // YAxUnit and Vanessa hold different tests.
+        let is_unit = |run: &Run| run.command.to_lowercase().contains("unit");
+        return new == old && (new != platform::Work::Tests || is_unit(later) == is_unit(earlier));
     }
     let (new, old) = (Scope::of(&later.command, &later.dir), Scope::of(&earlier.command, &earlier.dir));
     let same_tool = new.program == old.program

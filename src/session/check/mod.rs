@@ -108,7 +108,14 @@ pub fn run(kit: Kit, request: &Request, progress: &dyn Progress) -> Result<Repor
         let tracked = session.as_ref().and_then(|session| session.ledger().files.get(&change.path));
         tracked.is_some_and(|tracked| tracked.verified.contains(&(layer, change.after.version())))
     };
-    let job = Job { subject: &subject, depth: &depth, layers: &layers, is_marked: &is_marked, progress };
+    let job = Job {
+        subject: &subject,
+        depth: &depth,
+        layers: &layers,
+        is_marked: &is_marked,
+        progress,
+        built_in_only: false,
+    };
     if let Some(examined) = kit.checker.check(&job, &mut outcome) {
         checks.extend((examined.passed == Some(true)).then(|| Checked::built_in(examined.name)));
         if let Some(session) = session.as_mut().filter(|session| session.is_watched()) {
