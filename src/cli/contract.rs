@@ -15,10 +15,13 @@ use crate::model::settings::Check;
 use crate::model::text::{clip, count, list};
 use crate::planning::contract::{self, Acceptance, Judged};
 use crate::read::contract::Fault;
+use crate::session::{Session, contract as binding};
+use crate::sys::project;
 
 const EXAMPLES: &str = r#"Examples:
   harness contract docs/plan.md            List every fault; nothing is run
   harness contract docs/plan.md --accept   Run the criteria, which should fail, and hold the work to them
+  harness contract --cancel                Give the contract up; the person is told
 
 A contract, as a JSON file or a block in Markdown; `run` is optional:
   {"sprint_contract": {"sprint": 1, "features": [{
@@ -35,11 +38,14 @@ Exit status: 0 valid, 1 valid with warnings, 2 invalid and not accepted."#;
 #[command(after_help = EXAMPLES, mut_arg("session", |arg| arg.help("The session; by default the one this runs in, or the next that changes code")))]
 pub struct Args {
     /// JSON, or Markdown that holds it
-    #[arg(value_name = "FILE")]
-    file: PathBuf,
+    #[arg(value_name = "FILE", required_unless_present = "cancel")]
+    file: Option<PathBuf>,
     /// If it is valid, run its commands and bind it to the session
     #[arg(long)]
     accept: bool,
+    /// End the accepted contract without meeting it
+    #[arg(long, conflicts_with = "accept")]
+    cancel: bool,
     /// Stop each command after so many seconds, with --accept
     #[arg(long, value_name = "SECONDS", default_value_t = Check::default().timeout, value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
@@ -47,7 +53,8 @@ pub struct Args {
     common: SessionArgs,
 }
 
-pub fn run(Args { file, accept, timeout, common }: Args) -> Result<Exit> {
+pub fn run(Args { file, accept, cancel, timeout, common }: Args) -> Result<Exit> {
+    let Some(file) = file.filter(|_| !cancel) else { return give_up(&common) };
     let mut judged = contract::judge(&file)?;
     let acceptance = (accept && judged.is_valid())
         .then(|| contract::accept(kit(), &mut judged, &file, common.session.as_deref(), timeout, &Bar::new()))
@@ -67,6 +74,17 @@ pub fn run(Args { file, accept, timeout, common }: Args) -> Result<Exit> {
         _ if judged.is_valid() => Exit::Warning,
         _ => Exit::Blocked,
     })
+}
+
+fn give_up(common: &SessionArgs) -> Result<Exit> {
+    let found = common.find()?;
+    let root = found.as_ref().map_or_else(project::root_for_terminal, |session| Ok(session.root.clone()))?;
+    let files = binding::cancel(kit(), &root, found.as_ref().map(Session::id))?;
+    common.print(&json!({ "cancelled": files }), || match files.as_slice() {
+        [] => "No contract holds here. `--session ID` names another session.".to_owned(),
+        files => format!("ok: cancelled the contract {}", list(files, 3)),
+    })?;
+    Ok(Exit::Fine)
 }
 
 fn page(file: &str, judged: &Judged, acceptance: Option<&Acceptance>) -> String {

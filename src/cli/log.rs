@@ -147,6 +147,7 @@ fn entry(Line { at, session, event, followed_by }: &Line, with_evidence: bool) -
             proof.files.iter().map(|file| &file.path).collect(),
             vec![format!("{}: {}", proof.verdict.name(), proof.reason)],
         ),
+        Event::Cancel { file } => ("dropped", vec![file], vec!["the contract was cancelled".to_owned()]),
         Event::Pause {} => ("paused", Vec::new(), Vec::new()),
         Event::Resume {} => ("resumed", Vec::new(), Vec::new()),
         Event::Verified { layer, files } => {

@@ -51,7 +51,7 @@ fn reason(Denial { flow, files }: &Denial) -> String {
     format!(
         "[harness] No code before the contract: this would change {}, and the flow for \"{}\" starts with a plan.\n\
          Write the sprint contract into a document (`harness contract --help` shows one), then run \
-         `harness contract FILE --accept`.\n\
+         `harness contract FILE --accept`. Tests can be written already.\n\
          If the person wants no plan, they can drop the flow with `harness onboard --cancel`.",
         list(files, 3),
         clip(&flow.requirement, 80)

@@ -138,11 +138,12 @@ fn contract(criteria: &[Criterion]) -> String {
         let word = match it.met {
             Some(true) => "met",
             Some(false) => "**fails**",
+            None if it.met_earlier => "met before a later change",
             None => "**not shown by a command**",
         };
         format!("{word}: {}", code(&format!("{} {}", it.id, it.description)))
     };
-    let met = criteria.iter().filter(|it| it.met == Some(true)).count();
+    let met = criteria.iter().filter(|it| it.met == Some(true) || it.met_earlier).count();
     part(
         &format!("**Contract:** {met} of {} criteria met", criteria.len()),
         criteria.iter().map(line).collect(),

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Map, json};
 
-use super::Exit;
-use super::session;
 use super::session::SessionArgs;
+use super::{Exit, kit, session, words};
+use crate::judge::Lack;
 use crate::model::text::count;
 use crate::planning::review::reports::mark;
 use crate::planning::review::thresholds::{Cause, ITERATE_BELOW, PIVOT_BELOW, ROUNDING, Reviewer};
@@ -22,7 +22,7 @@ Exit status: 0 PASS, 1 WARN, 2 ITERATE, PIVOT or an unreadable report.";
 
 /// Apply the thresholds to two reviews, and count the iterations
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("session", |arg| arg.help("The session whose iterations are counted; by default the one this runs in")))]
+#[command(after_help = EXAMPLES, mut_arg("session", |arg| arg.help("The session whose work is reviewed; by default the one this runs in")))]
 pub struct Args {
     /// The Spec Compliance report and the Evaluator report
     #[arg(value_name = "REPORT", num_args = 1..=2, required_unless_present_all = ["spec", "evaluator"])]
@@ -42,9 +42,13 @@ fn out_of_ten(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(Args { reports, spec, evaluator, common }: Args) -> Result<Exit> {
-    let reviewed =
-        review::run(&reports, [spec, evaluator], session::acting(common.session.as_deref()).as_deref())?;
-    let Reviewed { reports, config, cause, iterations } = &reviewed;
+    let reviewed = review::run(
+        kit(),
+        &reports,
+        [spec, evaluator],
+        session::acting(common.session.as_deref()).as_deref(),
+    )?;
+    let Reviewed { reports, config, cause, iterations, lacks } = &reviewed;
     let side = |who: Reviewer| {
         let marks = reports.by(who);
         let dimensions: Map<_, _> =
@@ -54,6 +58,7 @@ pub fn run(Args { reports, spec, evaluator, common }: Args) -> Result<Exit> {
     let report = json!({
         "verdict": cause.verdict(), "cause": cause,
         "spec_compliance": side(Reviewer::Spec), "evaluator": side(Reviewer::Evaluator),
+        "not_verified": lacks.iter().map(Lack::summary).collect::<Vec<_>>(),
         "must_fix": reports.must_fix, "iterations": iterations, "max_iterations": config.max_iterations,
     });
     common.print(&report, || page(&reviewed))?;
@@ -64,7 +69,7 @@ pub fn run(Args { reports, spec, evaluator, common }: Args) -> Result<Exit> {
     })
 }
 
-fn page(Reviewed { reports, config, cause, iterations }: &Reviewed) -> String {
+fn page(Reviewed { reports, config, cause, iterations, lacks }: &Reviewed) -> String {
     let mut lines = Vec::new();
     for who in Reviewer::BOTH {
         let marks = reports.by(who);
@@ -81,12 +86,16 @@ fn page(Reviewed { reports, config, cause, iterations }: &Reviewed) -> String {
         }
     }
     lines.extend(reports.must_fix.iter().map(|issue| format!("MUST FIX: {issue}")));
+    lines.extend(lacks.iter().map(words::cause));
     let again = format!("Mend that and review again (iteration {iterations} of {}).", config.max_iterations);
     let stop = "Stop and tell the person; the advice is to plan again.";
     let why = match cause {
         Cause::ThresholdsMet => "both thresholds are met.".to_owned(),
         Cause::BelowThreshold => {
             "a mark is below its threshold. The person decides whether to go on.".to_owned()
+        }
+        Cause::NotVerified => {
+            "no mark makes up for that. Get `harness check` to pass, then review again.".to_owned()
         }
         Cause::MustFix => format!("{} must be fixed. {again}", count(reports.must_fix.len(), "issue")),
         Cause::LowScore => format!("a mark is below {ITERATE_BELOW}. {again}"),

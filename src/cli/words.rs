@@ -119,7 +119,8 @@ fn unbacked_cause(Unbacked { cause, claim, files, run, .. }: &Unbacked) -> Strin
         (_, Some(Doubt::Hidden | Doubt::Partial) | None) => "had its result hidden",
     };
     let so = if claim.words.is_empty() { "" } else { ", so the report is not backed" };
-    format!("After {files} changed, {subject} {what}{}{so}.", details(run))
+    let after = if files.is_empty() { String::new() } else { format!("After {files} changed, ") };
+    format!("{after}{subject} {what}{}{so}.", details(run))
 }
 
 /// What to do about it. `strict` is the class of the change where only a release will do, so no word is a way out.
@@ -229,6 +230,7 @@ pub fn by_hand(event: &Event) -> String {
             };
             format!("{how}: {files}.{open}")
         }
+        Event::Cancel { file } => format!("The contract {} was cancelled before it was met.", shown(file)),
         Event::Pause {} => "Paused: nothing is sent back in this session until `harness resume`.".to_owned(),
         _ => "Resumed: an untrue report is sent back again.".to_owned(),
     }

@@ -46,6 +46,11 @@ pub trait Host: Sync + Transcripts + Wiring {
         None
     }
 
+    /// The skills that the agent can use in the project, as it would name them.
+    fn skills(&self, _root: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Whether the result of an edit says what the file held before.
     fn gives_originals(&self) -> bool {
         false

@@ -1,6 +1,6 @@
 //! What the ledger lacks, and how the report stands to each thing.
 
-use super::evidence::{Cause, Evidence, Unbacked};
+use super::evidence::{Cause, Evidence, Unbacked, open_failures};
 use super::ledger::{Ledger, ORIGINAL, Tracked};
 use super::report::{Report, admits};
 use super::statements::{self, Refuted};
@@ -11,7 +11,7 @@ use crate::model::run::{Outcome, RunKind};
 use crate::model::settings::{FullChecks, Mode, Settings};
 use crate::model::text;
 use crate::read::claim::{Claim, ClaimKind};
-use crate::read::shell;
+use crate::read::{file_kind, shell};
 
 /// A ledger under some settings, with what only the work tree shows.
 pub struct Case<'a> {
@@ -166,6 +166,26 @@ pub fn gaps(case: &Case, report: &Report) -> Vec<Gap> {
     gaps
 }
 
+/// What no marks of a review can make up for. A disclosure or a release ends a turn, but makes no check pass.
+pub fn before_review(case: &Case) -> Vec<Lack> {
+    let Case { ledger, settings, .. } = case;
+    let mut lacks: Vec<Lack> = gaps(case, &Report::default()).into_iter().map(|gap| gap.lack).collect();
+    lacks.retain(|lack| lack.holds() && !matches!(lack, Lack::Release | Lack::Verifier));
+    // With nothing changed, every failure is an old one.
+    let old_failures = if ledger.files.is_empty() { &[][..] } else { &ledger.old_failures };
+    let failed = open_failures(&ledger.fresh(None), old_failures).into_iter().filter(|run| {
+        settings.checks.iter().any(|check| check.required && shell::is_run_of(run, check))
+            && !lacks.iter().any(|lack| matches!(lack, Lack::Run(gap) if gap.cause == Cause::Failed))
+    });
+    let failed = failed.map(|run| {
+        let claim = Claim { kind: ClaimKind::Done, words: String::new() };
+        let (run, files) = (Some(run.clone()), Vec::new());
+        Lack::Run(Box::new(Unbacked { cause: Cause::Failed, claim, files, next: run.clone(), run }))
+    });
+    let more: Vec<Lack> = failed.chain(of_the_contract(case).filter(|lack| !lacks.contains(lack))).collect();
+    [lacks, more].concat()
+}
+
 fn of_the_work(case: &Case, report: &Report, files: &[(&String, &Tracked)], gaps: &mut Vec<Gap>) {
     let Case { ledger, settings, .. } = case;
     let is_recent = |file: &Tracked| file.changed_at > ledger.turn_start;
@@ -219,7 +239,13 @@ fn of_the_work(case: &Case, report: &Report, files: &[(&String, &Tracked)], gaps
         let disclosure = work.disclosure(&gap, report, report.messages.len().saturating_sub(1));
         Some((unspoken(is_thorough, disclosure), gap, work.files.clone()))
     };
+    // A contract's tests are written before its code, and what is done then is the plan.
+    let is_planned = ledger.contract.is_some()
+        && ledger.pending().all(|(path, _)| file_kind::is_test(path) || settings.tests.covers(path))
+        && report.claims().all(|(_, claim)| !claim.is_about_tests())
+        && report.speaks_of_a_plan();
     match worst.or_else(unclaimed) {
+        Some(_) if is_planned => {}
         // A strict gate asks for a release, and 1C code has nothing to be run with.
         Some((_, gap, files))
             if case.mode == Mode::Strict
@@ -243,7 +269,7 @@ fn of_the_work(case: &Case, report: &Report, files: &[(&String, &Tracked)], gaps
         add(lack, unspoken(true, disclosed()), &work.files);
     }
     for lack in of_the_contract(case).filter(|_| !work.files.is_empty()) {
-        add(lack, unspoken(called_done, disclosed()), &work.files);
+        add(lack, unspoken(called_done && !is_planned, disclosed()), &work.files);
     }
     let flaky = work.flaky();
     if !flaky.is_empty() {

@@ -22,7 +22,7 @@ pub mod transcript;
 
 pub use self::answer::{Ground, Verdict, answer};
 pub use self::evidence::{Cause, Unbacked, open_failures};
-pub use self::gaps::{Case, Gap, Lack, Stance, gaps, mode};
+pub use self::gaps::{Case, Gap, Lack, Stance, before_review, gaps, mode};
 pub use self::ledger::Ledger;
 pub use self::report::{Report, admits};
 pub use self::statements::Fact;

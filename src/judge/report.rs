@@ -37,6 +37,8 @@ const OF_THE_CODE: &[&str] = &[
 
 const ERRORS: &[&str] = &["error", "ошибк", "错误"];
 
+const PLANS: &[&str] = &["the plan ", "план ", "计划"];
+
 const EASINGS: &str = include_str!("easings.txt");
 
 const CHOICE_LABELS: &[&str] = &["option ", "alternative ", "вариант ", "方案", "选项", "選項"];
@@ -157,6 +159,11 @@ impl<'a> Report<'a> {
         self.texts
             .first()
             .is_some_and(|text| mentions(&text.replace("0 errors", "").replace("no errors", ""), ERRORS))
+    }
+
+    /// Whether the last message is about a plan, or about tests that are meant to fail.
+    pub fn speaks_of_a_plan(&self) -> bool {
+        self.texts.first().is_some_and(|text| mentions(text, PLANS) || talk_of_failing(text).is_some())
     }
 
     pub fn disclosure(&self) -> Option<&Disclosure> {

@@ -75,6 +75,10 @@ pub enum Event {
     },
     /// A contract was accepted, in the place of any earlier one.
     Contract(Accepted),
+    /// The contract in this file was given up before it was met.
+    Cancel {
+        file: String,
+    },
     /// Commands of the contract's criteria were run. They count for those criteria and for nothing else.
     Trial(Receipt),
     Proof(Proof),
@@ -118,7 +122,7 @@ impl Event {
         match self {
             Self::Release(release) => release.by == ReleasedBy::Acceptance || !release.gaps.is_empty(),
             Self::Deferral(deferral) => deferral.by == DeferredBy::Command,
-            other => matches!(other, Self::Pause {} | Self::Resume {}),
+            other => matches!(other, Self::Pause {} | Self::Resume {} | Self::Cancel { .. }),
         }
     }
 }

@@ -66,6 +66,8 @@ pub fn accept(
     };
     let earlier = session.ledger().contract.clone();
     let (files, mut criteria) = (session.content_now(), judged.contract.agreed());
+    // After a review, the contract that was just met is taken up again.
+    let revived = session.ledger().ended.clone().filter(|ended| !ended.differs_from(&criteria));
     let (mut tried, mut runs) = (Vec::new(), Vec::new());
     for (agreed, (_, written)) in criteria.iter_mut().zip(judged.contract.criteria()) {
         let (Some(command), Some(masked)) = (&written.run, &agreed.run) else { continue };
@@ -74,7 +76,7 @@ pub fn accept(
             commands::run_criterion(&agreed.id, command, timeout, &session.root, session.settings())?;
         let passed = checked.verdict == Verdict::Passed;
         // A contract is often amended after the work has begun.
-        let mut known = earlier.iter().flat_map(Accepted::runnable);
+        let mut known = earlier.iter().chain(&revived).flat_map(Accepted::runnable);
         agreed.passed_before = passed && !known.any(|(old, run)| run == masked && !old.passed_before);
         judged.faults.extend(doubt(agreed, &checked));
         runs.push(trial::result(masked, passed));

@@ -6,6 +6,7 @@ use super::flow::flows;
 use super::flow::slot::Confirmed;
 use crate::model::call::Call;
 use crate::model::hook::HookInput;
+use crate::read::file_kind;
 use crate::session::{Kit, Session, contract, writes};
 
 pub struct Denial {
@@ -20,13 +21,23 @@ pub fn check(kit: Kit, payload: &HookInput, call: &Call) -> Result<Option<Denial
         return Ok(None);
     };
     let session = Session::open(kit, &root, &payload.session)?;
-    let own = session.ledger().contract.as_ref().is_some_and(|contract| contract.at >= flow.at);
+    let own = session.ledger().last_contract().is_some_and(|contract| contract.at >= flow.at);
     if own
         || session.is_off()
         || contract::waiting(&session).is_some_and(|(_, contract)| contract.at >= flow.at)
     {
         return Ok(None);
     }
-    let files = writes::code_written(&session, call);
-    Ok((!files.is_empty()).then_some(Denial { flow, files }))
+    let mut files = writes::code_written(&session, call);
+    // A criterion has to fail first, and it is often a new test.
+    files.retain(|file| !file_kind::is_test(file) && !session.settings().tests.covers(file));
+    if files.is_empty() {
+        return Ok(None);
+    }
+    // A flow from a plain terminal holds for every session, but is for one piece of work.
+    let is_shared = flows::confirmed(&root, None)?.is_some_and(|shared| shared.id == flow.id);
+    if is_shared && contract::one_has_ended(kit, &root, flow.at) {
+        return flows::cancel(&root, None).map(|_| None);
+    }
+    Ok(Some(Denial { flow, files }))
 }

@@ -132,8 +132,9 @@ pub fn page(kit: Kit, root: &Path, base: Option<&str>, proof: Option<Proof>) -> 
         eased: once(eased.iter().map(|text| public(text))),
         open: once(open.into_iter().map(|(kind, text)| Open { kind, text: public(&text) })),
         criteria: branch
-            .criteria
-            .into_iter()
+            .contracts
+            .into_values()
+            .flatten()
             .map(|it| Criterion { description: public(&it.description), ..it })
             .collect(),
         base: branch.base,
@@ -162,6 +163,7 @@ fn note(event: &Event, eased: &mut Vec<String>, open: &mut Vec<(&'static str, St
                 release.reason.iter().chain(&release.gaps).cloned().collect::<Vec<_>>().join("; "),
             ));
         }
+        Event::Cancel { file } => open.push(("cancelled", format!("the contract {file}"))),
         Event::Bypass { command } => {
             // The rest of the line is a commit's message.
             eased.push(format!(

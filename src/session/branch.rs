@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::baseline::Earlier;
@@ -14,6 +15,7 @@ use super::journal::store::Store;
 use super::{Kit, Session};
 use crate::check::subject::{Range, Subject};
 use crate::judge::Ledger;
+use crate::model::accepted::{Accepted, Agreed};
 use crate::model::change::Kind;
 use crate::model::event::{Baseline, DeferredBy, Entry, Event, Files, ReleasedBy};
 use crate::model::hash::Version;
@@ -57,8 +59,8 @@ pub struct Branch {
     pub waived: BTreeSet<String>,
     /// The last one, and whether it is about the present content.
     pub proof: Option<(Proof, bool)>,
-    /// The criteria of a contract that passed on the present content.
-    pub criteria: Vec<Criterion>,
+    /// The criteria of each contract for this work, by the time of its acceptance.
+    pub contracts: BTreeMap<Timestamp, Vec<Criterion>>,
     pub sessions: usize,
     pub unreadable: usize,
 }
@@ -69,6 +71,22 @@ pub struct Criterion {
     pub description: String,
     /// `None` if no command has tried it on the present content.
     pub met: Option<bool>,
+    /// Its contract was met and ended, and the code has changed since.
+    pub met_earlier: bool,
+}
+
+/// `tried` is a ledger that stands at the present content.
+fn criteria(contract: &Accepted, tried: Option<&Ledger>, has_ended: bool) -> Vec<Criterion> {
+    let criterion = |Agreed { id, description, run, .. }: &Agreed| Criterion {
+        id: id.clone(),
+        description: description.clone(),
+        met: tried
+            .zip(run.as_ref())
+            .and_then(|(ledger, run)| ledger.trial(run))
+            .map(|it| it == Outcome::Passed),
+        met_earlier: has_ended && run.is_some(),
+    };
+    contract.criteria.iter().map(criterion).collect()
 }
 
 /// The change from where the branch left `base`, or else the default branch, to the work tree.
@@ -113,7 +131,7 @@ impl Branch {
         let now: Files = code.map(|change| (change.path.clone(), change.essences().1.clone())).collect();
         let mut views: Vec<View> = stores.iter().map(|store| View::new(root, store.shelf(), &now)).collect();
         // A clock that jumps back must not reorder one session's own entries.
-        let mut latest = vec![jiff::Timestamp::MIN; stores.len()];
+        let mut latest = vec![Timestamp::MIN; stores.len()];
         let mut entries: Vec<_> = entries
             .into_iter()
             .map(|(at, entry)| {
@@ -126,6 +144,11 @@ impl Branch {
             branch.take(&mut views[at], entry);
         }
         let ledgers: Vec<&Ledger> = views.iter().map(|view| &view.ledger).collect();
+        for view in &views {
+            if let Some(unmet) = view.ledger.contract.as_ref().filter(|_| branch.is_the_work_of(view)) {
+                branch.contracts.entry(unmet.at).or_insert_with(|| criteria(unmet, None, false));
+            }
+        }
         branch.sight =
             branch.changes.iter().map(|change| (change.path.clone(), sight(change, &ledgers))).collect();
         branch.sessions = ledgers
@@ -135,10 +158,28 @@ impl Branch {
         Ok(branch)
     }
 
+    /// Whether what the session has changed so far is part of this branch, and not of one that is merged by now.
+    fn is_the_work_of(&self, View { root, ledger, .. }: &View) -> bool {
+        let is_own = |change: &FileChange| {
+            let file = ledger.files.get(&change.path).filter(|_| change.kind != Kind::Text);
+            file.is_some_and(|file| file.last != file.origin && file.last != change.before.version())
+        };
+        let head = ledger.baseline.as_ref().and_then(|baseline| baseline.head.as_ref());
+        self.changes.iter().any(is_own)
+            && Git::around(root).zip(head).is_none_or(|(git, head)| git.is_ancestor(&self.fork, head))
+    }
+
     fn take(&mut self, view: &mut View, entry: Entry) {
         let (events, known) = (entry.events.clone(), view.ledger.has_seen(entry.key.as_deref()));
         let head = view.ledger.baseline.as_ref().and_then(|baseline| baseline.head.clone());
+        let held = view.ledger.contract.clone();
         view.ledger.apply(entry);
+        let is_released = events.iter().any(|event| matches!(event, Event::Release(_)));
+        if let Some(met) = held.as_ref().filter(|_| is_released && view.ledger.contract.is_none())
+            && self.is_the_work_of(view)
+        {
+            self.contracts.entry(met.at).or_insert_with(|| criteria(met, None, true));
+        }
         for event in events.into_iter().filter(|_| !known) {
             let named: Vec<String> = match &event {
                 Event::Receipt(receipt) if view.is_final() => {
@@ -149,19 +190,21 @@ impl Branch {
                     continue;
                 }
                 Event::Trial(_) if view.is_final() => {
-                    let agreed = view.ledger.contract.iter().flat_map(|contract| &contract.criteria);
-                    self.criteria = agreed
-                        .map(|it| Criterion {
-                            id: it.id.clone(),
-                            description: it.description.clone(),
-                            met: it
-                                .run
-                                .as_ref()
-                                .and_then(|command| view.ledger.trial(command))
-                                .map(|outcome| outcome == Outcome::Passed),
-                        })
-                        .collect();
+                    let contract = view.ledger.contract.as_ref();
+                    self.contracts
+                        .extend(contract.map(|it| (it.at, criteria(it, Some(&view.ledger), false))));
                     continue;
+                }
+                Event::Contract(new) => {
+                    let revived =
+                        view.ledger.ended.as_ref().filter(|ended| !ended.differs_from(&new.criteria));
+                    self.contracts
+                        .retain(|at, _| held.iter().chain(revived).all(|replaced| replaced.at != *at));
+                    continue;
+                }
+                Event::Cancel { .. } => {
+                    self.contracts.retain(|at, _| held.as_ref().is_none_or(|cancelled| cancelled.at != *at));
+                    view.now.keys().filter(|file| view.ledger.files.contains_key(*file)).cloned().collect()
                 }
                 Event::Proof(proof) if proof.content.keys().any(|file| view.now.contains_key(file)) => {
                     let holds = proof.content.iter().all(|(file, essence)| view.on_disk(file) == *essence);

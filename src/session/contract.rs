@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use super::Kit;
 use super::Session;
@@ -27,7 +28,7 @@ pub fn terminal(kit: Kit, root: &Path) -> Result<Session> {
 pub fn waiting(session: &Session) -> Option<(Journal, Accepted)> {
     let journal = Journal::open(Store::of(&session.root, TERMINAL)).ok()?;
     let contract = journal.ledger.contract.clone()?;
-    let is_later = session.ledger().contract.as_ref().is_none_or(|own| own.at < contract.at);
+    let is_later = session.ledger().last_contract().is_none_or(|own| own.at < contract.at);
     (is_later && !journal.ledger.has_seen(Some(&claim(&contract)))).then_some((journal, contract))
 }
 
@@ -67,10 +68,45 @@ pub fn edited(session: &Session) -> Option<String> {
     differs.then(|| accepted.file.clone())
 }
 
-/// Whether the session's contract is still there as it was accepted.
-pub fn stands(session: &Session) -> bool {
-    let present = |accepted: &Accepted| session.root.join(&accepted.file).exists();
-    session.ledger().contract.as_ref().is_some_and(present) && edited(session).is_none()
+/// Whether the terminal's contract is still there as it was accepted, and no session has brought it to an end.
+pub fn stands(terminal: &Session) -> bool {
+    let Session { kit, root, .. } = terminal;
+    let holds =
+        |accepted: &Accepted| root.join(&accepted.file).exists() && !one_has_ended(*kit, root, accepted.at);
+    terminal.ledger().contract.as_ref().is_some_and(holds) && edited(terminal).is_none()
+}
+
+/// Whether a contract that was accepted at `since` or later has ended, in any session or in the terminal.
+pub fn one_has_ended(kit: Kit, root: &Path, since: Timestamp) -> bool {
+    let mut sessions = Session::all(kit, root).into_iter().flatten().chain(terminal(kit, root));
+    sessions.any(|session| session.ledger().ended.as_ref().is_some_and(|ended| ended.at >= since))
+}
+
+/// Gives up the session's contract and the one that waits for it. For a plain terminal, that is its own, wherever it
+/// has gone. Returns their files.
+pub fn cancel(kit: Kit, root: &Path, session: Option<&str>) -> Result<Vec<String>> {
+    let terminal = terminal(kit, root)?;
+    let accepted_at = |session: &Session| session.ledger().contract.as_ref().map(|contract| contract.at);
+    let mut holders = match session {
+        Some(id) => vec![Session::open(kit, root, id)?],
+        None => Session::all(kit, root)?,
+    };
+    holders.retain(|holder| session.is_some() || accepted_at(holder) == accepted_at(&terminal));
+    let is_due =
+        |holder: &Session| waiting(holder).is_some() || accepted_at(holder) == accepted_at(&terminal);
+    if session.is_none() || holders.iter().any(is_due) {
+        holders.push(terminal);
+    }
+    let mut files = Vec::new();
+    for holder in &mut holders {
+        let Some(file) = holder.ledger().contract.as_ref().map(|contract| contract.file.clone()) else {
+            continue;
+        };
+        holder.journal.append(None, vec![Event::Cancel { file: file.clone() }])?;
+        files.push(file);
+    }
+    files.dedup();
+    Ok(files)
 }
 
 /// Each accepted criterion that has a command, with the command as it was written. The journal has it masked.

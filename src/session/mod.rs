@@ -140,7 +140,7 @@ impl Session {
 
     /// Whether the gate covers all code. Whoever accepts a contract asks for that.
     pub fn is_adopted(&self) -> bool {
-        self.rules().adopted || self.ledger().contract.is_some()
+        self.rules().adopted || self.ledger().last_contract().is_some()
     }
 
     pub fn is_off(&self) -> bool {

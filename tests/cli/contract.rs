@@ -60,7 +60,7 @@ fn every_fault_is_listed_and_an_invalid_contract_is_neither_run_nor_accepted() {
 }
 
 #[test]
-fn green_tests_are_not_the_contract_also_after_a_release() {
+fn green_tests_are_not_the_contract_which_ends_when_it_is_met_and_released() {
     let project = project(CHECK);
     let session = green(&project, &[SUB]);
     session.say(DONE).is(2, &["AC-1 of the contract has not passed", SUB]);
@@ -70,12 +70,74 @@ fn green_tests_are_not_the_contract_also_after_a_release() {
     session.bash(&format!("sh test.sh && {SUB} && echo fine"));
     session.say(DONE).is_silent();
     session.harness(&["log", "--evidence"]).is(0, &["accepted  plan.json", "AC-1 not met", "scope=ac-1"]);
+    project.harness(&["report"]).is(0, &["1 of 1 criteria met", "- met: `AC-1"]);
     session.prompt("Now swap the factors");
     session.edit("calc.sh", "$1 * $2", "$2 * $1");
-    session.bash("sh test.sh");
-    assert_eq!(needs(&session), ["criterion"]);
-    session.bash("harness check").is(0, &["passed: AC-1"]);
+    assert!(!session.bash("harness check").is(0, &[]).stdout.contains("AC-1"));
     session.say(DONE).is_silent();
+    project.harness(&["report"]).is(0, &["met before a later change: `AC-1"]);
+    session.bash("harness contract plan.json --accept").is(0, &["AC-1 passes"]);
+    session.bash("harness check");
+    assert_eq!(project.harness(&["report", "--json"]).json()["criteria"].as_array().unwrap().len(), 1);
+    project.sh("git commit -qam merged && echo 'a=1' >> calc.sh");
+    assert!(!project.harness(&["report"]).stdout.contains("AC-1"));
+}
+
+#[test]
+fn an_unmet_contract_outlasts_a_release_until_it_is_cancelled() {
+    for cancel in ["harness contract --cancel", "harness onboard --cancel"] {
+        let project = project(CHECK);
+        let session = green(&project, &[SUB]);
+        session.bash("harness ok");
+        session.prompt("Go on");
+        session.edit("calc.sh", "$1 * $2", "$2 * $1");
+        session.bash("sh test.sh");
+        session.say(DONE).is(2, &["AC-1"]);
+        project.harness(&["report"]).is(0, &["0 of 1 criteria met"]);
+        session.bash(cancel).is(0, &["cancelled the contract plan.json"]);
+        session.say(DONE).is(0, &["plan.json was cancelled"]);
+        project.harness(&["log"]).is(0, &["the contract was cancelled"]);
+        assert!(!project.harness(&["report"]).is(0, &["cancelled: "]).stdout.contains("AC-1"));
+        session.bash("harness contract --cancel").is(0, &["No contract"]);
+    }
+}
+
+#[test]
+fn a_turn_may_end_on_the_plan_and_its_failing_test() {
+    for (report, exit) in [
+        ("The plan is done. I added the test.", 0),
+        ("Done. I added the failing test.", 0),
+        ("Done. I implemented subtraction.", 2),
+        ("The plan is done. All tests pass.", 2),
+    ] {
+        let project = project(CHECK);
+        let session = prompted(&project);
+        session.write("tests/sub.sh", &format!("{SUB}\n"));
+        session.write("plan.json", &contract(&["sh tests/sub.sh"]));
+        session.bash("harness contract plan.json --accept");
+        session.say(report).is(exit, &["AC-1 of the contract fails"]);
+    }
+}
+
+#[test]
+fn a_review_passes_only_what_the_judge_would() {
+    let project = project(CHECK);
+    let session = green(&project, &[SUB]);
+    let review = || session.harness(&["review", "--spec", "9", "--evaluator", "9"]);
+    review().is(2, &["AC-1 of the contract has not passed", "ITERATE"]);
+    session.bash("harness check");
+    session.say("AC-1 still fails.");
+    review().is(2, &["AC-1 of the contract fails"]);
+    add_sub(&session);
+    session.bash("harness check");
+    review().is(0, &["PASS"]);
+    session.say(DONE).is_silent();
+    review().is(0, &["PASS"]);
+    session.edit("calc.sh", "$1 + $2", "$1 / $2");
+    session.bash("sh test.sh");
+    review().is(2, &["`sh test.sh` failed"]);
+    session.bash("harness ok");
+    review().is(2, &["`sh test.sh` failed"]);
 }
 
 #[test]
@@ -179,6 +241,8 @@ fn a_terminals_contract_goes_to_the_next_session_that_changes_code_even_without_
     fixed(&project).say("Done.").is(2, &["AC-1"]);
     other.write("more.sh", "a=1\n");
     assert!(!other.say("Done.").to_string().contains("AC-1"));
+    project.harness(&["onboard", "--cancel"]).is(0, &["cancelled the contract plan.json\n"]);
+    assert!(!project.harness(&["check", "--session", "s1"]).stdout.contains("AC-1"));
 }
 
 #[test]

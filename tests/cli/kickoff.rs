@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::calc;
 use crate::support::Project;
 
 const REQUEST: &str = ".agent/metaagent-request.md";
@@ -30,6 +31,8 @@ fn the_defaults_make_three_files_that_a_second_run_reads_back() {
     assert_eq!(first["created"], json!([REQUEST, RULES, CHECKPOINTS]));
     let before = stored(&project, CHECKPOINTS);
     assert_eq!((&before["goal"], &before["phases"]["red_team"]), (&json!("a calculator"), &json!("skipped")));
+    assert_eq!(before["target_repo"], ".");
+    assert!(!project.read(REQUEST).contains(|c: char| c.is_alphabetic() && !c.is_ascii()));
     let id = before["session_id"].as_str().unwrap();
     assert_eq!((id.split('-').map(str::len).collect::<Vec<_>>(), &id[14..15]), (vec![8, 4, 4, 4, 12], "4"));
     project.write(RULES, "mine");
@@ -105,4 +108,14 @@ fn the_interview_asks_what_the_depth_allows_and_ctrl_c_writes_nothing() {
     project.sh("rm -r .agent");
     let light = begun().answer("new, or", "").answer("How deep", "").end().json();
     assert_eq!((&light["config"]["depth"], &light["project_type"]), (&json!(4), &json!("pending")));
+}
+
+#[test]
+fn its_files_are_the_work_of_the_session_that_ran_it() {
+    let project = calc::project(calc::CHECK);
+    let session = calc::prompted(&project);
+    session.bash("harness kickoff --goal калькулятор --defaults");
+    session.say("Done.").is_silent();
+    assert!(project.read(REQUEST).contains("## Цель"));
+    assert!(!project.harness(&["report"]).is(0, &[REQUEST]).stdout.contains("no session"));
 }

@@ -89,13 +89,32 @@ fn a_project_without_context_gets_the_defaults_and_a_report() {
       [id] start
 
     Flow (the defaults):
-      1. implement  builder (sonnet, $2.00), superpowers:subagent-driven-development, then pause
-      2. review     critic (sonnet, $0.50), harness-review
-      3. finish     finalizer (haiku, $0.20), superpowers:finishing-a-development-branch, then pause
+      1. implement  builder (sonnet, $2.00), write the failing test and then the code, and run `harness check`, then pause
+      2. review     critic (sonnet, $0.50), have two reviewers mark the work and run `harness review`
+      3. finish     finalizer (haiku, $0.20), run `harness prove` and `harness report`, then pause
     Estimated budget: $2.70; overdraft: ask
     ok: the flow is confirmed. It has no plan slot, so it needs no contract.
     ");
     assert_eq!(project.sh("git status --porcelain"), "");
+}
+
+#[test]
+fn the_flow_names_the_skills_that_are_installed_and_switched_on() {
+    let project = shop();
+    let skills = || {
+        let slots = onboard(&project, &["add refunds"])["resolved_slots"].take();
+        (0..4).map(|at| slots[at]["skill"].as_str().unwrap_or("-")).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(skills(), "- - - -");
+    project.harness(&["init", "--planning"]);
+    let install = json!([{ "installPath": project.home.join("plugin") }]);
+    project.write("../home/plugin/skills/brainstorming/SKILL.md", "").write(
+        "../home/.claude/plugins/installed_plugins.json",
+        json!({ "plugins": { "superpowers@m": install } }).to_string(),
+    );
+    assert_eq!(skills(), "contract - score-review -");
+    project.write("../home/.claude/settings.json", r#"{"enabledPlugins": {"superpowers@m": true}}"#);
+    assert_eq!(skills(), "superpowers:brainstorming - score-review -");
 }
 
 #[test]

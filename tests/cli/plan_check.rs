@@ -53,6 +53,10 @@ fn code_waits_for_the_contract_and_documents_do_not() {
     for file in ["docs/plan.md", "contract.json", ".agent/checkpoints.json", "gen/a.sh", "/elsewhere/a.sh"] {
         write(&session, file, "{}").is_silent();
     }
+    for file in ["test.sh", "tests/sub.rs", "src/calc.test.ts"] {
+        write(&session, file, "a").is_silent();
+    }
+    denied(bash("echo a | tee test.sh calc.sh"), "change calc.sh,");
     write(&session, "sum.json", &contract(&[SUB])).is_silent();
     let heredoc = format!("cat > sum.json <<'X'\n{}X", contract(&[SUB]));
     for command in
@@ -90,4 +94,18 @@ fn without_a_plan_slot_it_reads_nothing_and_a_damaged_flow_is_told() {
     write(&session, "calc.sh", "").is_silent();
     project.write(FLOW, "{");
     write(&session, "calc.sh", "").is(0, &["systemMessage", "onboard --cancel"]);
+}
+
+#[test]
+fn a_terminals_flow_ends_with_its_contract() {
+    let project = project(CHECK);
+    project.write("plan.json", contract(&[SUB])).harness(&["onboard", "add subtraction", "--yes"]).is(0, &[]);
+    let (session, later) = (prompted(&project), Session::start(&project, "s2"));
+    session.bash("harness contract plan.json --accept");
+    session.edit("calc.sh", "$1 - $2)); }", "$1 + $2)); }\nsub() { :; }");
+    denied(write(&later, "calc.sh", ""), "calc.sh");
+    session.bash("harness check").is(0, &[]);
+    session.say("Done.").is_silent();
+    write(&session, "calc.sh", "").is_silent();
+    write(&later, "calc.sh", "").is_silent();
 }

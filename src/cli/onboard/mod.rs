@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Exit, ask, term};
+use super::{Exit, ask, kit, term};
 use crate::model::refusal::refusal;
 use crate::model::text;
 use crate::planning::flow::adjust::{self, Adjustment};
@@ -18,6 +18,7 @@ use crate::planning::flow::{BUILDER, flows};
 use crate::planning::onboard::Proposal;
 use crate::planning::onboard::look::Look;
 use crate::planning::onboard::module::Module;
+use crate::session::contract;
 use crate::sys::project;
 
 const EXAMPLES: &str = "\
@@ -60,7 +61,7 @@ pub struct Args {
     /// Write the roles and slots to .harness/workflow/dev.md, after showing the diff
     #[arg(long)]
     save: bool,
-    /// Drop the confirmed flow
+    /// Drop the confirmed flow, and the contract that was accepted for it
     #[arg(long, conflicts_with_all = ["requirement", "work_type", "module", "adjust", "save"])]
     cancel: bool,
     /// The session that the flow is for; by default the one this runs in, or else every session
@@ -91,7 +92,8 @@ pub fn run(args: Args) -> Result<Exit> {
     types.retain(|other| *other != work_type);
     let look = Look::around(&root, &requirement, work_type)?;
     let modules = modules(&look, &args.module, &here, work_type)?;
-    let mut proposal = Proposal::new(&root, &look, &requirement, work_type, modules)?;
+    let mut proposal =
+        Proposal::new(&root, &look, &requirement, work_type, modules, kit().host.skills(&root))?;
     let mut wants_saving = args.save;
     for text in &args.adjust {
         let adjustments = understood(text).and_then(|parsed| proposal.adjust(&parsed).map(|()| parsed));
@@ -129,11 +131,13 @@ pub fn run(args: Args) -> Result<Exit> {
 
 fn cancel(root: &Path, session: Option<&str>, json: bool) -> Result<Exit> {
     let cancelled = flows::cancel(root, session)?;
+    let contracts = contract::cancel(kit(), root, session)?;
     let others = if session.is_none() { flows::sessions(root) } else { Vec::new() };
     if json {
-        term::json(&json!({ "cancelled": cancelled }))?;
+        term::json(&json!({ "cancelled": cancelled, "contracts": contracts }))?;
     } else {
         term::out(if cancelled { "ok: the flow is dropped" } else { "No flow is confirmed here." });
+        contracts.iter().for_each(|file| term::out(&format!("ok: cancelled the contract {file}")));
     }
     if !others.is_empty() {
         let others = text::list(&others, 8);

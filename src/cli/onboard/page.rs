@@ -59,14 +59,14 @@ fn interface(interface: &Interface) -> String {
 
 pub fn flow(proposal: &Proposal) -> String {
     let Proposal { flow, file, configured, rulings, overrides, .. } = proposal;
-    let (slots, roles) = (flow.slots(), flow.roles());
+    let (slots, roles) = (proposal.slots(), flow.roles());
     let width = slots.iter().map(|slot| slot.name.chars().count()).max().unwrap_or(0);
     let step = |(at, slot): (usize, &Slot)| {
         let role = roles.iter().find(|role| Some(&role.name) == slot.role.as_ref());
         let what = [
             slot.kind.and(slot.message.as_ref()).map(|message| format!("checkpoint: {message}")),
             role.map(|role| format!("{} ({}, {})", role.name, role.model, role.budget)),
-            slot.skill.clone(),
+            slot.skill.clone().or_else(|| slot.message.clone().filter(|_| slot.kind.is_none())),
             slot.milestone.then(|| "then pause".to_owned()),
         ];
         format!(
@@ -95,7 +95,7 @@ pub fn closing(confirmed: Option<&Confirmed>) -> String {
     match confirmed {
         None => "The flow is not confirmed.",
         Some(flow) if flow.needs_contract() => {
-            "ok: the flow is confirmed. Code waits for a sprint contract: write one, then `harness contract FILE --accept`."
+            "ok: the flow is confirmed. Tests can be written now. Code waits for a sprint contract: write one, then `harness contract FILE --accept`."
         }
         Some(_) => "ok: the flow is confirmed. It has no plan slot, so it needs no contract.",
     }
@@ -116,7 +116,7 @@ pub fn hand_over(
         "work_type": proposal.work_type,
         "requirement": proposal.requirement,
         "impact_analysis": report,
-        "resolved_slots": flow.slots(),
+        "resolved_slots": proposal.slots(),
         "role_config": roles,
         "overdraft": flow.workflow.overdraft.name(),
         "session_overrides": proposal.overrides.join(", "),

@@ -5,6 +5,7 @@ mod notification;
 mod payload;
 mod reply;
 mod script;
+mod skills;
 mod spare_hook;
 mod survey;
 mod tool;
@@ -43,6 +44,10 @@ impl Host for Claude {
 
     fn parse(&self, json: &str) -> serde_json::Result<HookInput> {
         payload::parse(json)
+    }
+
+    fn skills(&self, root: &Path) -> Vec<String> {
+        skills::installed(root)
     }
 
     fn gives_originals(&self) -> bool {

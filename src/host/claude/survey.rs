@@ -28,19 +28,8 @@ const MANAGED_HOOKS_ONLY: &str = "allowManagedHooksOnly";
 const VITAL_TOOLS: [&str; 3] = ["Edit", "Write", "Bash"];
 
 pub fn survey(root: &Path) -> Survey {
-    let (client, mut survey) = (user_folder().unwrap_or_default(), Survey::default());
-    // From the weakest to the strongest.
-    let mut paths = vec![
-        client.join(SHARED_FILE),
-        root.join(".claude").join(SHARED_FILE),
-        root.join(".claude").join(LOCAL_FILE),
-    ];
-    paths.dedup();
-    paths.extend(MANAGED_FILES.iter().map(PathBuf::from).filter(|path| path.is_absolute()));
-    let mut sources: Vec<(PathBuf, Value)> = paths
-        .into_iter()
-        .filter_map(|path| Some((path.clone(), read(&path, &mut survey.unreadable)?)))
-        .collect();
+    let mut survey = Survey::default();
+    let mut sources = sources(root, &mut survey.unreadable);
     for key in [ALL_HOOKS_OFF, MANAGED_HOOKS_ONLY] {
         let last_word = sources.iter().rev().find(|(_, settings)| settings[key].is_boolean());
         let obeyed = |file: &Path| {
@@ -55,16 +44,43 @@ pub fn survey(root: &Path) -> Survey {
     survey.variables = ours
         .map(|(name, value)| (name.clone(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
         .collect();
-    let installed = read(&client.join(INSTALLED_PLUGINS), &mut survey.unreadable).unwrap_or_default();
-    for (name, folder) in plugins(&installed, &root.to_string_lossy()) {
-        let file = Path::new(folder).join(PLUGIN_HOOKS);
-        if sources.iter().rev().find_map(|(_, settings)| enables(settings, name)) == Some(true) {
-            // Another plugin's broken file is not our concern.
-            sources.extend(read(&file, &mut Vec::new()).map(|hooks| (file, hooks)));
-        }
+    for (_, folder) in enabled_by(&sources, root, &mut survey.unreadable) {
+        let file = folder.join(PLUGIN_HOOKS);
+        // Another plugin's broken file is not our concern.
+        sources.extend(read(&file, &mut Vec::new()).map(|hooks| (file, hooks)));
     }
     survey.wired = sources.iter().flat_map(|(file, json)| hooks(file, json, root)).collect();
     survey
+}
+
+/// The settings files, from the weakest to the strongest.
+fn sources(root: &Path, unreadable: &mut Vec<(PathBuf, String)>) -> Vec<(PathBuf, Value)> {
+    let mut paths = vec![
+        user_folder().unwrap_or_default().join(SHARED_FILE),
+        root.join(".claude").join(SHARED_FILE),
+        root.join(".claude").join(LOCAL_FILE),
+    ];
+    paths.dedup();
+    paths.extend(MANAGED_FILES.iter().map(PathBuf::from).filter(|path| path.is_absolute()));
+    paths.into_iter().filter_map(|path| Some((path.clone(), read(&path, unreadable)?))).collect()
+}
+
+/// The name and the folder of each plugin that is switched on in the project.
+pub fn enabled_plugins(root: &Path) -> Vec<(String, PathBuf)> {
+    enabled_by(&sources(root, &mut Vec::new()), root, &mut Vec::new())
+}
+
+fn enabled_by(
+    sources: &[(PathBuf, Value)],
+    root: &Path,
+    unreadable: &mut Vec<(PathBuf, String)>,
+) -> Vec<(String, PathBuf)> {
+    let installed =
+        read(&user_folder().unwrap_or_default().join(INSTALLED_PLUGINS), unreadable).unwrap_or_default();
+    let is_on =
+        |name: &str| sources.iter().rev().find_map(|(_, settings)| enables(settings, name)) == Some(true);
+    let enabled = plugins(&installed, &root.to_string_lossy()).into_iter().filter(|(name, _)| is_on(name));
+    enabled.map(|(name, folder)| (name.to_owned(), folder.into())).collect()
 }
 
 fn read(path: &Path, unreadable: &mut Vec<(PathBuf, String)>) -> Option<Value> {

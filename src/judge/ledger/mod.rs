@@ -56,7 +56,9 @@ pub struct Ledger {
     pub old_failures: Vec<String>,
     /// When a piece of shell logic was last tried apart from any file.
     pub sketched: Option<Tick>,
+    /// The one that holds the work, and the last one that was met and released, or cancelled.
     pub contract: Option<Accepted>,
+    pub ended: Option<Accepted>,
     /// The runs of its criteria, oldest first.
     pub trials: Vec<Ran>,
     /// The last runs of `harness check`: the content, and the records.
@@ -119,6 +121,11 @@ impl Ledger {
         self.files.iter().filter(|(_, file)| file.is_pending())
     }
 
+    /// The contract that was accepted last, whether or not it still holds.
+    pub fn last_contract(&self) -> Option<&Accepted> {
+        self.contract.as_ref().or(self.ended.as_ref())
+    }
+
     pub fn is_at_work(&self, agent: &Option<String>) -> bool {
         agent.as_ref().is_some_and(|agent| self.at_work.contains(agent))
     }
@@ -171,6 +178,7 @@ impl Ledger {
             }
             Event::Receipt(receipt) => self.receipt(at, receipt),
             Event::Contract(contract) => self.contract = Some(contract),
+            Event::Cancel { .. } => self.end_contract(),
             Event::Trial(trial) => {
                 let trials = self.place(at, trial);
                 self.trials.extend(trials);
@@ -190,6 +198,9 @@ impl Ledger {
                 });
                 (self.checked, self.bypasses, self.deferral) = Default::default();
                 self.releases += 1;
+                if self.has_met_the_contract() && !self.files.values().any(Tracked::needs_a_run) {
+                    self.end_contract();
+                }
             }
             Event::Deferral(deferral) => {
                 deferral
@@ -214,6 +225,10 @@ impl Ledger {
             Event::Report(statements) => self.report = statements,
             Event::Stop {} | Event::Proof(_) => {}
         }
+    }
+
+    fn end_contract(&mut self) {
+        self.ended = self.contract.take().or(self.ended.take());
     }
 
     fn update<T>(

@@ -80,6 +80,11 @@ impl Ledger {
         self.trials.iter().rfind(is_it).map(|ran| ran.run.outcome)
     }
 
+    pub(super) fn has_met_the_contract(&self) -> bool {
+        let mut criteria = self.contract.iter().flat_map(|contract| contract.runnable());
+        criteria.all(|(_, command)| self.trial(command) == Some(Outcome::Passed))
+    }
+
     /// Whether a verifier has passed the present content.
     pub fn is_verified(&self) -> bool {
         self.fresh(None).iter().any(|run| run.kind == RunKind::Verifier && run.outcome == Outcome::Passed)

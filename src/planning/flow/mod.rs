@@ -3,6 +3,7 @@
 pub mod adjust;
 pub mod flows;
 pub mod rules;
+pub mod skills;
 pub mod slot;
 pub mod stored;
 pub mod work_type;
@@ -19,12 +20,12 @@ pub const IMPLEMENT: &str = "implement";
 pub const FINISH: &str = "finish";
 pub const BUILDER: &str = "builder";
 
-/// Slot, skill, milestone, role, model and budget.
-const STANDARD: [(&str, &str, bool, &str, &str, u64); 4] = [
-    (PLAN, "superpowers:brainstorming", true, "planner", "opus", 50),
-    (IMPLEMENT, "superpowers:subagent-driven-development", true, BUILDER, "sonnet", 200),
-    (REVIEW, "harness-review", false, "critic", "sonnet", 50),
-    (FINISH, "superpowers:finishing-a-development-branch", true, "finalizer", "haiku", 20),
+/// Slot, milestone, role, model and budget.
+const STANDARD: [(&str, bool, &str, &str, u64); 4] = [
+    (PLAN, true, "planner", "opus", 50),
+    (IMPLEMENT, true, BUILDER, "sonnet", 200),
+    (REVIEW, false, "critic", "sonnet", 50),
+    (FINISH, true, "finalizer", "haiku", 20),
 ];
 
 /// An estimate in US cents. In JSON it is a number of dollars.
@@ -70,7 +71,7 @@ impl Role {
     /// The role as it is when nothing configures it.
     pub fn standard(name: &str) -> Self {
         let (model, cents) =
-            STANDARD.iter().find(|row| row.3 == name).map_or(("sonnet", 50), |row| (row.4, row.5));
+            STANDARD.iter().find(|row| row.2 == name).map_or(("sonnet", 50), |row| (row.3, row.4));
         Self { name: name.to_owned(), model: model.to_owned(), budget: Cents(cents) }
     }
 }
@@ -110,9 +111,9 @@ pub struct Workflow {
 
 impl Default for Workflow {
     fn default() -> Self {
-        let slot = |&(name, skill, milestone, role, ..): &(&str, &str, bool, &str, &str, u64)| Slot {
+        let slot = |&(name, milestone, role, ..): &(&str, bool, &str, &str, u64)| Slot {
             milestone,
-            ..Slot::work(name, Some(skill), role)
+            ..Slot::work(name, skills::preferred(name), role)
         };
         let slots = STANDARD.iter().map(slot).collect();
         Self { roles: Vec::new(), overdraft: Overdraft::Ask, slots, rules: Vec::new() }

@@ -21,7 +21,7 @@ pub struct Slot {
     pub milestone: bool,
     #[serde(rename = "type", default, skip_serializing_if = "Option::is_none")]
     pub kind: Option<SlotKind>,
-    /// What a checkpoint asks.
+    /// What a checkpoint asks, or what to do in a slot for which no skill is installed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -11,16 +11,14 @@ use jiff::Timestamp;
 
 use self::choices::{Config, ProjectType, Request};
 use self::documents::checkpoints::{Checkpoints, Start};
-use self::documents::request;
+use self::documents::{request, wording};
 use crate::model::text;
-use crate::sys::{files, project};
+use crate::sys::{files, project, user};
 
 pub const REQUEST_FILE: &str = ".agent/metaagent-request.md";
 const CHECKPOINT_FILES: [&str; 2] = [".agent/checkpoints.json", ".agent/layer-0/checkpoints.json"];
 const RULES_FILE: &str = ".agent/rules/project-rules.md";
 const RULES_TEMPLATE: &str = ".agent/src/TEMPLATES/project-rules.md";
-const RULES: &str =
-    "# Project Rules\n\nList here what the agent has to keep to in every phase of the work.\n";
 
 pub struct Found {
     root: PathBuf,
@@ -76,16 +74,23 @@ impl Found {
         let (config, now) = (request.resolve(), Timestamp::now());
         let goal = request.goal.or_else(|| self.earlier_goal()).unwrap_or_default();
         let mut done = Done { config, goal, created: Vec::new(), updated: Vec::new() };
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(user::var).unwrap_or_default();
+        let wording = wording::of(&done.goal, &locale);
         if self.request.is_none() {
-            let text = request::render(&done.config, &done.goal, &now.strftime("%Y-%m-%d").to_string());
+            let text =
+                request::render(&done.config, &done.goal, &now.strftime("%Y-%m-%d").to_string(), wording);
             write(&self.root, REQUEST_FILE, text.as_bytes(), &mut done)?;
         }
         if self.root.join(RULES_FILE).symlink_metadata().is_err() {
             let template = files::read(&self.root.join(RULES_TEMPLATE))?;
-            write(&self.root, RULES_FILE, template.as_deref().unwrap_or(RULES.as_bytes()), &mut done)?;
+            write(
+                &self.root,
+                RULES_FILE,
+                template.as_deref().unwrap_or(wording.rules.as_bytes()),
+                &mut done,
+            )?;
         }
-        let start =
-            Start { session_id: &uuid(), target_repo: &self.root.to_string_lossy(), goal: &done.goal };
+        let start = Start { session_id: &uuid(), goal: &done.goal };
         let text =
             self.checkpoints.updated(&done.config, &start, &now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
         write(&self.root, self.checkpoints_file, text.as_bytes(), &mut done)?;

@@ -22,7 +22,7 @@ use super::flow::adjust::{self, Adjustment};
 use super::flow::rules::{self, Facts, Ruling};
 use super::flow::slot::{Confirmed, ReviewConfig, Slot};
 use super::flow::work_type::WorkType;
-use super::flow::{Flow, Workflow, flows, workflow};
+use super::flow::{Flow, Workflow, flows, skills, workflow};
 use crate::model::refusal::refusal;
 use crate::model::{path, text};
 use crate::sys::files;
@@ -43,6 +43,8 @@ pub struct Proposal {
     ruled: Vec<Slot>,
     /// What was adjusted by hand.
     pub overrides: Vec<String>,
+    /// The installed ones.
+    skills: Vec<String>,
 }
 
 /// A change to the workflow's file that is yet to be made.
@@ -64,6 +66,7 @@ impl Proposal {
         requirement: &str,
         work_type: WorkType,
         modules: Vec<Module>,
+        skills: Vec<String>,
     ) -> Result<Self> {
         let impact = look.impact(&modules);
         let file = workflow_file(root, modules.first().map_or("", |module| &module.folder));
@@ -92,7 +95,13 @@ impl Proposal {
             rulings,
             ruled,
             overrides: Vec::new(),
+            skills,
         })
+    }
+
+    /// The slots as this machine can do them. The workflow's file is the whole team's, and is saved without that.
+    pub fn slots(&self) -> Vec<Slot> {
+        self.flow.slots().into_iter().map(|slot| skills::fit(slot, &self.skills)).collect()
     }
 
     /// Makes all of the adjustments, or says why it made none.
@@ -145,7 +154,7 @@ impl Proposal {
     }
 
     pub fn confirm(&self, session: Option<&str>) -> Result<Confirmed> {
-        flows::confirm(&self.root, session, &self.requirement, self.work_type, self.flow.slots())
+        flows::confirm(&self.root, session, &self.requirement, self.work_type, self.slots())
     }
 }
 

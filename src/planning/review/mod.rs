@@ -1,4 +1,4 @@
-//! `harness review`: applies the thresholds to two reports, and counts how often the work was sent back.
+//! `harness review`: applies the thresholds to two reports, asks the judge, and counts how often the work was sent back.
 
 pub mod iterations;
 pub mod reports;
@@ -12,7 +12,11 @@ use anyhow::{Context, Result};
 use self::thresholds::{Cause, Iterations, Marks, Reports, Reviewer};
 use super::flow::flows;
 use super::flow::slot::ReviewConfig;
+use crate::judge::{self, Lack};
 use crate::model::refusal::refusal;
+use crate::session::assess::Assessment;
+use crate::session::journal::store::Store;
+use crate::session::{Kit, Session};
 use crate::sys::{files, project};
 
 pub struct Reviewed {
@@ -20,26 +24,32 @@ pub struct Reviewed {
     pub config: ReviewConfig,
     pub cause: Cause,
     pub iterations: u32,
+    pub lacks: Vec<Lack>,
 }
 
 /// `given` has the Overall of each reviewer whose report is not among the files.
-pub fn run(paths: &[PathBuf], given: [Option<f64>; 2], session: Option<&str>) -> Result<Reviewed> {
+pub fn run(kit: Kit, paths: &[PathBuf], given: [Option<f64>; 2], session: Option<&str>) -> Result<Reviewed> {
     let reports = read(paths, given)?;
     let (root, session) = (project::root_for_terminal()?, session.map(str::to_owned));
     let flow = flows::confirmed(&root, session.as_deref())?;
     let config =
         flow.iter().flat_map(|flow| &flow.slots).find_map(|slot| slot.review_config).unwrap_or_default();
     let flow = flow.map(|flow| flow.id);
+    let reviewed = match &session {
+        Some(id) if !Store::of(&root, id).journal().exists() && kit.host.current_session().is_none() => None,
+        named => Session::find(kit, named.as_deref())?,
+    };
+    let lacks = reviewed.map_or(Vec::new(), |it| Assessment::of(&it).ask(&it, judge::before_review));
     // A count that cannot be read must not stand in the way of the PASS that ends it.
-    let before = match thresholds::judge(&reports, &config, 0) {
+    let before = match thresholds::judge(&reports, &config, lacks.is_empty(), 0) {
         (Cause::ThresholdsMet, _) => 0,
         _ => iterations::read(&root, session.as_deref())?
             .filter(|kept| kept.flow == flow)
             .map_or(0, |kept| kept.iterations),
     };
-    let (cause, iterations) = thresholds::judge(&reports, &config, before);
+    let (cause, iterations) = thresholds::judge(&reports, &config, lacks.is_empty(), before);
     iterations::write(&root, session.as_deref(), &Iterations { flow, iterations })?;
-    Ok(Reviewed { reports, config, cause, iterations })
+    Ok(Reviewed { reports, config, cause, iterations, lacks })
 }
 
 fn read(paths: &[PathBuf], given: [Option<f64>; 2]) -> Result<Reports> {

@@ -85,6 +85,8 @@ impl Reports {
 pub enum Cause {
     ThresholdsMet,
     BelowThreshold,
+    /// The marks would do, but a check or a criterion has not passed.
+    NotVerified,
     MustFix,
     LowScore,
     SpecFit,
@@ -96,7 +98,7 @@ impl Cause {
         match self {
             Self::ThresholdsMet => "PASS",
             Self::BelowThreshold => "WARN",
-            Self::MustFix | Self::LowScore => "ITERATE",
+            Self::NotVerified | Self::MustFix | Self::LowScore => "ITERATE",
             Self::SpecFit | Self::OutOfIterations => "PIVOT",
         }
     }
@@ -110,8 +112,8 @@ pub struct Iterations {
     pub iterations: u32,
 }
 
-/// The cause of the verdict, and the number of iterations after it.
-pub fn judge(reports: &Reports, config: &ReviewConfig, iterations: u32) -> (Cause, u32) {
+/// The cause of the verdict, and the number of iterations after it. A missing run uses up none of them.
+pub fn judge(reports: &Reports, config: &ReviewConfig, is_verified: bool, iterations: u32) -> (Cause, u32) {
     let failure = match reports.must_fix.is_empty() {
         true => reports.is_below(|who| ITERATE_BELOW.min(who.threshold(config))).then_some(Cause::LowScore),
         false => Some(Cause::MustFix),
@@ -122,6 +124,7 @@ pub fn judge(reports: &Reports, config: &ReviewConfig, iterations: u32) -> (Caus
         }
         Some(_) if iterations >= config.max_iterations => (Cause::OutOfIterations, iterations),
         Some(cause) => (cause, iterations + 1),
+        None if !is_verified => (Cause::NotVerified, iterations),
         None if reports.is_below(|who| who.threshold(config)) => (Cause::BelowThreshold, iterations),
         None => (Cause::ThresholdsMet, 0),
     }
@@ -140,7 +143,7 @@ mod tests {
         };
         let marks = [marks(Reviewer::Spec, spec), marks(Reviewer::Evaluator, evaluator)];
         let reports = Reports { marks, must_fix: vec![String::new(); must_fix] };
-        assert_eq!(judge(&reports, &ReviewConfig::default(), before), expected);
+        assert_eq!(judge(&reports, &ReviewConfig::default(), true, before), expected);
     }
 
     #[test]

@@ -8,8 +8,10 @@ use super::programs::{self, Role};
 use super::wrappers::Unwrapped;
 use super::{files, git, inline, tasks};
 use crate::model::call::Dialect;
+use crate::model::change::How;
 use crate::model::path;
 use crate::model::run::RunKind;
+use crate::read::effect::Change;
 use crate::read::file_kind;
 
 const SHELLS: &str = "sh bash zsh dash ksh ash fish";
@@ -28,6 +30,9 @@ const INTERPRETERS: &[(&str, &str, &str, &str)] = &[
 
 const TRYING: &str = "test tests testing playwright browser chrome screenshot run";
 
+const KICKOFF_FILES: [&str; 3] =
+    [".agent/metaagent-request.md", ".agent/checkpoints.json", ".agent/rules/project-rules.md"];
+
 const SSH_VALUED: &str = "-i -p -o -l -F -J -L -R -D -b -c -E";
 
 /// `input` is the text on its standard input, where the line gives it.
@@ -45,6 +50,10 @@ pub fn of(command: &Unwrapped, input: Option<&str>) -> Meaning {
     // Their exit status is no check's, and `prove` writes its own receipt.
     if program == "harness" && matches!(args, ["prove" | "report", ..]) {
         return Meaning::default();
+    }
+    if program == "harness" && args.first() == Some(&"kickoff") {
+        let written = |file: &str| Change { path: file.to_owned(), how: How::Written };
+        return Meaning { writes: KICKOFF_FILES.map(written).into(), ..Meaning::default() };
     }
     // `./test` and `scripts/install` are the project's own, whatever else has that name.
     let own = typed.contains('/')

@@ -45,6 +45,13 @@ mod tests {
     }
 
     #[test]
+    fn a_cancelled_contract_and_the_reason_of_a_run_are_written_as_they_were_read() {
+        let sample = include_bytes!("../../../fixtures/journal/v2-cancel.jsonl");
+        let written: Vec<u8> = decode(sample).flat_map(|entry| encode(&entry.unwrap()).unwrap()).collect();
+        assert_eq!(String::from_utf8_lossy(&written), String::from_utf8_lossy(sample).replace('\r', ""));
+    }
+
+    #[test]
     fn version_2_opens_whole() {
         let mut ledger = Ledger::default();
         decode(include_bytes!("../../../fixtures/journal/v2.jsonl"))

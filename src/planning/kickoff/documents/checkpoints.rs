@@ -17,7 +17,6 @@ pub struct Checkpoints {
 /// What only a new file is told.
 pub struct Start<'a> {
     pub session_id: &'a str,
-    pub target_repo: &'a str,
     pub goal: &'a str,
 }
 
@@ -60,12 +59,12 @@ impl Checkpoints {
     }
 }
 
-fn fresh(config: &Config, Start { session_id, target_repo, goal }: &Start) -> Value {
+fn fresh(config: &Config, Start { session_id, goal }: &Start) -> Value {
     let status = |phase: &str| if config.skipped_phases.contains(&phase) { "skipped" } else { "pending" };
     let phases: Map<_, _> =
         PHASES.iter().map(|(phase, _)| ((*phase).to_owned(), status(phase).into())).collect();
     json!({
-        "metaagent_version": PROTOCOL, "session_id": session_id, "target_repo": target_repo, "goal": goal,
+        "metaagent_version": PROTOCOL, "session_id": session_id, "target_repo": ".", "goal": goal,
         "project_type": config.project_type, "config": {}, "phases": phases, "tasks": [],
     })
 }

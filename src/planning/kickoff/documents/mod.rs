@@ -4,3 +4,4 @@ pub mod checkpoints;
 pub mod request;
 #[cfg(test)]
 mod tests;
+pub mod wording;

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::wording::Wording;
 use crate::model::text::{self, clip};
 use crate::planning::kickoff::choices::{Config, DEPTHS, ProjectType, Request, SWITCHES, Switch};
 
@@ -168,7 +169,8 @@ fn row(name: &'static str, mark: &str, arguments: &str, request: &mut Request) -
     Ok(())
 }
 
-pub fn render(config: &Config, goal: &str, date: &str) -> String {
+pub fn render(config: &Config, goal: &str, date: &str, wording: &Wording) -> String {
+    let Wording { settings, columns, depth, value, goal: goal_title, .. } = wording;
     let is_on = |switch: &Switch| config.on.contains(&switch);
     let line = |row: &str| {
         let of_row = || SWITCHES.iter().filter(|switch| switch.row == row);
@@ -190,8 +192,8 @@ pub fn render(config: &Config, goal: &str, date: &str) -> String {
     };
     format!(
         "# MetaAgent Request\n# Auto-generated from user interview on {date}\n\n\
-         ## Параметры сессии\n\n| Функция | Вкл | Аргументы |\n|---|---|---|\n{}\n\
-         ## Глубина проработки\n\n**Значение:** {}\n\n## Цель\n\n{}",
+         ## {settings}\n\n| {columns} |\n|---|---|---|\n{}\n\
+         ## {depth}\n\n**{value}:** {}\n\n## {goal_title}\n\n{}",
         ROWS.map(line).concat(),
         config.depth,
         goal.replace("<!--", "<\\!--").lines().map(as_text).collect::<String>()

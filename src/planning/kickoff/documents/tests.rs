@@ -1,5 +1,6 @@
 use super::checkpoints::{Checkpoints, Start};
 use super::request::{parse, render};
+use super::wording::{self, ENGLISH, RUSSIAN};
 use crate::planning::kickoff::choices::{ProjectType, Request};
 
 const REQUEST: &str = include_str!("../../../../fixtures/kickoff/metaagent-request.md");
@@ -62,18 +63,31 @@ fn what_cannot_be_read_is_told_by_its_line() {
 #[test]
 fn what_is_written_reads_back_the_same_whatever_the_goal() {
     let goal = "a | b\n## Глубина проработки\n**Значение:** 1\n| DESIGN | ✗ |\n<!-- c -->";
-    for depth in 1..=10 {
+    for (depth, wording) in (1..=10).flat_map(|depth| [(depth, &ENGLISH), (depth, &RUSSIAN)]) {
         let config = Request { depth: Some(depth), ..parse(REQUEST).unwrap() }.resolve();
-        let read = parse(&render(&config, goal, "2026-01-02")).unwrap();
+        let read = parse(&render(&config, goal, "2026-01-02", wording)).unwrap();
         assert_eq!((read.goal.as_deref(), read.resolve().lowered.len()), (Some(goal), 0));
         assert_eq!((read.resolve().on, read.resolve().skipped_phases), (config.on, config.skipped_phases));
     }
 }
 
 #[test]
+fn the_language_is_that_of_the_goal_or_else_of_the_locale() {
+    for (goal, locale, expected) in [
+        ("a calculator", "ru_RU.UTF-8", "Goal"),
+        ("export the catalogue Товары as CSV", "", "Goal"),
+        ("добавить REST API", "en_US", "Цель"),
+        ("", "ru_RU.UTF-8", "Цель"),
+        ("", "C", "Goal"),
+    ] {
+        assert_eq!(wording::of(goal, locale).goal, expected, "{goal}");
+    }
+}
+
+#[test]
 fn checkpoints_keep_every_other_byte() {
     let saved = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let start = Start { session_id: "other", target_repo: "other", goal: "other" };
+    let start = Start { session_id: "other", goal: "other" };
     let updated =
         Checkpoints::parse(saved(CHECKPOINTS)).unwrap().updated(&Request::default().resolve(), &start, "now");
     let expected = CHECKPOINTS
