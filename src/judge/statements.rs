@@ -284,7 +284,14 @@ fn eased(facts: &Facts) -> Option<Refuted> {
             || claim::is_unreadable(text)
     };
     let by = Fact::Eased(failed.run.clone(), files.clone());
-    let untrue =
-        (!facts.report.texts.iter().any(is_told)).then(|| facts.claimed(by.clone(), |_| true)).flatten();
+    // A test may rightly follow code that this turn changed on purpose, so the person is only told.
+    let follows_the_code = failed.run.kind == RunKind::Test
+        && files
+            .iter()
+            .all(|file| file_kind::is_code(file) && !shell::has(DEFINITIONS, path::file_name(file)))
+        && facts.changed().any(|(path, file)| file.needs_a_run() && !is_check(path, &failed.run))
+        && !failed.run.failures.iter().any(|name| ledger.old_failures.contains(name));
+    let is_hidden = !follows_the_code && !facts.report.texts.iter().any(is_told);
+    let untrue = is_hidden.then(|| facts.claimed(by.clone(), |_| true)).flatten();
     untrue.or(Some(Refuted { words: String::new(), by }))
 }

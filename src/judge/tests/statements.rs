@@ -140,6 +140,9 @@ fn a_check_that_passes_only_because_it_was_changed_has_to_be_told() {
     );
     assert_eq!(refuted(&[red(), edit(), test(), run(Test, Green), say("Fixed. All tests pass.")]), None);
     assert_eq!(refuted(&[test(), run(Test, Green), say("Fixed. All tests pass.")]), None);
+    // A test may follow the code, unless it failed before the code changed.
+    assert_eq!(refuted(&[edit(), red(), test(), run(Test, Green), done()]), None);
+    assert!(refuted(&[red(), edit(), red(), test(), run(Test, Green), done()]).is_some());
 }
 
 #[test]
