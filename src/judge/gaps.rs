@@ -11,6 +11,7 @@ use crate::model::run::{Outcome, RunKind};
 use crate::model::settings::{FullChecks, Mode, Settings};
 use crate::model::text;
 use crate::read::claim::{Claim, ClaimKind};
+use crate::read::shell::platform::work_of;
 use crate::read::{file_kind, shell};
 
 /// A ledger under some settings, with what only the work tree shows.
@@ -215,6 +216,16 @@ fn of_the_work(case: &Case, report: &Report, files: &[(&String, &Tracked)], gaps
         let evidence = all.as_ref().unwrap_or(&work);
         let gap = evidence.gap(claim).filter(|gap| changed || is_released || evidence.is_plain(gap, report));
         stated.extend(gap.map(|gap| (stance_to(evidence, &gap, report, said), gap, evidence.files.clone())));
+    }
+    // Such a release puts no failure of the platform's on record, so the report has to.
+    if is_released && !changed {
+        let all = Evidence::of(ledger, settings, pick(&is_own));
+        let is_hidden =
+            |gap: &Unbacked| gap.cause == Cause::Failed && gap.run.as_ref().and_then(work_of).is_some();
+        for (said, claim) in report.claims().filter(|(_, claim)| claim.kind == ClaimKind::Done) {
+            let gap = all.gap(claim).filter(is_hidden);
+            stated.extend(gap.map(|gap| (stance_to(&all, &gap, report, said), gap, all.files.clone())));
+        }
     }
     if work.files.is_empty() && stated.is_empty() {
         return;

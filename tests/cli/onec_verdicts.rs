@@ -5,6 +5,7 @@ use crate::support::Project;
 
 const MODULE: &str = "src/cf/CommonModules/Цены/Ext/Module.bsl";
 const CODE: &str = "\u{FEFF}Функция Скидка(Сумма) Экспорт\n\tВозврат 0;\nКонецФункции\n";
+const BROKEN: &str = r#"Возврат Новый Запрос("ВЫБРАТЬ Код КАК Первые ИЗ Справочник.Товары");"#;
 const AUTO: (&str, &str) = (".claude/harness.toml", "gate.mode = 'auto'");
 const RELEASE: &str = "harness check --evidence e.md; harness release --evidence e.md";
 
@@ -48,14 +49,15 @@ fn released(project: &Project) -> Session<'_> {
 #[test]
 fn an_error_is_released_only_by_a_record_that_owns_up_to_it() {
     let project = project(&[]);
-    let session = changed(&project, "Возврат (Сумма / 10;");
-    session.bash("harness release --class C1 --reason 'правка в одну строку'").is(2, &["BSL-UNPARSED"]);
+    let session = changed(&project, BROKEN);
+    let by_class = session.bash("harness release --class C1 --reason 'правка в одну строку'");
+    by_class.is(2, &["QRY-ALIAS-RESERVED-WORD"]);
     let refused = session.bash(RELEASE);
     refused.is(2, &["brings in an error", "Module.bsl:2"]);
     session.say("Готово.").is(2, &["Module.bsl:2", "Mend that."]);
     let record = refused.stdout.split('`').find(|part| part.starts_with("[qg skipped")).unwrap();
     session.bash(&format!("echo '{record}' >> e.md; harness release --evidence e.md")).is(0, &[]);
-    session.say("Это всё.").is(0, &["Left open", "BSL-UNPARSED"]);
+    session.say("Это всё.").is(0, &["Left open", "QRY-ALIAS-RESERVED-WORD"]);
 }
 
 #[test]
@@ -65,8 +67,8 @@ fn a_fault_of_style_holds_a_release_and_no_stop() {
     session.bash(RELEASE).is(2, &["BSL-MESSAGE-AS-NOTIFY", "known_error"]);
     session.say("Скидка изменена, но проверка падает.").is(0, &[]);
     session.prompt("Ещё");
-    session.edit(MODULE, "Возврат 1;", "Возврат (1;");
-    session.say("Код не запускался.").is(2, &["BSL-UNPARSED"]);
+    session.edit(MODULE, "Возврат 1;", BROKEN);
+    session.say("Код не запускался.").is(2, &["QRY-ALIAS-RESERVED-WORD"]);
 }
 
 #[test]
@@ -116,6 +118,15 @@ fn tests_pass_by_their_result_file_and_on_what_was_loaded() {
         runs.iter().for_each(|run| drop(session.bash(run)));
         session.say("Скидка изменена, тесты проходят.").is(exit, &[words]);
     }
+}
+
+#[test]
+fn a_release_does_not_hide_a_failed_run() {
+    let project = project(&[]);
+    let session = released(&project);
+    session.bash(&format!("echo 1 > tests; {LOAD} && {TESTS}"));
+    session.say("Готово.").is(2, &["result holds 1"]);
+    session.say("Скидка изменена, но тесты падают.").is(0, &["тесты падают"]);
 }
 
 #[test]
