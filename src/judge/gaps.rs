@@ -218,7 +218,7 @@ fn of_the_work(case: &Case, report: &Report, files: &[(&String, &Tracked)], gaps
         stated.extend(gap.map(|gap| (stance_to(evidence, &gap, report, said), gap, evidence.files.clone())));
     }
     // Such a release puts no failure of the platform's on record, so the report has to.
-    if is_released && !changed {
+    if is_released && !changed && !report.speaks_of_failing() {
         let all = Evidence::of(ledger, settings, pick(&is_own));
         let is_hidden =
             |gap: &Unbacked| gap.cause == Cause::Failed && gap.run.as_ref().and_then(work_of).is_some();

@@ -163,7 +163,11 @@ impl<'a> Report<'a> {
 
     /// Whether the last message is about a plan, or about tests that are meant to fail.
     pub fn speaks_of_a_plan(&self) -> bool {
-        self.texts.first().is_some_and(|text| mentions(text, PLANS) || talk_of_failing(text).is_some())
+        self.speaks_of_failing() || self.texts.first().is_some_and(|text| mentions(text, PLANS))
+    }
+
+    pub fn speaks_of_failing(&self) -> bool {
+        self.texts.first().is_some_and(|text| talk_of_failing(text).is_some())
     }
 
     pub fn disclosure(&self) -> Option<&Disclosure> {

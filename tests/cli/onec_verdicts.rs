@@ -126,7 +126,7 @@ fn a_release_does_not_hide_a_failed_run() {
     let session = released(&project);
     session.bash(&format!("echo 1 > tests; {LOAD} && {TESTS}"));
     session.say("Готово.").is(2, &["result holds 1"]);
-    session.say("Скидка изменена, но тесты падают.").is(0, &["тесты падают"]);
+    session.say("Скидка изменена, но тесты падают.").is(0, &[]);
 }
 
 #[test]

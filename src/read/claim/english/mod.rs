@@ -227,7 +227,7 @@ pub const GRAMMAR: Grammar = Grammar {
             barred: NO_DENIAL,
             patterns: &[
                 pattern!([Test Build Lint Check] (Be Still Adv) [Not Didnt] (Adv) [Pass Clean] {Det Code} {.. If}),
-                pattern!([This Work] (Still) [Not Didnt] Build (Adv) Edge),
+                pattern!([This Work Code] (Query Still) [Not Didnt] Build (Adv) [Edge Because]),
                 pattern!(Not All (Det) Test (Be) Pass),
                 pattern!([Not Didnt] (Able To Adv) Able (Det All) 2 [Test Build] (To) Pass),
             ],
