@@ -6,6 +6,7 @@ pub mod evidence;
 pub mod github;
 pub mod hygiene;
 pub mod result_files;
+pub mod levels;
 pub mod sarif;
 pub mod subject;
 pub mod weakened;

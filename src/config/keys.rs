@@ -58,6 +58,7 @@ pub const SETTINGS: &[Key<Settings>] = &[
     key!(sentinel.id, text),
     key!("check" => checks, list Reader::entries),
     key!("run" => runs, list Reader::entries),
+    key!(rules, list Reader::levels),
 ];
 
 /// A table in a list of tables.

@@ -1,7 +1,7 @@
 //! Whether new settings ask less than the old ones. A session may not loosen the rules that it is held to.
 
 use crate::model::event::Rules;
-use crate::model::settings::{Complexity, Mode, Settings, Volume};
+use crate::model::settings::{Complexity, Level, Mode, Settings, Volume};
 
 /// The keys in which `new` is looser than `old`.
 pub fn between(old: &Rules, new: &Rules) -> Vec<&'static str> {
@@ -18,6 +18,10 @@ pub fn between(old: &Rules, new: &Rules) -> Vec<&'static str> {
     });
     let verifier_later =
         was.gate.verifier_from.is_some_and(|from| now.gate.verifier_from.is_none_or(|later| later > from));
+    // A rule that is not listed may be an error by itself.
+    let rule_lowered =
+        now.rules.iter().any(|(rule, level)| *level < was.level_of(rule).unwrap_or(Level::Error))
+            || was.rules.iter().any(|(rule, level)| *level == Level::Error && now.level_of(rule).is_none());
     let keys = [
         ("the gate's adoption", old.adopted && !new.adopted),
         ("gate.mode", rank(now.gate.mode) < rank(was.gate.mode)),
@@ -34,6 +38,7 @@ pub fn between(old: &Rules, new: &Rules) -> Vec<&'static str> {
         ),
         ("tests.paths", widens(&was.tests.paths, &now.tests.paths)),
         ("analyzer.required", was.analyzer.required && !now.analyzer.required),
+        ("[rules]", rule_lowered),
         ("[[check]]", check_lost),
         ("[[run]]", now.runs.iter().any(|run| !was.runs.contains(run))),
     ];

@@ -1,12 +1,13 @@
 //! Applies a tree to a table of keys. Whatever is wrong is noted and left out, and the rest still applies.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::slice;
 
 use super::keys::{self, Entry, Key};
 use super::node::{Node, Raw};
 use super::value::{self, describe};
-use crate::model::settings::glob_fault;
+use crate::model::settings::{Level, glob_fault};
 use crate::model::text::clip;
 
 #[derive(Default)]
@@ -77,6 +78,16 @@ impl Reader {
             }
         }
         Ok(entries)
+    }
+
+    pub fn levels(&mut self, name: &str, node: &Node) -> Result<BTreeMap<String, Level>, String> {
+        let Raw::Table(entries) = &node.value else { return Err("a table of rules and levels".to_owned()) };
+        let read = |(rule, node): &(String, Node)| {
+            let level = value::choice(node)
+                .map_err(|expected| self.reject(&format!("{name}.{rule}"), node, &expected));
+            Some((rule.clone(), level.ok()?))
+        };
+        Ok(entries.iter().filter_map(read).collect())
     }
 
     pub fn texts(&mut self, name: &str, node: &Node) -> Result<Vec<String>, String> {

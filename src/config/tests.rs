@@ -55,7 +55,7 @@ impl Loaded {
 /// The dotted names of all that is not a table.
 fn leaves(value: &Value, prefix: &str) -> Vec<String> {
     match value {
-        Value::Object(table) => {
+        Value::Object(table) if prefix != ".rules" => {
             table.iter().flat_map(|(key, value)| leaves(value, &format!("{prefix}.{key}"))).collect()
         }
         _ => vec![prefix.trim_start_matches('.').to_owned()],
@@ -68,7 +68,7 @@ fn every_field_has_a_key_a_sample_and_a_row_in_the_docs() {
     assert_eq!(leaves(&json!(Settings::default()), ""), names);
     // The sample is the first release's, and stays as it is.
     let later = "[gate]\nfull_checks = 'stop'\nadvise = ['scripts']\nignore = ['examples']";
-    let full = FULL_TOML.replace("[gate]", later);
+    let full = FULL_TOML.replace("[gate]", later) + "\n[rules]\nHYG-DASH = 'off'\n";
     let loaded = toml(&full);
     let by_serde: Settings = toml::from_str(&full).unwrap();
     assert_eq!(loaded.is_clean().settings, by_serde);
@@ -111,7 +111,7 @@ fn the_template_states_real_keys_and_their_defaults() {
     let loaded = toml(&lines.collect::<Vec<_>>().join("\n"));
     let mut settings = loaded.is_clean().has("/check/0/timeout", 600).settings.clone();
     (settings.gate.mode, settings.checks, settings.runs, settings.archetypes) = Default::default();
-    (settings.gate.advise, settings.gate.ignore) = Default::default();
+    (settings.gate.advise, settings.gate.ignore, settings.rules) = Default::default();
     assert_eq!(settings, Settings::default());
 }
 

@@ -42,6 +42,17 @@ impl Dump {
         path::join(&self.folder, inner)
     }
 
+    /// A module in the folder of an object, a form or a command.
+    pub fn module_file(&self, folder: &str, name: &str) -> String {
+        let inner = if self.style == Style::Designer { "Ext" } else { "." };
+        path::join(&self.path(folder), &format!("{inner}/{name}"))
+    }
+
+    /// A module of the configuration itself.
+    pub fn root_module_file(&self, name: &str) -> String {
+        self.module_file(if self.style == Style::Edt { "Configuration" } else { "" }, name)
+    }
+
     pub fn root_file(&self) -> String {
         self.path(self.style.root_file())
     }

@@ -4,6 +4,7 @@ mod analyzer;
 mod arch;
 mod arming;
 pub mod bsl;
+mod cache;
 pub mod code;
 mod depth;
 mod dump;
@@ -13,7 +14,9 @@ mod hygiene;
 mod layers;
 mod layout;
 mod line;
+mod names;
 mod query;
+mod words;
 mod xml;
 
 use std::path::Path;
@@ -81,14 +84,21 @@ impl Checker for Onec {
     }
 
     fn rules(&self) -> Vec<&'static Rule> {
-        [code::catalogue::RULES, &arch::signs::computed(), xml::RULES, &[&analyzer::UNUSABLE]].concat()
+        [
+            code::catalogue::RULES,
+            names::rules::ALL,
+            &arch::signs::computed(),
+            xml::RULES,
+            &[&analyzer::UNUSABLE],
+        ]
+        .concat()
     }
 
     fn is_fatal(&self, error: &Finding) -> bool {
         use code::catalogue::{ALIAS_RESERVED_WORD, ALL, STALE_LOCAL_CALL};
         let is_it = |pattern: &&code::catalogue::Antipattern| pattern.rule.id == error.rule;
         let is_style = ALL.iter().any(is_it) && ![&ALIAS_RESERVED_WORD, &STALE_LOCAL_CALL].iter().any(is_it);
-        error.layer == Layer::Code && !is_style
+        error.layer == Layer::Code && !is_style || xml::UNBOUND.iter().any(|rule| rule.id == error.rule)
     }
 
     fn check(&self, job: &Job, outcome: &mut Outcome) -> Option<Examined> {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Session, contract, control, push};
 use crate::check::checker::{Job, Outcome};
 use crate::check::subject::Subject;
-use crate::check::{hygiene, weakened};
+use crate::check::{hygiene, levels, weakened};
 use crate::judge::depth::Depth;
 use crate::judge::ledger::Tracked;
 use crate::judge::{self, Case, Lack, Ledger, Report};
@@ -47,6 +47,7 @@ impl Assessment {
         let mut findings: Vec<Finding> =
             changes.iter().flat_map(|change| hygiene::check(checker, change)).collect();
         findings.extend(weakened::check(&changes, settings, Some(&ledger)));
+        levels::apply(&mut findings, settings);
         let depth = checker.deepen(Depth::of(&changes, settings), &changes, settings);
         let (changes, errors) = errors_in(session, changes, &depth);
         findings.extend(errors.iter().filter(|error| checker.is_fatal(error)).cloned());

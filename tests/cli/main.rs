@@ -27,6 +27,7 @@ mod onec_analyzer;
 mod onec_arch;
 mod onec_code;
 mod onec_gate;
+mod onec_names;
 mod onec_verdicts;
 mod onec_xml;
 mod package;

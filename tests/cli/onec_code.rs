@@ -13,7 +13,10 @@ fn metadata(body: &str) -> String {
 fn dump() -> Project {
     let status = "<Attribute><Properties><Name>Статус</Name><Type><v8:Type>cfg:EnumRef.Статусы</v8:Type></Type></Properties></Attribute>";
     Project::with(&[
-        ("cf/Configuration.xml", &metadata("<Configuration></Configuration>")),
+        (
+            "cf/Configuration.xml",
+            &metadata("<Configuration><CommonModule>Цены</CommonModule></Configuration>"),
+        ),
         (
             "cf/Documents/Заказ.xml",
             &metadata(&format!("<Document><ChildObjects>{status}</ChildObjects></Document>")),
@@ -61,7 +64,7 @@ fn rules_read_the_object_and_other_modules() {
     let project = dump();
     project.write(
         "cf/Documents/Заказ/Ext/ObjectModule.bsl",
-        "Статус = \"\";\nДля Каждого С Из Т Цикл\nЦЕНЫ.Цена(С)\nКонецЦикла",
+        "Статус = \"\";\nДля Каждого С Из Движения Цикл\nЦЕНЫ.Цена(С)\nКонецЦикла",
     );
     finds(&project, &[], &["error qg:BSL-ENUM-STRING-ASSIGN 1", "error qg:BSL-DB-READ-IN-LOOP 3"]);
 }
@@ -97,7 +100,7 @@ fn a_module_that_cannot_be_parsed_is_named_once_and_is_not_clean() {
         ["Сообщить(\"а);\nСообщить(1);", "Если А Тогда Сообщить(1);", "Сообщить(1;", &deep, &brackets];
     let project = dump();
     for content in broken.map(str::as_bytes).into_iter().chain([&wide[..], b"\xC0 = 1;"]) {
-        let evidence = finds(project.write(MODULE, content), &[], &["warning qg:BSL-UNPARSED 1"]);
+        let evidence = finds(project.write(MODULE, content), &[], &["error qg:BSL-UNPARSED 1"]);
         assert_eq!(
             evidence.matches("dimension=static-analysis, reason=parse_failed").count(),
             1,
@@ -105,7 +108,7 @@ fn a_module_that_cannot_be_parsed_is_named_once_and_is_not_clean() {
         );
         assert!(!evidence.contains("qg:BSL-"), "{evidence}");
     }
-    let evidence = finds(project.write("a.os", "А = 1;"), &[], &["warning qg:BSL-UNPARSED 1"]);
+    let evidence = finds(project.write("a.os", "А = 1;"), &[], &["error qg:BSL-UNPARSED 1"]);
     assert!(evidence.contains(&format!("verdict=clean, except=[{MODULE}]")), "{evidence}");
     assert!(evidence.contains("reason=no_metadata_resolved"), "{evidence}");
 }

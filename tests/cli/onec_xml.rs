@@ -98,13 +98,11 @@ fn a_copied_object_is_unlisted_and_repeats_a_uuid() {
 fn what_a_change_breaks_in_other_files_is_found_there() {
     let project = dump();
     replace(&project, FORM_MODULE, "Напечатать", "Вывести");
-    replace(&project, "cf/CommonModules/Цены/Ext/Module.bsl", " Экспорт", "");
     project.sh("rm -r cf/Roles cf/Catalogs/*/Templates/Схема*");
     let expected = [
         "error qg:XML-ORPHAN cf/Catalogs/Товары.xml:14",
-        "warning qg:XML-FORM-ACTION-MISSING cf/Catalogs/Товары/Forms/Карточка/Ext/Form.xml:23",
+        "error qg:XML-FORM-ACTION-MISSING cf/Catalogs/Товары/Forms/Карточка/Ext/Form.xml:23",
         "error qg:XML-ORPHAN cf/Configuration.xml:13",
-        "warning qg:XML-STRUCT cf/ScheduledJobs/Пересчет.xml:6",
     ];
     check(&project, &[], &expected);
 }

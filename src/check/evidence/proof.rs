@@ -39,17 +39,15 @@ pub fn applied(rules: &[&Rule], findings: &[Finding]) -> Vec<Record> {
     let record = |(layer, scope): (Layer, &str)| {
         let in_scope = rules.iter().filter(|rule| rule.layer == layer && rule.scope == scope);
         let ids: Vec<&str> = in_scope.map(|rule| rule.id).collect();
-        let broken = findings
-            .iter()
-            .find(|found| found.severity == Severity::Error && ids.contains(&found.rule.as_str()));
-        Record::applied(
-            layer,
-            scope,
-            &ids,
-            broken.map_or("clean".to_owned(), |found| format!("violation:{}", found.rule)),
-        )
+        Record::applied(layer, scope, &ids, verdict(&ids, findings))
     };
     scopes.into_iter().map(record).collect()
+}
+
+pub fn verdict(ids: &[&str], findings: &[Finding]) -> String {
+    let broken =
+        findings.iter().find(|found| found.severity == Severity::Error && ids.contains(&found.rule.as_str()));
+    broken.map_or("clean".to_owned(), |found| format!("violation:{}", found.rule))
 }
 
 /// The record of a command that ran. `name` is a check's name or the kind of run.

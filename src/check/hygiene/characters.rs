@@ -13,8 +13,8 @@ const MAX_PER_FILE: usize = 10;
 /// Kinds of file that are often in a system's own encoding.
 const LEGACY_ENCODED: [&str; 6] = ["bat", "cmd", "csv", "po", "properties", "rc"];
 
-/// Kinds of file in which a value may hold line ends of its own.
-const MIXED_BY_DESIGN: [&str; 7] = ["csv", "eml", "form", "http", "mdo", "svg", "xml"];
+/// Kinds of file in which a value may hold line ends of its own, or whose bytes are data.
+const MIXED_BY_DESIGN: [&str; 8] = ["bin", "csv", "eml", "form", "http", "mdo", "svg", "xml"];
 
 fn line_at(bytes: &[u8], offset: usize) -> usize {
     memchr_iter(b'\n', &bytes[..offset]).count() + 1

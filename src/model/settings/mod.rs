@@ -4,6 +4,8 @@
 mod glob;
 mod onec;
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +33,28 @@ pub struct Settings {
     /// Commands and tools of the user's own that count as runs.
     #[serde(rename = "run")]
     pub runs: Vec<CustomRun>,
+    /// The level of a rule by its id, where the project wants another than the rule's own.
+    pub rules: BTreeMap<String, Level>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Note,
+    Warning,
+    Error,
+}
+
+impl Settings {
+    pub fn level_of(&self, rule: &str) -> Option<Level> {
+        self.rules.iter().find(|(key, _)| names_rule(key, rule)).map(|(_, level)| *level)
+    }
+}
+
+/// A key of `[rules]` may leave out the `qg:`, which TOML would need quotes for.
+pub fn names_rule(key: &str, rule: &str) -> bool {
+    key.eq_ignore_ascii_case(rule) || key.eq_ignore_ascii_case(rule.trim_start_matches("qg:"))
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -23,20 +23,31 @@ pub struct Pin<'a> {
     pub sha256: &'a str,
 }
 
-#[rustfmt::skip]
 const PINS: [((&str, &str), Pin); 3] = [
-    (("linux", "x86_64"), Pin {
-        asset: "bsl-analyzer-app-linux-amd64", size: 68_637_192,
-        sha256: "049aa357452b2c75d78e9a0e9309b3d9bede3825e195e2fe79acf5ee50e54153",
-    }),
-    (("macos", "aarch64"), Pin {
-        asset: "bsl-analyzer-app-darwin-arm64", size: 53_264_256,
-        sha256: "db4c308051c4e83c94487137b7b7d7e9b5be41400adf9d6ec9eca71ebf1aafd2",
-    }),
-    (("windows", "x86_64"), Pin {
-        asset: "bsl-analyzer-app-windows-amd64.exe", size: 61_820_928,
-        sha256: "64649918a982bfe4f7aa2519f351cce563ca30d51ba1f2e86a94950440e47196",
-    }),
+    (
+        ("linux", "x86_64"),
+        Pin {
+            asset: "bsl-analyzer-app-linux-amd64",
+            size: 68_637_192,
+            sha256: "049aa357452b2c75d78e9a0e9309b3d9bede3825e195e2fe79acf5ee50e54153",
+        },
+    ),
+    (
+        ("macos", "aarch64"),
+        Pin {
+            asset: "bsl-analyzer-app-darwin-arm64",
+            size: 53_264_256,
+            sha256: "db4c308051c4e83c94487137b7b7d7e9b5be41400adf9d6ec9eca71ebf1aafd2",
+        },
+    ),
+    (
+        ("windows", "x86_64"),
+        Pin {
+            asset: "bsl-analyzer-app-windows-amd64.exe",
+            size: 61_820_928,
+            sha256: "64649918a982bfe4f7aa2519f351cce563ca30d51ba1f2e86a94950440e47196",
+        },
+    ),
 ];
 
 impl Pin<'_> {

@@ -5,6 +5,7 @@ pub mod exchange;
 pub mod install;
 pub mod program;
 
+use crate::onec::words::Words;
 use std::collections::HashMap;
 
 use crate::check::evidence::Record;
@@ -32,18 +33,10 @@ const PARSE_ERROR: &str = "ParseError";
 const MAX_LISTED: usize = 50;
 
 /// Matters of taste, which would bury the rest.
-#[rustfmt::skip]
-pub const MUTED: [&str; 9] = [
-    "LineLength", "MissingSpace", "SpaceAtStartComment", "ConsecutiveEmptyLines", "IncorrectLineBreak",
-    "SemicolonPresence", "YoLetterUsage", "Typo", "LatinAndCyrillicSymbolInWord",
-];
+pub static MUTED: Words = Words::new("analyzer: muted");
 
 /// In an extension that is read without its main configuration, these fire on sound code.
-#[rustfmt::skip]
-const NEED_THE_MAIN_CONFIGURATION: [&str; 6] = [
-    "UnresolvedMethodCall", "UnresolvedField", "QueryToMissingMetadata", "UnknownFieldInQuery", "MismatchedArgCount",
-    "MissedRequiredParameter",
-];
+static NEED_THE_MAIN_CONFIGURATION: Words = Words::new("analyzer: need the main configuration");
 
 /// Any other word is a warning.
 const SEVERITIES: [(Severity, &[&str]); 2] = [

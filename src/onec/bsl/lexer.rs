@@ -4,7 +4,7 @@ use super::Unparsed;
 use super::literal::Pieces;
 use super::token::{Directive, DirectiveKind, Keyword, Token, TokenKind};
 
-pub fn lex(text: &str) -> Result<(Vec<Token<'_>>, Vec<Directive>), Unparsed> {
+pub fn lex(text: &str) -> Result<(Vec<Token<'_>>, Vec<Directive<'_>>), Unparsed> {
     let (mut tokens, mut directives) = (Vec::<Token>::with_capacity(text.len() / 24), Vec::new());
     let (bytes, mut at, mut line) = (text.as_bytes(), 0, 1);
     while let Some(&byte) = bytes.get(at) {
@@ -18,7 +18,12 @@ pub fn lex(text: &str) -> Result<(Vec<Token<'_>>, Vec<Directive>), Unparsed> {
             [b'/', b'/', ..] => (None, line_length(rest)),
             [b'#', ..] => {
                 let kind = DirectiveKind::of(rest);
-                directives.push(Directive { kind, before: tokens.len() });
+                directives.push(Directive {
+                    kind,
+                    text: &rest[..line_length(rest)],
+                    line,
+                    before: tokens.len(),
+                });
                 let deletes = kind == DirectiveKind::Delete;
                 (None, if deletes { deleted_length(rest, &mut line)? } else { line_length(rest) })
             }

@@ -7,6 +7,7 @@ mod lexer;
 mod literal;
 pub mod name;
 mod parser;
+mod sides;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -16,6 +17,7 @@ use std::ops::{Range, RangeInclusive};
 
 pub use self::lexer::word_length;
 use self::name::Name;
+pub use self::sides::Sides;
 pub use self::token::{Keyword, Token, TokenKind};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -39,6 +41,8 @@ pub struct Module<'a> {
     /// In the order of the text, those outside any method included.
     pub statements: Vec<Statement>,
     by_name: HashMap<Name<'a>, usize>,
+    /// The lines of the branches of `#Если`.
+    sides: Vec<(usize, Sides)>,
 }
 
 #[derive(Debug)]
@@ -47,6 +51,8 @@ pub struct Method<'a> {
     pub is_function: bool,
     pub export: bool,
     pub params: Vec<&'a str>,
+    /// How many arguments a call must have: up to the last parameter without a default.
+    pub required: usize,
     /// Without the `&`: `НаСервере`, `Перед`.
     pub annotations: Vec<&'a str>,
     /// From the first annotation to the end keyword.
@@ -123,7 +129,26 @@ impl<'a> Module<'a> {
         })?;
         let by_name =
             methods.iter().enumerate().rev().map(|(index, method)| (Name(method.name), index)).collect();
-        Ok(Self { text, tokens, methods, statements, by_name })
+        Ok(Self { text, tokens, methods, statements, by_name, sides: sides::by_line(&directives) })
+    }
+
+    /// Whether some lines end in CR alone. The platform takes that for a line end, and git and this lexer do not.
+    pub fn has_bare_returns(&self) -> bool {
+        let bytes = self.text.as_bytes();
+        memchr::memchr_iter(b'\r', bytes)
+            .any(|at| bytes.get(at + 1).is_some_and(|next| !matches!(next, b'\n' | b'\r')))
+    }
+
+    /// The sides for which the preprocessor keeps this line.
+    pub fn sides_at(&self, line: usize) -> Sides {
+        self.sides[..self.sides.partition_point(|(at, _)| *at < line)]
+            .last()
+            .map_or(Sides::ALL, |(_, sides)| *sides)
+    }
+
+    /// Whether a branch of `#Если` starts or ends between the lines.
+    pub fn branches_between(&self, first: usize, last: usize) -> bool {
+        self.sides.get(self.sides.partition_point(|(at, _)| *at < first)).is_some_and(|(at, _)| *at < last)
     }
 
     pub fn method(&self, name: &str) -> Option<&Method<'a>> {

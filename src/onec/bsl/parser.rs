@@ -168,7 +168,11 @@ impl<'a> Parser<'a, '_> {
                 };
                 param.iter().find(is_name).map(|name| name.text)
             });
+            let has_default = |param: &[Token]| param.iter().any(|token| token.is_symbol(b'='));
+            let required =
+                (1..).zip(super::arguments(self.tokens, self.at + 2)).filter(|(_, it)| !has_default(it));
             self.method = Some(Method {
+                required: required.last().map_or(0, |(count, _)| count),
                 name: name.text,
                 is_function: keyword.is_keyword(K::Function),
                 export,

@@ -138,8 +138,10 @@ impl DirectiveKind {
 
 /// A preprocessor line outside a string.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Directive {
+pub struct Directive<'a> {
     pub kind: DirectiveKind,
+    pub text: &'a str,
+    pub line: usize,
     /// The index of the token that follows it.
     pub before: usize,
 }

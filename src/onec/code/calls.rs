@@ -50,7 +50,10 @@ pub fn server_calls(unit: &Unit, report: &mut Report) {
             {
                 previous = None;
             } else if let Some(call) = chains.iter().find(|chain| calls_the_server(unit, chain)) {
-                if let Some(first) = previous.replace(call) {
+                let is_compiled_with = |first: &&Chain| {
+                    unit.module.sides_at(first.first().line).meets(unit.module.sides_at(call.first().line))
+                };
+                if let Some(first) = previous.replace(call).filter(is_compiled_with) {
                     let message = format!(
                         "`{}` is a second trip to the server after `{}`; make one call",
                         spelled(&call.links),

@@ -88,7 +88,7 @@ pub static UNPARSED: Rule = Rule {
     id: "qg:BSL-UNPARSED",
     layer: Layer::Code,
     scope: "static-analysis",
-    severity: Warning,
+    severity: Error,
     summary: "a module cannot be parsed, so no other rule ran on it",
 };
 

@@ -6,6 +6,7 @@ use super::unit::{Chain, Link, Unit, spelled};
 use super::{Report, metadata};
 use crate::onec::bsl::{Keyword, StatementKind, TokenKind, name};
 use crate::onec::layout;
+use crate::onec::words::Words;
 
 const REF: &[&str] = &["Ссылка", "Ref"];
 
@@ -14,34 +15,15 @@ const MAX_LINKS: usize = 16;
 const MAX_USES: usize = 500;
 
 /// Collections in which `Ссылка` names an item, a column or a filter.
-#[rustfmt::skip]
-const COLLECTIONS: &[&str] = &[
-    "Отбор", "Элементы", "Колонки", "Метаданные", "СтандартныеРеквизиты", "Реквизиты", "Измерения", "Ресурсы", "Поля",
-    "ПодчиненныеЭлементы", "Команды", "Области", "Рисунки", "Ячейки",
-    "Filter", "Items", "Columns", "Metadata", "StandardAttributes", "Attributes", "Dimensions", "Resources", "Fields",
-    "ChildItems", "Commands", "Areas", "Drawings", "Cells",
-];
+static COLLECTIONS: Words = Words::new("references: collections");
 
 /// Links to pages and files have the same word in their names.
-#[rustfmt::skip]
-const OTHER_LINKS: [&str; 10] = [
-    "НавигационнаяСсылка", "ГиперСсылка", "ВебСсылка", "ИнтернетСсылка", "HTMLСсылка", "ЭлементСсылка", "КолонкаСсылка",
-    "ПолеСсылка", "ОтборСсылка", "ЭтоСсылка",
-];
+static OTHER_LINKS: Words = Words::new("references: other links");
 
 /// What a reference can be asked. A variable that is asked anything else holds something else.
-#[rustfmt::skip]
-const METHODS: &[&str] = &[
-    "Пустая", "ПолучитьОбъект", "Метаданные", "УникальныйИдентификатор", "Скопировать", "ПолноеНаименование", "ПолныйКод",
-    "Уровень", "ПринадлежитЭлементу",
-    "IsEmpty", "GetObject", "Metadata", "UUID", "Copy", "FullDescr", "FullCode", "Level", "BelongsToItem",
-];
+static METHODS: Words = Words::new("references: methods");
 
-#[rustfmt::skip]
-const STANDARD_FIELDS: &[&str] = &[
-    "Код", "Наименование", "Дата", "Номер", "Проведен", "ПометкаУдаления", "Родитель", "Владелец", "ЭтоГруппа",
-    "Code", "Description", "Date", "Number", "Posted", "DeletionMark", "Parent", "Owner", "IsFolder",
-];
+static STANDARD_FIELDS: Words = Words::new("references: standard fields");
 
 #[derive(Clone, Copy, PartialEq)]
 enum Proof {
@@ -61,7 +43,7 @@ pub fn dot_access(unit: &Unit, report: &mut Report) {
         return;
     }
     for chain in unit.chains.iter().filter(|chain| chain.links.len() > 1 && !unit.is_assigned(chain)) {
-        let reachable = chain.links.iter().take_while(|link| !link.is(COLLECTIONS)).count().min(MAX_LINKS);
+        let reachable = chain.links.iter().take_while(|link| !link.is(&COLLECTIONS)).count().min(MAX_LINKS);
         let found = (1..reachable).find_map(|at| Some((at, proof(unit, chain, at)?)));
         if let Some((at, proof)) = found {
             let (path, field) = (spelled(&chain.links[..=at]), chain.links[at]);
@@ -85,12 +67,21 @@ fn proof(unit: &Unit, chain: &Chain, at: usize) -> Option<Proof> {
     let proof = match at {
         1 if base.called => return None,
         1 => of_variable(unit, chain)?,
+        2 if is_a_key(unit, chain) => return None,
         _ if gives_a_reference(&chain.links[..at]) => Proof::Value,
         _ => is_named_as_one(base).then_some(Proof::Name)?,
     };
     // English fields of a Russian name belong to JSON or to a COM object.
     (!matches!(proof, Proof::Name | Proof::ItemName) || base.name.is_ascii() || !field.name.is_ascii())
         .then_some(proof)
+}
+
+/// Whether the chain starts at a structure, by its making or its name. A key's name says nothing of what it holds.
+fn is_a_key(unit: &Unit, chain: &Chain) -> bool {
+    const MAPS: &[&str] = &["Структура", "ФиксированнаяСтруктура", "Structure", "FixedStructure"];
+    let write = unit.last_write(chain.first().name, chain.statement);
+    write.is_some_and(|write| unit.constructs(write, MAPS))
+        || MAPS.iter().any(|map| chain.first().name.starts_with(map))
 }
 
 fn is_named_as_one(link: Link) -> bool {
@@ -102,8 +93,8 @@ fn is_named_as_one(link: Link) -> bool {
 
 fn gives_a_reference(links: &[Link]) -> bool {
     let [.., _, last] = links else { return false };
-    let found = links.len() == 3 && metadata::manager_call(links).is_some_and(|(.., call)| call.is(FINDERS));
-    found || (!last.called && last.is(REF) && !links.iter().any(|link| link.is(COLLECTIONS)))
+    let found = links.len() == 3 && metadata::manager_call(links).is_some_and(|(.., call)| call.is(&FINDERS));
+    found || (!last.called && last.is(REF) && !links.iter().any(|link| link.is(&COLLECTIONS)))
 }
 
 /// Of the variable that the chain starts at.
@@ -113,7 +104,7 @@ fn of_variable(unit: &Unit, chain: &Chain) -> Option<Proof> {
         // Items of a map and rows of a table are often named after the reference that they hold.
         Some(write) if unit.kind(write).is_loop() => match chain.links[1] {
             field if field.is(&["Ключ", "Значение", "Key", "Value"]) => return None,
-            field if field.is(STANDARD_FIELDS) => by_name?,
+            field if field.is(&STANDARD_FIELDS) => by_name?,
             _ => by_name.map(|_| Proof::ItemName)?,
         },
         Some(write) if unit.value_chain(write).is_some_and(|value| gives_a_reference(&value.links)) => {
@@ -124,7 +115,7 @@ fn of_variable(unit: &Unit, chain: &Chain) -> Option<Proof> {
     };
     let is_foreign = |other: &Chain| {
         other.links.len() == 2 && unit.is_assigned(other)
-            || other.links.get(1).is_some_and(|link| link.called && !link.is(METHODS))
+            || other.links.get(1).is_some_and(|link| link.called && !link.is(&METHODS))
     };
     // A comment that names one type is often wrong where the code asks for the type.
     let is_tested = |other: &Chain| {
@@ -135,10 +126,18 @@ fn of_variable(unit: &Unit, chain: &Chain) -> Option<Proof> {
 }
 
 fn is_something_else(unit: &Unit, write: usize) -> bool {
-    const GETTERS: [&str; 6] =
-        ["ПолучитьОбъект", "ЗначенияРеквизитов", "Создать", "GetObject", "AttributesValues", "Create"];
+    const GETTERS: [&str; 8] = [
+        "ПолучитьОбъект",
+        "ЗначенияРеквизитов",
+        "Создать",
+        "ВЗначение",
+        "GetObject",
+        "AttributesValues",
+        "Create",
+        "ToValue",
+    ];
     let other = |link: &Link| {
-        link.is(COLLECTIONS) || link.called && GETTERS.iter().any(|getter| name::contains(link.name, getter))
+        link.is(&COLLECTIONS) || link.called && GETTERS.iter().any(|getter| name::contains(link.name, getter))
     };
     matches!(unit.kind(write), StatementKind::Assign(_))
         && (unit

@@ -5,16 +5,13 @@ use super::catalogue::{TXN_IN_HANDLER, TXN_INSIDE_TRY};
 use super::unit::Unit;
 use crate::onec::bsl::{Method, StatementKind, name};
 use crate::onec::layout::{self, Module};
+use crate::onec::words::Words;
 
 const BEGIN: &[&str] = &["НачатьТранзакцию", "BeginTransaction"];
 const COMMIT: &[&str] = &["ЗафиксироватьТранзакцию", "CommitTransaction"];
 const ROLLBACK: &[&str] = &["ОтменитьТранзакцию", "RollbackTransaction"];
 
-#[rustfmt::skip]
-const HANDLERS: &[&str] = &[
-    "ПередЗаписью", "ПриЗаписи", "ПередУдалением", "ОбработкаПроведения", "ОбработкаУдаленияПроведения",
-    "BeforeWrite", "OnWrite", "BeforeDelete", "Posting", "UndoPosting",
-];
+static HANDLERS: Words = Words::new("transactions: handlers");
 
 pub fn in_handler(unit: &Unit, report: &mut Report) {
     let Some(method) = unit.method.filter(|method| is_handler(unit, method)) else { return };
@@ -37,7 +34,7 @@ fn is_handler(unit: &Unit, method: &Method) -> bool {
     annotations
         .filter_map(|token| token.content())
         .chain([method.name])
-        .any(|event| name::is_any(event, HANDLERS))
+        .any(|event| name::is_any(event, &HANDLERS))
 }
 
 pub fn inside_try(unit: &Unit, report: &mut Report) {

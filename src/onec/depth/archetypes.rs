@@ -8,6 +8,7 @@ use crate::model::settings::{CodeLevel, CustomArchetype};
 use crate::onec::bsl::name;
 use crate::onec::layout::{self, Module, Part};
 use crate::onec::line::{Stretch, stretches};
+use crate::onec::words::{TEXT, section};
 use crate::read::change::Content;
 
 pub const QUERY: &str = "query";
@@ -16,64 +17,38 @@ pub const NEW_OBJECTS: [&str; 2] = ["new-common-module", "new-metadata-object"];
 /// A larger change to a form's module needs a look at its design.
 const LARGE_FORM_CHANGE: usize = 400;
 
+/// Its markers are the section of `words.txt` that has its label: runs of words and signs in the code, in any case.
+/// `*` stands for the start or the end of a word.
 struct Archetype {
     label: &'static str,
     code: CodeLevel,
     arch: u8,
-    /// Runs of words and signs in the code, in any case. `*` stands for the start or the end of a word.
-    markers: &'static [&'static [&'static str]],
     /// What no marker can say. It sees one file, and the whole change.
     also: fn(&Edit, &[Edit]) -> bool,
 }
 
 const NOTHING: fn(&Edit, &[Edit]) -> bool = |_, _| false;
 
-#[rustfmt::skip]
 const BUILT_IN: [Archetype; 14] = [
-    Archetype { label: QUERY, code: L2, arch: 0, also: |edit, _| holds_a_query(edit), markers: &[
-        &["Новый", "Запрос"], &["New", "Query"],
-    ] },
-    Archetype { label: "transaction", code: L2, arch: 0, also: NOTHING, markers: &[
-        &["НачатьТранзакцию"], &["Заблокировать", "("], &["БлокировкаДанных"],
-        &["BeginTransaction"], &["Lock", "("], &["DataLock"],
-    ] },
-    Archetype { label: "record-set", code: L2, arch: 0, also: NOTHING, markers: &[
-        &["Записать", "(", "Истина", ")"], &["СоздатьНаборЗаписей"], &["Write", "(", "True", ")"], &["CreateRecordSet"],
-    ] },
-    Archetype { label: "object-event", code: L2, arch: 1, also: NOTHING, markers: &[
-        &["Процедура", "ПередЗаписью"], &["Процедура", "ПриЗаписи"], &["Процедура", "ПередУдалением"],
-        &["Процедура", "ОбработкаПроведения"], &["Процедура", "ОбработкаУдаленияПроведения"],
-        &["Procedure", "BeforeWrite"], &["Procedure", "OnWrite"], &["Procedure", "BeforeDelete"],
-        &["Procedure", "Posting"], &["Procedure", "UndoPosting"],
-    ] },
-    Archetype { label: "integration", code: L2, arch: 1, also: NOTHING, markers: &[
-        &["*HTTPСоединение"], &["*WSПрокси"], &["Новый", "COMОбъект"], &["*HTTPConnection"], &["*WSProxy"], &["New", "COMObject"],
-    ] },
-    Archetype { label: "rights", code: L2, arch: 2, also: |edit, _| part(edit) == Part::Rights, markers: &[
-        &["УстановитьПривилегированныйРежим"], &["SetPrivilegedMode"],
-    ] },
-    Archetype { label: "cfe-patch", code: L2, arch: 1, also: NOTHING, markers: &[
-        &["&", "Перед", "("], &["&", "После", "("], &["&", "Вместо", "("], &["&", "ИзменениеИКонтроль", "("],
-        &["&", "Before", "("], &["&", "After", "("], &["&", "Around", "("], &["&", "ChangeAndValidate", "("],
-    ] },
-    Archetype { label: "scheduled-job", code: L2, arch: 0, also: |edit, _| belongs_to(edit, "ScheduledJob"), markers: &[
-        &["ФоновыеЗадания", "."], &["РегламентныеЗадания", "."], &["BackgroundJobs", "."], &["ScheduledJobs", "."],
-    ] },
-    Archetype { label: "client-server", code: L1, arch: 1, also: NOTHING, markers: &[
-        &["&", "НаСервере*"], &["&", "НаКлиенте*"], &["&", "AtServer*"], &["&", "AtClient*"],
-    ] },
-    Archetype { label: "user-dialog", code: L1, arch: 1, also: NOTHING, markers: &[
-        &["ПоказатьВопрос*"], &["ВопросАсинх"], &["ОповещениеОЗавершении"],
-        &["ShowQueryBox"], &["DoQueryBoxAsync"], &["CompletionNotification"],
-    ] },
-    Archetype { label: "form-module", code: L1, arch: 0, also: |edit, _| is_form_module(edit), markers: &[] },
-    Archetype { label: "async-client", code: L1, arch: 0, also: NOTHING, markers: &[
-        &["Асинх"], &["Ждать"], &["Обещание*"], &["Async"], &["Await"], &["Promise"],
-    ] },
-    Archetype { label: NEW_OBJECTS[0], code: L1, arch: 2, also: declares_a_new_module, markers: &[] },
-    Archetype { label: NEW_OBJECTS[1], code: L1, arch: 3, markers: &[], also: |edit, all| {
-        is_new_metadata(edit) && !declares_a_new_module(edit, all)
-    } },
+    Archetype { label: QUERY, code: L2, arch: 0, also: |edit, _| holds_a_query(edit) },
+    Archetype { label: "transaction", code: L2, arch: 0, also: NOTHING },
+    Archetype { label: "record-set", code: L2, arch: 0, also: NOTHING },
+    Archetype { label: "object-event", code: L2, arch: 1, also: NOTHING },
+    Archetype { label: "integration", code: L2, arch: 1, also: NOTHING },
+    Archetype { label: "rights", code: L2, arch: 2, also: |edit, _| part(edit) == Part::Rights },
+    Archetype { label: "cfe-patch", code: L2, arch: 1, also: NOTHING },
+    Archetype { label: "scheduled-job", code: L2, arch: 0, also: |edit, _| belongs_to(edit, "ScheduledJob") },
+    Archetype { label: "client-server", code: L1, arch: 1, also: NOTHING },
+    Archetype { label: "user-dialog", code: L1, arch: 1, also: NOTHING },
+    Archetype { label: "form-module", code: L1, arch: 0, also: |edit, _| is_form_module(edit) },
+    Archetype { label: "async-client", code: L1, arch: 0, also: NOTHING },
+    Archetype { label: NEW_OBJECTS[0], code: L1, arch: 2, also: declares_a_new_module },
+    Archetype {
+        label: NEW_OBJECTS[1],
+        code: L1,
+        arch: 3,
+        also: |edit, all| is_new_metadata(edit) && !declares_a_new_module(edit, all),
+    },
 ];
 
 /// The labels that the change matches, each with its least levels: the built-in ones first.
@@ -82,7 +57,8 @@ pub(super) fn matched(edits: &[Edit], custom: &[CustomArchetype]) -> Vec<(String
     for edit in edits {
         let words = words(edit);
         for (known, hit) in BUILT_IN.iter().zip(&mut hits).filter(|(_, hit)| !**hit) {
-            *hit = (known.also)(edit, edits) || known.markers.iter().any(|marker| occurs(marker, &words));
+            *hit =
+                (known.also)(edit, edits) || section(TEXT, known.label).any(|marker| occurs(marker, &words));
         }
     }
     let marked: Vec<&CustomArchetype> =
@@ -127,7 +103,8 @@ fn is_in_word(c: char) -> bool {
     matches!(c, 'А'..='я' | '_') || c.is_alphanumeric()
 }
 
-fn occurs(marker: &[&str], words: &[&str]) -> bool {
+fn occurs(marker: &str, words: &[&str]) -> bool {
+    let marker: Vec<&str> = marker.split(' ').collect();
     let fits = |(wanted, word): (&&str, &&str)| match (wanted.strip_prefix('*'), wanted.strip_suffix('*')) {
         (Some(end), _) => name::ends_with(word, end),
         (_, Some(start)) => name::starts_with(word, start),

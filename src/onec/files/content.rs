@@ -9,30 +9,35 @@ const FIELDS: &[&str] = &["Attribute", "Resource", "attributes", "resources"];
 const TABLES: &[&str] = &["TabularSection", "tabularSections"];
 const QUERIES: [&str; 3] = ["query", "QueryText", "queryText"];
 
-fn is(node: &Node, tags: &[&str]) -> bool {
+pub fn is(node: &Node, tags: &[&str]) -> bool {
     tags.contains(&node.tag_name().name())
 }
 
 /// Designer keeps an object's properties one level down.
-fn property<'a, 'x>(node: Node<'a, 'x>, tags: &[&str]) -> Option<Node<'a, 'x>> {
+pub fn property<'a, 'x>(node: Node<'a, 'x>, tags: &[&str]) -> Option<Node<'a, 'x>> {
     let holder = node.children().find(|child| is(child, &["Properties"])).unwrap_or(node);
     holder.children().find(|child| is(child, tags))
 }
 
-fn name_of(node: Node) -> Option<String> {
+pub fn name_of(node: Node) -> Option<String> {
     node.attribute("name").or_else(|| property(node, &["Name", "name"])?.text()).map(str::to_owned)
+}
+
+/// Without their namespaces.
+pub fn types_of(node: Node) -> Option<Vec<String>> {
+    let types = property(node, &["Type", "type", "valueType"])?.children();
+    let types = types.filter(|one| is(one, &["Type", "TypeSet", "types"])).filter_map(|one| one.text());
+    Some(types.map(|one| one.split_once(':').map_or(one, |(_, local)| local).to_owned()).collect())
 }
 
 /// Of an object or a form.
 pub fn fields(document: &Document) -> Vec<Field> {
     let field = |node: Node| {
-        let types = property(node, &["Type", "type", "valueType"])?.children();
-        let types = types.filter(|one| is(one, &["Type", "TypeSet", "types"])).filter_map(|one| one.text());
         Some(Field {
             table: node.ancestors().find(|above| is(above, TABLES)).and_then(name_of).unwrap_or_default(),
             name: name_of(node)?,
             is_dimension: is(&node, DIMENSIONS),
-            types: types.map(|one| one.split_once(':').map_or(one, |(_, local)| local).to_owned()).collect(),
+            types: types_of(node)?,
         })
     };
     document.descendants().filter(|node| is(node, FIELDS) || is(node, DIMENSIONS)).filter_map(field).collect()

@@ -1,6 +1,7 @@
 //! The last step of `harness check` on 1C files, after the built-in layers: the external analyzer, and what stays
 //! unverified.
 
+use crate::check::levels;
 use std::collections::HashSet;
 
 use super::analyzer;
@@ -25,6 +26,7 @@ pub fn run(job: &Job, outcome: &mut Outcome) -> Option<Examined> {
         outcome.add(analyse(job, &files));
     }
     name_foreign_encodings_once(&mut outcome.findings);
+    levels::apply_to(outcome, subject.settings);
     if subject.whole.is_empty() || !subject.changes.is_empty() {
         let mut unmentioned = gaps::unmentioned(depth, &outcome.records);
         unmentioned.retain(|record| layers.iter().any(|layer| record.get("layer") == Some(layer.name())));

@@ -52,10 +52,6 @@ impl<'a> File<'a> {
         self.checked
     }
 
-    pub fn is_in_extension(&self) -> bool {
-        self.dump.is_some_and(|dump| dump.extension)
-    }
-
     /// Whether this is part of a flat dump, which spells a path with dots: `Catalog.Name.Form.Name.xml`. Its files
     /// are judged each by itself.
     pub fn is_flat(&mut self, scope: &'static str) -> bool {

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::element::{Element, Xml};
 use super::file::File;
-use super::{ACTION_MISSING, HANDLER_MISSING, STRUCT};
+use super::{ACTION_MISSING, HANDLER_MISSING};
 use crate::model::{path, text};
 use crate::onec::bsl::Module;
-use crate::onec::bsl::name::{self, Name};
+use crate::onec::bsl::name::Name;
 use crate::onec::layout;
 use crate::read::change::Content;
 
@@ -49,29 +49,10 @@ fn readable(source: &str) -> Option<Module<'_>> {
     Module::parse(source).ok().filter(|module| !module.methods.iter().any(|it| it.name.contains('\u{FFFD}')))
 }
 
-/// The handler of an event subscription, or the method of a scheduled job.
+/// The form of a subscription's handler, or of a job's method. Whether it exists is for the rules of names.
 pub fn of_object(file: &mut File, object: Xml, property: &'static str) {
     let (node, handler) = (object.property(property).unwrap_or(object), object.setting(property));
-    let ["CommonModule", module, method] = handler.split('.').collect::<Vec<_>>()[..] else {
-        return file.error(node, format!("{property} is `{handler}`, not CommonModule.Module.Method"));
-    };
-    let Some(dump) = file.dump.filter(|_| !file.is_flat(STRUCT.scope)) else { return };
-    let own = dump.path(&format!("CommonModules/{module}"));
-    if file.tree.read(&format!("{own}.xml")) == Content::Absent {
-        return file.error(node, format!("there is no common module `{module}`"));
-    }
-    let place = format!("{own}/Ext/Module.bsl");
-    let source = file.tree.read(&place).bytes().map(text::decode);
-    let Some(parsed) = source.as_deref().and_then(readable) else {
-        file.checked.gaps.insert((STRUCT.scope, "module_unreadable", place));
-        return;
-    };
-    match parsed.methods.iter().find(|declared| name::same(declared.name, method)) {
-        Some(declared) if !declared.export => {
-            file.warning(node, format!("`{module}.{method}` is not exported"))
-        }
-        // An adopted module holds only what the extension adds to it.
-        None if !file.is_in_extension() => file.warning(node, format!("`{module}` has no method `{method}`")),
-        _ => {}
+    if !matches!(handler.split('.').collect::<Vec<_>>()[..], ["CommonModule", _, _]) {
+        file.error(node, format!("{property} is `{handler}`, not CommonModule.Module.Method"));
     }
 }

@@ -48,19 +48,20 @@ pub const ORPHAN: Rule = rule(
 );
 pub const UUID_DUP: Rule =
     rule("qg:XML-UUID-DUP", "uuid-uniqueness", Severity::Error, "one uuid twice in a configuration");
-// The platform loads and writes back each of the defects below, so they do not block.
 const HANDLER_MISSING: Rule = rule(
     "qg:XML-FORM-HANDLER-MISSING",
     "form-binding",
-    Severity::Warning,
+    Severity::Error,
     "an event whose handler is not in the form's module",
 );
 const ACTION_MISSING: Rule = rule(
     "qg:XML-FORM-ACTION-MISSING",
     "form-binding",
-    Severity::Warning,
+    Severity::Error,
     "a command whose action is not in the form's module",
 );
+pub const UNBOUND: [&Rule; 2] = [&HANDLER_MISSING, &ACTION_MISSING];
+// The platform loads and writes back each of the defects below, so they do not block.
 const PARAM_COLLISION: Rule = rule(
     "qg:SKD-PARAM-VT-COLLISION",
     STRUCT.scope,

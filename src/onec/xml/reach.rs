@@ -1,7 +1,5 @@
 //! Which descriptors a dump has, and which other files a change to one file can break.
 
-use memchr::memmem;
-
 use super::Tree;
 use super::element::lists;
 use super::vocabulary::{CHILDLESS, NESTED};
@@ -57,22 +55,4 @@ pub fn listers(dump: Option<&Dump>, file: &str) -> Vec<String> {
     let described = folders.flat_map(|it| [format!("{it}.xml"), format!("{it}/{}.mdo", path::file_name(it))]);
     let described = described.filter(|it| dump.is_none_or(|dump| is_descriptor(dump, it)));
     described.chain(dump.map(Dump::root_file)).collect()
-}
-
-/// The files that name methods of this one: a form for its module, subscriptions and jobs for a common module.
-pub fn callers(tree: &dyn Tree, dump: Option<&Dump>, file: &str) -> Vec<String> {
-    if let Some(form) = layout::form_of_module(file) {
-        return vec![form];
-    }
-    let Some(dump) = dump.filter(|dump| dump.style == Style::Designer) else { return Vec::new() };
-    let Some(module) = layout::owner_in(&dump.folder, file).filter(|it| it.kind.name == "CommonModule")
-    else {
-        return Vec::new();
-    };
-    let mention = format!("CommonModule.{}.", module.name);
-    let mentions = |file: &String| {
-        tree.read(file).bytes().is_some_and(|it| memmem::find(it, mention.as_bytes()).is_some())
-    };
-    let of_kind = |kind: &str| descriptors(tree, dump.style, &dump.path(&format!("{kind}s")), kind);
-    ["EventSubscription", "ScheduledJob"].into_iter().flat_map(of_kind).filter(mentions).collect()
 }

@@ -97,7 +97,7 @@ fn an_extension_and_an_external_processor() {
         "error not a uuid",
     );
     check(form, "After", "Later", "error callType");
-    check(form, "дп_ПриОткрытии", "дп_Нет", "warning HANDLER-MISSING");
+    check(form, "дп_ПриОткрытии", "дп_Нет", "error HANDLER-MISSING");
     check(form, "1000001", "7", "warning below 1000000");
     check(form, ">дп_Текст<", ">Объект.Код<", "warning not adopted");
     let file = "epf/Загрузка.xml";
@@ -157,9 +157,6 @@ fn an_object() {
 fn a_scheduled_job() {
     let file = "cf/ScheduledJobs/Пересчет.xml";
     check(file, "CommonModule.Цены.Пересчитать", "", "error not CommonModule.Module.Method");
-    check(file, ".Цены.", ".Скидки.", "error no common module");
-    check(file, "Пересчитать", "Округлить", "warning not exported");
-    check(file, "Пересчитать", "Забыть", "warning has no method");
     check(file, "Пересчитать", "ПЕРЕСЧИТАТЬ", "");
 }
 
@@ -182,14 +179,14 @@ fn a_form() {
     check(file, "<Columns>", "<MainAttribute>true</MainAttribute><Columns>", "error second main");
     check(file, "cfg:CatalogObject", "cfg:CatalogsObject", "warning kind of type");
     check(file, "ПриОткрытии", "", "error names no method");
-    check(file, "ПриОткрытии", "ПриЗакрытии", "warning HANDLER-MISSING");
-    check(file, "Напечатать", "Вывести", "warning ACTION-MISSING");
+    check(file, "ПриОткрытии", "ПриЗакрытии", "error HANDLER-MISSING");
+    check(file, "Напечатать", "Вывести", "error ACTION-MISSING");
     let module = &layout::module_of_form(file);
     check(
         module,
         "Процедура Напечатать(Команда)\nКонецПроцедуры",
         "// Процедура Напечатать()",
-        "warning ACTION-MISSING @23",
+        "error ACTION-MISSING @23",
     );
     check(module, "Напечатать(Команда)", "Вывести(\"", "");
 }
@@ -270,8 +267,8 @@ fn an_edt_project() {
     check(object, "Карточка", "Список", "error Form.Карточка is not listed @1");
     check(object, "<name>Товары", "<name>Услуги", "error but its file");
     let form = "edt/src/Catalogs/Товары/Forms/Карточка/Form.form";
-    check(form, "ПриОткрытии", "Нет", "warning HANDLER-MISSING");
-    check(form, "Напечатать", "Нет", "warning ACTION-MISSING");
+    check(form, "ПриОткрытии", "Нет", "error HANDLER-MISSING");
+    check(form, "Напечатать", "Нет", "error ACTION-MISSING");
     check(form, "<id>2", "<id>1", "error command id");
 }
 

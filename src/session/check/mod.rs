@@ -3,6 +3,7 @@
 mod criteria;
 mod fix;
 
+use crate::check::levels;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -102,6 +103,8 @@ pub fn run(kit: Kit, request: &Request, progress: &dyn Progress) -> Result<Repor
         }
         outcome.add(code_layer(&subject, session.as_ref(), &checks));
     }
+    outcome.warnings.extend(levels::strangers(subject.settings, &catalogue(kit.checker)));
+    levels::apply_to(&mut outcome, subject.settings);
     let (layers, left_out): (Vec<Layer>, Vec<Layer>) =
         Layer::ALL.into_iter().partition(|layer| request.wants(*layer));
     let is_marked = |change: &FileChange, layer| {

@@ -1,5 +1,6 @@
 //! Aliases with which a query cannot run.
 
+use crate::onec::words::Words;
 use std::collections::HashMap;
 
 use crate::onec::bsl::Token;
@@ -8,21 +9,11 @@ use crate::onec::code::Report;
 use crate::onec::code::catalogue::{ALIAS_RESERVED_WORD, ALIAS_SHADOWS_FIELD, ALIAS_SHADOWS_NESTED_TABLE};
 use crate::onec::query::{AS, Query, Select};
 
-#[rustfmt::skip]
-const RESERVED: &[&str] = &[
-    "ПЕРВЫЕ", "РАЗЛИЧНЫЕ", "РАЗРЕШЕННЫЕ", "ПОМЕСТИТЬ", "ИЗ", "ГДЕ", "ПО", "ОБЩИЕ", "ВНУТРЕННЕЕ", "ВОЗР", "УБЫВ",
-    "АВТОУПОРЯДОЧИВАНИЕ", "ПЕРИОДАМИ", "ДЛЯ", "И", "ИЛИ", "НЕ", "В", "МЕЖДУ", "ПОДОБНО", "СПЕЦСИМВОЛ", "ЕСТЬ", "ВЫБОР",
-    "КОГДА", "ТОГДА", "ИНАЧЕ", "ВЫРАЗИТЬ", "ИСТИНА", "ЛОЖЬ", "ТОЛЬКО", "КАК",
-];
+static RESERVED: Words = Words::new("aliases: reserved");
 const RESERVED_FOR_SOURCES: &[&str] = &["ССЫЛКА", "ПРЕДСТАВЛЕНИЕ"];
 
 /// The same words in English, which the platform has not been seen to refuse.
-#[rustfmt::skip]
-const ENGLISH: &[&str] = &[
-    "TOP", "DISTINCT", "ALLOWED", "INTO", "FROM", "WHERE", "BY", "ON", "OVERALL", "INNER", "ASC", "DESC", "AUTOORDER",
-    "PERIODS", "FOR", "AND", "OR", "NOT", "IN", "BETWEEN", "LIKE", "ESCAPE", "IS", "CASE", "WHEN", "THEN", "ELSE", "CAST",
-    "TRUE", "FALSE", "ONLY", "AS",
-];
+static ENGLISH: Words = Words::new("aliases: english");
 
 pub fn reserved(query: &Query, report: &mut Report) {
     let of_fields =
@@ -33,8 +24,8 @@ pub fn reserved(query: &Query, report: &mut Report) {
     let sources = query.selects.iter().flat_map(|select| &select.sources);
     for (alias, of_source) in of_fields.chain(sources.filter_map(|source| Some((query.alias(source)?, true))))
     {
-        let doubt = alias.is_any(ENGLISH).then_some("only the Russian words are known to be refused");
-        if alias.is_any(RESERVED) || doubt.is_some() || of_source && alias.is_any(RESERVED_FOR_SOURCES) {
+        let doubt = alias.is_any(&ENGLISH).then_some("only the Russian words are known to be refused");
+        if alias.is_any(&RESERVED) || doubt.is_some() || of_source && alias.is_any(RESERVED_FOR_SOURCES) {
             let message =
                 format!("the alias `{}` is a reserved word, so the query cannot run; rename it", alias.text);
             report.add_unless_sure(&ALIAS_RESERVED_WORD, alias.line, message, doubt);

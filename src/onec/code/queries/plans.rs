@@ -8,6 +8,7 @@ use crate::onec::code::catalogue::{
 use crate::onec::code::{Report, metadata};
 use crate::onec::layout;
 use crate::onec::query::{Clause, Query, Select, Source};
+use crate::onec::words::Words;
 
 /// Up to this many rows, an index costs more than it saves.
 const SMALL_TABLE: usize = 1000;
@@ -27,11 +28,7 @@ const TOTALS: &[&str] = &[
 ];
 
 /// Parts of the names that a table of totals gives to its resources and periods.
-#[rustfmt::skip]
-const NOT_DIMENSIONS: [&str; 14] = [
-    "Остаток", "Оборот", "Приход", "Расход", "Период", "Регистратор", "НомерСтроки",
-    "Balance", "Turnover", "Receipt", "Expense", "Period", "Recorder", "LineNumber",
-];
+static NOT_DIMENSIONS: Words = Words::new("plans: not dimensions");
 
 fn top(query: &Query, select: &Select) -> Option<usize> {
     query.tokens[select.top?].text.parse().ok()

@@ -3,32 +3,17 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
-use crate::model::path;
+use super::sight::Sight;
 use crate::onec::bsl::Module;
+use crate::onec::cache::Cache;
 use crate::onec::code::metadata::{Fields, Surroundings};
 use crate::onec::code::reads::Reads;
-use crate::onec::dump;
 use crate::onec::dump::disk::Disk;
 use crate::onec::files::{content, xml};
 use crate::onec::layout::{self, Dump, Style, Type};
 use crate::onec::xml::Tree;
-
-/// Values by path, shared between threads.
-struct Cache<T>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
-
-impl<T: Clone> Cache<T> {
-    fn new() -> Self {
-        Self(Mutex::default())
-    }
-
-    fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
-        let cell =
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.to_owned()).or_default().clone();
-        cell.get_or_init(make).clone()
-    }
-}
 
 pub struct Library<'a> {
     disk: Disk<'a>,
@@ -36,17 +21,17 @@ pub struct Library<'a> {
     names: Cache<Arc<HashMap<String, String>>>,
     fields: Cache<Option<Fields>>,
     reads: Cache<Option<Arc<Reads>>>,
-    mains: Cache<Option<Dump>>,
+    sight: &'a Sight<'a>,
 }
 
 impl<'a> Library<'a> {
-    pub fn new(root: &'a Path) -> Self {
+    pub fn new(root: &'a Path, sight: &'a Sight<'a>) -> Self {
         Self {
             disk: Disk { root },
-            names: Cache::new(),
-            fields: Cache::new(),
-            reads: Cache::new(),
-            mains: Cache::new(),
+            names: Cache::default(),
+            fields: Cache::default(),
+            reads: Cache::default(),
+            sight,
         }
     }
 
@@ -86,12 +71,9 @@ impl Around<'_> {
     /// The file's dump, and after an extension the configuration that it extends.
     fn dumps(&self) -> &[Dump] {
         self.dumps.get_or_init(|| {
-            let root = self.library.disk.root;
-            let Some(own) = dump::dump_of(root, self.file) else { return self.without_a_root() };
-            let main = own
-                .extension
-                .then(|| self.library.mains.get(&own.folder, || dump::main_configuration(root, &own)));
-            [Some(own), main.flatten()].into_iter().flatten().collect()
+            let Some(own) = self.library.sight.dump_of(self.file) else { return self.without_a_root() };
+            let main = self.library.sight.main_of(&own);
+            [own].into_iter().chain(main).collect()
         })
     }
 
@@ -126,21 +108,15 @@ impl Around<'_> {
                 self.library.disk.read(&dump.path(&dump.style.object_file("CommonModules", name)));
             descriptor.bytes().is_some_and(content::is_global)
         };
-        let own = if dump.style == Style::Edt { "Configuration" } else { "" };
         let application = ["ManagedApplicationModule.bsl", "OrdinaryApplicationModule.bsl"]
-            .map(|name| module_file(dump, own, name));
+            .map(|name| dump.root_module_file(name));
         let names = self.library.names(dump, "CommonModules");
         let common = names
             .values()
             .filter(is_global)
-            .map(|name| module_file(dump, &format!("CommonModules/{name}"), "Module.bsl"));
+            .map(|name| dump.module_file(&format!("CommonModules/{name}"), "Module.bsl"));
         common.chain(application).collect()
     }
-}
-
-fn module_file(dump: &Dump, folder: &str, name: &str) -> String {
-    let inner = if dump.style == Style::Designer { "Ext" } else { "." };
-    path::join(&dump.path(folder), &format!("{inner}/{name}"))
 }
 
 impl Surroundings for Around<'_> {
@@ -161,7 +137,7 @@ impl Surroundings for Around<'_> {
     fn reads(&self, kind: &'static Type, name: &str) -> Option<Arc<Reads>> {
         let module = if kind.name == "CommonModule" { "Module.bsl" } else { "ManagerModule.bsl" };
         self.places(kind, name).into_iter().rev().find_map(|(dump, name)| {
-            let file = module_file(dump, &format!("{}/{name}", kind.folder), module);
+            let file = dump.module_file(&format!("{}/{name}", kind.folder), module);
             self.library.reads.get(&file, || self.library.with_module(&file, Reads::of).map(Arc::new))
         })
     }

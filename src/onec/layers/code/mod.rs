@@ -1,12 +1,19 @@
 //! The built-in rules for 1C modules and queries, as a part of `harness check`.
 
+mod callers;
+mod earlier;
+mod examine;
 mod library;
+mod sight;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use self::examine::{Examined, Examiner};
 use self::library::Library;
+use self::sight::Sight;
+use super::xml::Before;
 use crate::check::checker::Outcome;
 use crate::check::evidence::{Record, proof};
 use crate::check::subject::Subject;
@@ -15,12 +22,13 @@ use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule};
 use crate::model::path;
 use crate::model::progress::Progress;
-use crate::onec::bsl::Module;
+use crate::onec::code;
 use crate::onec::code::catalogue::{self, Needs};
-use crate::onec::code::{self, Source};
-use crate::onec::files::{content, xml};
+use crate::onec::dump::disk::Disk;
 use crate::onec::layout;
-use crate::read::change::{Content, FileChange};
+use crate::onec::names::index::Index;
+use crate::onec::names::{handlers, rules};
+use crate::read::change::FileChange;
 use crate::sys::worktree;
 
 /// The metadata files that can hold a query.
@@ -29,115 +37,72 @@ const QUERY_HOLDERS: [&str; 4] = ["Form.xml", "Template.xml", "Form.form", "Temp
 const PARSE_FAILED: &str = "parse_failed";
 const TOO_LARGE: &str = "file_too_large";
 
-struct Examined<'a> {
-    file: &'a str,
-    findings: Vec<Finding>,
-    /// What it had of all that rules need, or why it was not read.
-    had: Result<Vec<Needs>, &'static str>,
+#[derive(Clone, Copy, PartialEq)]
+enum Holds {
+    Code,
+    Queries,
+    Handler,
+    Nothing,
+}
+
+fn holds(file: &str) -> Holds {
+    match file {
+        _ if layout::is_module(file) => Holds::Code,
+        _ if QUERY_HOLDERS.contains(&path::file_name(file)) => Holds::Queries,
+        _ if handlers::names_one(file) => Holds::Handler,
+        _ => Holds::Nothing,
+    }
 }
 
 pub fn run(subject: &Subject, progress: &dyn Progress) -> Outcome {
-    let changes: HashMap<&str, &FileChange> = subject
-        .changes
-        .iter()
-        .filter(|change| change.kind == Kind::Onec)
-        .map(|change| (change.path.as_str(), change))
-        .collect();
+    let Subject { root, whole, .. } = subject;
+    let own = subject.changes.iter().filter(|change| change.kind == Kind::Onec);
+    let changes: BTreeMap<&str, &FileChange> = own.map(|change| (change.path.as_str(), change)).collect();
     let mut files = subject.paths();
-    files.retain(|file| layout::is_module(file) || QUERY_HOLDERS.contains(&path::file_name(file)));
-    if files.is_empty() {
+    files.retain(|file| holds(file) != Holds::Nothing);
+    if files.is_empty() && changes.is_empty() {
         return Outcome::default();
     }
     progress.stage("1C code", files.len());
-    let library = Library::new(subject.root);
+    let (disk, sight) = (Disk { root }, Sight::new(root));
+    let earlier = Before { now: &disk, changes: changes.clone() };
+    let (now, before) = (Index::new(&disk), Index::new(&earlier));
+    let examiner = Examiner { library: Library::new(root, &sight), sight: &sight, now, before };
+    let read = |file: &str| {
+        let content = worktree::read(root, file);
+        (subject.kind_of(file, &content) == Some(Kind::Onec)).then_some(content)
+    };
     let examined = files.into_par_iter().filter_map(|file| {
         progress.step();
         let change = changes.get(file).copied();
-        if subject.whole.is_empty() {
-            return examine(file, &change?.after, change, true, &library);
-        }
-        let content = worktree::read(subject.root, file);
-        subject.kind_of(file, &content).filter(|kind| *kind == Kind::Onec)?;
-        examine(file, &content, change, false, &library)
+        if whole.is_empty() { examiner.changed(change?) } else { examiner.whole(file, &read(file)?, change) }
     });
-    conclude(examined.collect())
+    let examined = examined.collect();
+    let changed: Vec<&FileChange> = changes.values().copied().collect();
+    let mut callers = callers::of(&changed, &sight, &examiner.before, &disk);
+    callers.retain(|file| whole.binary_search(file).is_err());
+    let broken = callers.par_iter().filter_map(|file| Some(examiner.broken(file, &read(file)?)));
+    conclude(examined, broken.flatten().collect())
 }
 
-/// `None` if the file holds no code.
-fn examine<'a>(
-    file: &'a str,
-    content: &Content,
-    change: Option<&FileChange>,
-    only_changed: bool,
-    library: &Library,
-) -> Option<Examined<'a>> {
-    let unread = |reason, findings| Some(Examined { file, findings, had: Err(reason) });
-    let is_module = layout::is_module(file);
-    let bytes = match content {
-        Content::Opaque(_) if is_module => {
-            return unread(
-                TOO_LARGE,
-                vec![catalogue::UNPARSED.at(file, 1, "not checked: it is too large to read")],
-            );
-        }
-        content => content.bytes().filter(|bytes| is_module || content::may_hold_queries(bytes))?,
-    };
-    let before = change.and_then(|change| change.before.bytes());
-    // Lines of a module that could not be parsed have never been checked.
-    let earlier = before.filter(|_| is_module).and_then(|bytes| Module::decode(bytes).ok());
-    let is_known = if is_module { earlier.is_some() } else { before.is_some() };
-    let hunks = change.filter(|_| only_changed && is_known).map(|change| change.diff().hunks.as_slice());
-    let around = library.around(file);
-    let source = Source { path: file, hunks, around: &around };
-    if !is_module {
-        // The XML layer names a file that is not well formed.
-        let Ok(document) = xml::parse(bytes) else { return unread(PARSE_FAILED, Vec::new()) };
-        let findings =
-            content::queries(&document).flat_map(|(line, text)| code::check_query(&source, text, line));
-        return Some(Examined { file, findings: findings.collect(), had: Ok(vec![Needs::Query]) });
-    }
-    match Module::decode(bytes) {
-        Ok(module) => {
-            let had = [
-                (Needs::Query, true),
-                (Needs::Module, true),
-                (Needs::Metadata, around.has_metadata()),
-                (Needs::Change, earlier.is_some()),
-            ];
-            let had = had.into_iter().filter_map(|(needs, met)| met.then_some(needs)).collect();
-            Some(Examined {
-                file,
-                findings: code::check_module(&source, &module, earlier.as_ref()),
-                had: Ok(had),
-            })
-        }
-        Err(why) => unread(
-            PARSE_FAILED,
-            vec![catalogue::UNPARSED.at(
-                file,
-                why.line,
-                format!("not parsed, so not checked: {}", why.cause),
-            )],
-        ),
-    }
-}
-
-fn conclude(examined: Vec<Examined>) -> Outcome {
-    if examined.is_empty() {
+fn conclude(examined: Vec<Examined>, mut findings: Vec<Finding>) -> Outcome {
+    if examined.is_empty() && findings.is_empty() {
         return Outcome::default();
     }
-    let findings: Vec<Finding> = examined.iter().flat_map(|one| one.findings.iter().cloned()).collect();
+    findings.extend(examined.iter().flat_map(|one| one.findings.iter().cloned()));
     let had = |needs| examined.iter().any(|one| one.had.as_ref().is_ok_and(|had| had.contains(&needs)));
     let unread = |reason: Option<&'static str>| {
         let files = examined
             .iter()
             .filter(move |one| one.had.as_ref().is_err_and(|why| reason.is_none_or(|it| it == *why)));
-        files.map(|one| one.file)
+        files.map(|one| one.file.as_str())
     };
     let fired = |rule: &Rule| findings.iter().any(|found| found.rule == rule.id);
     let (ran, idle): (Vec<_>, Vec<_>) =
         catalogue::ALL.iter().copied().partition(|pattern| had(pattern.needs) || fired(&pattern.rule));
-    let rules: Vec<&Rule> = ran.iter().map(|pattern| &pattern.rule).collect();
+    let resolves = examined.is_empty() || examined.iter().any(|one| one.had.is_ok());
+    let of_names = rules::ALL.iter().copied().filter(|_| resolves);
+    let rules: Vec<&Rule> = ran.iter().map(|pattern| &pattern.rule).chain(of_names).collect();
 
     let mut records = vec![Record::sentinel("qg", code::sentinel())];
     records.extend(
@@ -154,6 +119,12 @@ fn conclude(examined: Vec<Examined>) -> Outcome {
     {
         records
             .push(Record::not_verified("static-analysis", reason).with_list("files", unread(Some(reason))));
+    }
+    let unresolved: Vec<&str> =
+        examined.iter().filter(|one| !one.is_resolved).map(|one| one.file.as_str()).collect();
+    if !unresolved.is_empty() {
+        records
+            .push(Record::not_verified(rules::SCOPE, "no_metadata_resolved").with_list("files", unresolved));
     }
     Outcome { findings, records, ..Outcome::default() }
 }

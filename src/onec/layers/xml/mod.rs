@@ -8,7 +8,8 @@ use std::hash::Hash;
 
 use rayon::prelude::*;
 
-use self::survey::{Before, PARSE_FAILED, Survey, Targets};
+pub use self::survey::Before;
+use self::survey::{PARSE_FAILED, Survey, Targets};
 use crate::check::checker::Outcome;
 use crate::check::subject::Subject;
 use crate::model::change::Kind;
@@ -92,7 +93,7 @@ fn neighbours(tree: &dyn Tree, file: &str, dump: Option<&Dump>, change: Option<&
     if change
         .is_some_and(|it| it.after == Content::Absent || (is_module && it.diff().removed().next().is_some()))
     {
-        found.extend(reach::callers(tree, dump, file));
+        found.extend(layout::form_of_module(file));
     }
     found
 }

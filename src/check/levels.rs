@@ -1,0 +1,39 @@
+//! The levels that a project sets for rules.
+
+use super::checker::Outcome;
+use super::evidence::{Kind, proof};
+use crate::model::finding::{Finding, Rule, Severity};
+use crate::model::settings::{Level, Settings, names_rule};
+
+pub fn apply(findings: &mut Vec<Finding>, settings: &Settings) {
+    findings.retain_mut(|found| {
+        match settings.level_of(&found.rule) {
+            Some(Level::Off) => return false,
+            Some(Level::Note) => found.severity = Severity::Info,
+            // A note is not the change's doing, whatever its rule.
+            _ if found.severity == Severity::Info => {}
+            Some(Level::Warning) => found.severity = Severity::Warning,
+            Some(Level::Error) => found.severity = Severity::Error,
+            None => {}
+        }
+        true
+    });
+}
+
+/// Brings the verdicts of the evidence in line too.
+pub fn apply_to(outcome: &mut Outcome, settings: &Settings) {
+    apply(&mut outcome.findings, settings);
+    for record in outcome.records.iter_mut().filter(|record| record.kind == Kind::Applied) {
+        let ids: Vec<&str> = record.list("ids").iter().map(String::as_str).collect();
+        if ids.iter().any(|id| settings.level_of(id).is_some()) {
+            *record = record.clone().with("verdict", proof::verdict(&ids, &outcome.findings));
+        }
+    }
+}
+
+/// A warning for each key of `[rules]` that names no rule. Another tool's rule has that tool's prefix.
+pub fn strangers(settings: &Settings, known: &[&Rule]) -> Vec<String> {
+    let own = settings.rules.keys().filter(|key| key.starts_with("qg:") || !key.contains(':'));
+    let unknown = own.filter(|key| !known.iter().any(|rule| names_rule(key, rule.id)));
+    unknown.map(|key| format!("`[rules]` in harness.toml names `{key}`, which is no rule")).collect()
+}

@@ -1,0 +1,140 @@
+//! The rules of style and of names on one file, as it is and as it was.
+
+use super::library::Library;
+use super::sight::Sight;
+use super::{Holds, PARSE_FAILED, TOO_LARGE, earlier, holds};
+use crate::model::finding::{Finding, Severity};
+use crate::model::text;
+use crate::onec::bsl::Module;
+use crate::onec::code::catalogue::{self, Needs};
+use crate::onec::code::{self, Source};
+use crate::onec::files::{content, xml};
+use crate::onec::names::index::Index;
+use crate::onec::names::{self, Resolved, handlers};
+use crate::read::change::{Content, FileChange, Hunk};
+
+pub struct Examined {
+    pub file: String,
+    pub findings: Vec<Finding>,
+    /// What it had of all that rules need, or why it was not read.
+    pub had: Result<Vec<Needs>, &'static str>,
+    /// Whether every name that it can see was at hand.
+    pub is_resolved: bool,
+}
+
+pub struct Examiner<'a> {
+    pub library: Library<'a>,
+    pub sight: &'a Sight<'a>,
+    pub now: Index<'a>,
+    pub before: Index<'a>,
+}
+
+impl Examiner<'_> {
+    /// All of a file. `None` if it holds no code.
+    pub fn whole(&self, file: &str, content: &Content, change: Option<&FileChange>) -> Option<Examined> {
+        let before = change.and_then(|change| Module::decode(change.before.bytes()?).ok());
+        self.run(file, content, before.as_ref(), None, &self.now)
+    }
+
+    /// What the change brought in, and as notes what was already there in the methods that it touched.
+    pub fn changed(&self, change: &FileChange) -> Option<Examined> {
+        let (file, hunks) = (change.path.as_str(), change.diff().hunks.as_slice());
+        let is_module = holds(file) == Holds::Code;
+        let before = change.before.bytes().filter(|_| is_module).and_then(|bytes| Module::decode(bytes).ok());
+        // Lines of a module that could not be parsed have never been checked.
+        let is_known = if is_module { before.is_some() } else { change.before.bytes().is_some() };
+        let mut now = self.run(file, &change.after, before.as_ref(), is_known.then_some(hunks), &self.now)?;
+        if let (Some(old), Some(new)) = (change.before.bytes(), change.after.bytes())
+            && !now.findings.is_empty()
+            && let Some(was) =
+                self.run(file, &change.before, None, Some(&earlier::reversed(hunks)), &self.before)
+        {
+            earlier::excuse(&mut now.findings, was.findings, (&text::decode(old), &text::decode(new)), hunks);
+        }
+        let is_near = |found: &Finding| {
+            let around = self.library.around(file);
+            let source = Source { path: file, hunks: Some(hunks), around: &around };
+            let module = change.after.bytes().and_then(|bytes| Module::decode(bytes).ok());
+            let method = module.iter().flat_map(|it| &it.methods).find(|it| it.lines.contains(&found.line));
+            method.is_none_or(|method| source.touches(&method.lines))
+        };
+        now.findings.retain(|found| found.severity != Severity::Info || is_near(found));
+        Some(now)
+    }
+
+    /// What the change broke in a file that it did not touch.
+    pub fn broken(&self, file: &str, content: &Content) -> Vec<Finding> {
+        let resolve =
+            |index| self.run(file, content, None, Some(&[]), index).map(|it| it.findings).unwrap_or_default();
+        let mut findings = resolve(&self.now);
+        let old = if findings.is_empty() { Vec::new() } else { resolve(&self.before) };
+        findings.retain(|found| !old.contains(found));
+        findings.iter_mut().for_each(|found| found.message.insert_str(0, "broken by the change: "));
+        findings
+    }
+
+    /// The rules of style keep to `hunks`. Names are resolved in all of the file, which a declaration can affect.
+    fn run(
+        &self,
+        file: &str,
+        content: &Content,
+        before: Option<&Module>,
+        hunks: Option<&[Hunk]>,
+        index: &Index,
+    ) -> Option<Examined> {
+        let examined =
+            |findings, had, is_resolved| Some(Examined { file: file.to_owned(), findings, had, is_resolved });
+        let holds = holds(file);
+        if holds == Holds::Code && matches!(content, Content::Opaque(_)) {
+            let finding = catalogue::UNPARSED.at(file, 1, "not checked: it is too large to read");
+            return examined(vec![Finding { severity: Severity::Warning, ..finding }], Err(TOO_LARGE), true);
+        }
+        let bytes =
+            content.bytes().filter(|bytes| holds != Holds::Queries || content::may_hold_queries(bytes))?;
+        let (around, view) = (self.library.around(file), self.sight.view(index, file));
+        let source = Source { path: file, hunks, around: &around };
+        if holds != Holds::Code {
+            // The XML layer names a file that is not well formed.
+            let Ok(document) = xml::parse(bytes) else {
+                return examined(Vec::new(), Err(PARSE_FAILED), true);
+            };
+            if holds == Holds::Handler {
+                return examined(
+                    Vec::from_iter(handlers::of_descriptor(file, &document, &view)),
+                    Ok(Vec::new()),
+                    true,
+                );
+            }
+            let findings = content::queries(&document).flat_map(|(line, text)| {
+                [code::check_query(&source, text, line), names::check_query(file, text, line, &view)].concat()
+            });
+            return examined(findings.collect(), Ok(vec![Needs::Query]), view.is_whole);
+        }
+        let module = match Module::decode(bytes) {
+            Ok(module) => module,
+            Err(why) => {
+                let finding =
+                    catalogue::UNPARSED.at(file, why.line, format!("it does not parse: {}", why.cause));
+                return examined(vec![finding], Err(PARSE_FAILED), true);
+            }
+        };
+        let had = [
+            (Needs::Query, true),
+            (Needs::Module, true),
+            (Needs::Metadata, around.has_metadata()),
+            (Needs::Change, before.is_some()),
+        ];
+        let mut findings = code::check_module(&source, &module, before);
+        let Resolved { findings: mut unresolved, is_whole } = names::check_module(file, &module, &view);
+        let is_stale = |line| {
+            findings.iter().any(|it| it.line == line && it.rule == catalogue::STALE_LOCAL_CALL.rule.id)
+        };
+        unresolved.retain(|found| found.rule != names::rules::METHOD.id || !is_stale(found.line));
+        findings.extend(unresolved);
+        examined(
+            findings,
+            Ok(had.into_iter().filter_map(|(needs, met)| met.then_some(needs)).collect()),
+            is_whole,
+        )
+    }
+}

@@ -1,0 +1,220 @@
+//! Objects, their values and their members, as code names them: after a dot, or in a string.
+
+use super::Report;
+use super::facts::Role;
+use super::index::{Found, Object, View};
+use super::platform::{self, Sort};
+use super::rules::METADATA;
+use super::scope::{Meaning, Scope, THIS};
+use crate::onec::bsl::name::{self, Key};
+use crate::onec::bsl::{StatementKind, word_length};
+use crate::onec::code::unit::{Chain, Link};
+use crate::onec::layout::Module;
+
+/// The module behind what each method of a manager creates. A record manager has none.
+const CREATED: [(&[&str], &str); 3] = [
+    (
+        &[
+            "Создать",
+            "СоздатьЭлемент",
+            "СоздатьГруппу",
+            "СоздатьДокумент",
+            "Create",
+            "CreateItem",
+            "CreateFolder",
+            "CreateDocument",
+        ],
+        OBJECT_MODULE,
+    ),
+    (&["СоздатьНаборЗаписей", "CreateRecordSet"], "RecordSetModule.bsl"),
+    (&["СоздатьМенеджерЗаписи", "CreateRecordManager"], "RecordSetModule.bsl"),
+];
+const OBJECT_MODULE: &str = "ObjectModule.bsl";
+
+/// The object of this name, or the words for why there is none. `Ok(None)` if it cannot be known.
+pub fn find<'v>(view: &'v View, sort: &Sort, name: &str) -> Result<Option<Object<'v>>, String> {
+    match view.object(sort.kind, name) {
+        Found::Is(object) => Ok(Some(object)),
+        Found::Unknown => Ok(None),
+        Found::Missing => Err(format!("the configuration has no `{}.{name}`", sort.one)),
+    }
+}
+
+/// Checks `Справочник.Товары.Доставка`.
+pub fn value(view: &View, path: &[&str]) -> Result<(), String> {
+    let [kind, name, value] = path else { return Ok(()) };
+    let Some(sort) = Sort::named(kind) else { return Ok(()) };
+    match find(view, sort, name)? {
+        Some(object) if !name::is_any(value, &["ПустаяСсылка", "EmptyRef"]) => {
+            has_value(sort, &object, value)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn has_value(sort: &Sort, object: &Object, value: &str) -> Result<(), String> {
+    match sort.has_values() && object.has_value(value) == Some(false) {
+        true => Err(format!("`{}.{}` has no predefined value `{value}`", sort.one, object.name())),
+        false => Ok(()),
+    }
+}
+
+fn is_property(link: &Link) -> bool {
+    !link.called && !link.name.is_empty()
+}
+
+impl<'s, 'a> Scope<'s, 'a> {
+    /// `Справочники.Товары.…` and `Метаданные.Справочники.Товары`.
+    pub fn collection(&self, chain: &Chain<'a>, report: &mut Report) {
+        let is_description = chain.first().is(&["Метаданные", "Metadata"]);
+        let [collection, name, rest @ ..] = &chain.links[usize::from(is_description)..] else { return };
+        let Some(sort) = Sort::collected_in(collection.name).filter(|_| is_property(name)) else { return };
+        let checked = find(self.view, sort, name.name).and_then(|object| {
+            let has_manager =
+                !is_description && !matches!(sort.kind.name, "SessionParameter" | "ScheduledJob");
+            let Some((object, member)) = object.zip(rest.first()).filter(|_| has_manager) else {
+                return Ok(());
+            };
+            if is_property(member) {
+                return has_value(sort, &object, member.name);
+            }
+            if member.called && !platform::lists("manager methods", member.name) {
+                self.exported_call(&object, "ManagerModule.bsl", chain, 2, report);
+            }
+            Ok(())
+        });
+        checked.unwrap_or_else(|why| report.add(&METADATA, name.line, why));
+    }
+
+    /// What follows the dot of a variable or an attribute whose type the text shows.
+    pub fn members(&self, chain: &Chain<'a>, report: &mut Report) {
+        let [first, member, ..] = chain.links[..] else { return };
+        if member.name.is_empty() {
+            return;
+        }
+        let is_own = matches!(self.meaning(chain), Meaning::Own);
+        let home = self.home.object.as_ref().filter(|_| is_own && self.home.is_of_data());
+        if let Some(document) = home.filter(|_| first.is(&["Движения", "RegisterRecords"]) && !member.called)
+        {
+            if document.member(&[Role::Movements], member.name).is_none() {
+                let message = format!("`{}` writes no movements to `{}`", document.name(), member.name);
+                report.add(&METADATA, member.line, message);
+            }
+        } else if let Some(object) = home.filter(|_| first.is(THIS) && self.home.kind == Module::Object) {
+            let is_declared = self.home.modules().any(|module| {
+                module.methods.contains_key(&Key::of(member.name))
+                    || module.variables.contains_key(&Key::of(member.name))
+            });
+            if !is_declared {
+                self.member_of(object, OBJECT_MODULE, chain, report);
+            }
+        } else if let Some(object) = self.form_data(first.name).filter(|_| is_own && !member.called) {
+            self.member_of(&object, OBJECT_MODULE, chain, report);
+        } else if let Some((object, module)) = self.created(chain).filter(|_| !is_own) {
+            self.member_of(&object, module, chain, report);
+        }
+    }
+
+    fn member_of(&self, object: &Object, module: &str, chain: &Chain<'a>, report: &mut Report) {
+        let member = chain.links[1];
+        if member.called {
+            if !platform::lists("object methods", member.name) {
+                self.exported_call(object, module, chain, 1, report);
+            }
+            return;
+        }
+        let is_variable = || {
+            let modules = object.modules("", module);
+            modules.is_none_or(|modules| {
+                modules.iter().any(|(_, it)| it.variables.contains_key(&Key::of(member.name)))
+            })
+        };
+        let is_known = Sort::of(object.kind).is_some_and(Sort::has_known_fields);
+        if is_known && !self.has_property(object, member.name) && !is_variable() {
+            report.add(
+                &METADATA,
+                member.line,
+                format!("`{}` has no attribute `{}`", object.name(), member.name),
+            );
+        }
+    }
+
+    /// The object that an attribute of the form holds.
+    fn form_data(&self, attribute: &str) -> Option<Object<'s>> {
+        let attribute = self.home.attributes.iter().rfind(|it| name::same(&it.name, attribute))?;
+        let (kind, name) = attribute.only_type.as_ref()?.split_once('.')?;
+        let sort = Sort::named(kind.strip_suffix("Object").or(kind.strip_suffix("RecordManager"))?)?;
+        find(self.view, sort, name).ok()?
+    }
+
+    /// The object in a variable that is set once, to a new object or to that of the form.
+    fn created(&self, chain: &Chain<'a>) -> Option<(Object<'s>, &'static str)> {
+        let variable = chain.first().name;
+        let [write] = *self.unit.writes(variable) else { return None };
+        let is_plain = matches!(self.unit.kind(write), StatementKind::Assign(_)) && write < chain.statement;
+        let is_shared = self.home.modules().any(|module| module.variables.contains_key(&Key::of(variable)));
+        // A method that is given the variable may put something else into it.
+        let is_passed = || {
+            self.unit
+                .uses(variable)
+                .any(|it| it.links.len() == 1 && it.statement != write && it.statement < chain.statement)
+        };
+        let value = self.unit.value_chain(write).filter(|_| is_plain && !is_shared)?;
+        let created = match value.links[..] {
+            [call] if call.calls(&["РеквизитФормыВЗначение", "FormAttributeToValue"]) =>
+            {
+                let object = self.form_data(self.string_argument(call, 0)?)?;
+                (object, OBJECT_MODULE)
+            }
+            [collection, name, call] if matches!(self.meaning(value), Meaning::Global(_)) => {
+                let (_, module) = CREATED.iter().find(|(calls, _)| call.calls(calls))?;
+                (find(self.view, Sort::collected_in(collection.name)?, name.name).ok()??, *module)
+            }
+            _ => return None,
+        };
+        (!self.unit.is_parameter(variable) && !is_passed()).then_some(created)
+    }
+
+    /// The argument of a call, if it is one string and nothing else.
+    pub fn string_argument(&self, call: Link, index: usize) -> Option<&'a str> {
+        match self.unit.arguments(call).nth(index)? {
+            [only] => only.content(),
+            _ => None,
+        }
+    }
+
+    /// The platform's functions that take the name of an object as a string.
+    pub fn named_in_string(&self, call: Link, report: &mut Report) {
+        let Some(text) = self.string_argument(call, 0) else { return };
+        let path: Vec<&str> = text.split('.').collect();
+        if path.iter().any(|part| part.is_empty() || word_length(part) != part.len()) {
+            return;
+        }
+        let checked = match path[..] {
+            _ if call.is(&["ПредопределенноеЗначение", "PredefinedValue"]) => {
+                value(self.view, &path)
+            }
+            [kind, name] if call.is(&["Тип", "Type"]) => {
+                Sort::of_type(kind).map_or(Ok(()), |sort| find(self.view, sort, name).map(drop))
+            }
+            [kind, name, ref rest @ ..]
+                if call.is(&["ОткрытьФорму", "ПолучитьФорму", "OpenForm", "GetForm"]) =>
+            {
+                Sort::named(kind).map_or(Ok(()), |sort| has_form(find(self.view, sort, name)?, rest))
+            }
+            _ => Ok(()),
+        };
+        checked.unwrap_or_else(|why| report.add(&METADATA, call.line, why));
+    }
+}
+
+fn has_form(object: Option<Object>, path: &[&str]) -> Result<(), String> {
+    match (object, path) {
+        (Some(object), [word, form])
+            if name::is_any(word, &["Форма", "Form"]) && object.member(&[Role::Form], form).is_none() =>
+        {
+            Err(format!("`{}` has no form `{form}`", object.name()))
+        }
+        _ => Ok(()),
+    }
+}

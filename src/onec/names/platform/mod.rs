@@ -1,0 +1,126 @@
+//! The names that the platform itself provides, from the lists beside this file.
+
+use crate::onec::words::{rows, section};
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use crate::onec::bsl::Sides;
+use crate::onec::bsl::name::{self, Key};
+use crate::onec::layout::{self, Type};
+
+static LISTS: LazyLock<HashMap<&str, HashSet<Key>>> = LazyLock::new(|| {
+    let (mut lists, mut title) = (HashMap::<_, HashSet<Key>>::new(), "");
+    for line in rows(include_str!("globals.txt")).chain(rows(include_str!("members.txt"))) {
+        match line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+            Some(next) => title = next.rsplit_once("fields of ").map_or(next, |(_, sort)| last_word(sort)),
+            None => lists.entry(title).or_default().extend(line.split(' ').map(Key::of)),
+        }
+    }
+    lists
+});
+
+static SORTS: LazyLock<Vec<Sort>> = LazyLock::new(|| {
+    let sort = |row: &'static str| match row.split(' ').collect::<Vec<_>>()[..] {
+        [kind, one, many, ref lists @ ..] => {
+            Some(Sort { kind: layout::type_named(kind)?, one, many, lists: lists.to_vec() })
+        }
+        _ => None,
+    };
+    rows(include_str!("types.txt")).filter_map(sort).collect()
+});
+
+fn last_word(text: &str) -> &str {
+    text.rsplit(' ').next().unwrap_or(text)
+}
+
+/// Whether the list with this title has the name. A list of fields goes by its last word.
+pub fn lists(title: &str, name: &str) -> bool {
+    LISTS.get(title).is_some_and(|list| list.contains(&Key::of(name)))
+}
+
+/// Where a global function or property exists, if it is one.
+pub fn global(name: &str, called: bool) -> Option<Sides> {
+    let titles: &[_] = match called {
+        true => &[
+            ("functions", Sides::ALL),
+            ("server functions", Sides::SERVER),
+            ("client functions", Sides::CLIENT),
+        ],
+        false => &[("properties", Sides::ALL), ("server properties", Sides::SERVER), ("enums", Sides::ALL)],
+    };
+    titles.iter().find(|(title, _)| lists(title, name)).map(|(_, sides)| *sides)
+}
+
+/// Whether the name starts with a word that several of the platform's enums start with, as `Режим` and `Тип`.
+pub fn reads_like_an_enum(name: &str) -> bool {
+    let known = section(include_str!("globals.txt"), "enums").flat_map(|row| row.split(' '));
+    first_word(name) != name && known.filter(|known| first_word(known) == first_word(name)).count() > 1
+}
+
+fn first_word(name: &str) -> &str {
+    name.char_indices()
+        .skip(1)
+        .find(|(_, letter)| letter.is_uppercase())
+        .map_or(name, |(end, _)| &name[..end])
+}
+
+/// Where `Новый` can make the type.
+pub fn constructible(name: &str) -> Sides {
+    let titles = [("server types", Sides::SERVER), ("client types", Sides::CLIENT)];
+    titles.into_iter().find(|(title, _)| lists(title, name)).map_or(Sides::ALL, |(_, sides)| sides)
+}
+
+/// A type of metadata, as code and queries name it.
+pub struct Sort {
+    pub kind: &'static Type,
+    pub one: &'static str,
+    many: &'static str,
+    lists: Vec<&'static str>,
+}
+
+impl Sort {
+    pub fn of(kind: &Type) -> Option<&'static Self> {
+        SORTS.iter().find(|sort| sort.kind == kind)
+    }
+
+    /// `Справочник`.
+    pub fn named(word: &str) -> Option<&'static Self> {
+        SORTS.iter().find(|sort| name::is_any(word, &[sort.one, sort.kind.name]))
+    }
+
+    /// `Справочники`.
+    pub fn collected_in(word: &str) -> Option<&'static Self> {
+        SORTS.iter().find(|sort| name::is_any(word, &[sort.many, sort.kind.folder]))
+    }
+
+    /// `СправочникСсылка`, `CatalogRef`.
+    pub fn of_type(word: &str) -> Option<&'static Self> {
+        const ENDINGS: [&str; 10] = [
+            "Ссылка",
+            "Объект",
+            "Менеджер",
+            "НаборЗаписей",
+            "МенеджерЗаписи",
+            "Ref",
+            "Object",
+            "Manager",
+            "RecordSet",
+            "RecordManager",
+        ];
+        let mut endings = ENDINGS.iter().filter(|ending| name::ends_with(word, ending));
+        endings.find_map(|ending| Self::named(&word[..word.len() - ending.len()]))
+    }
+
+    pub fn has_known_fields(&self) -> bool {
+        self.lists != ["?"]
+    }
+
+    pub fn has_field(&self, name: &str) -> bool {
+        self.lists.iter().any(|title| lists(title, name))
+    }
+
+    /// Whether its manager's properties are its predefined items or values, and nothing else.
+    pub fn has_values(&self) -> bool {
+        self.lists.iter().any(|list| matches!(*list, "catalog" | "enum"))
+    }
+}
