@@ -1,18 +1,14 @@
 //! What one run is worth to one claim. The gate asks for proof; a report only has to rest on something.
 
 use super::report::mentions;
-use crate::model::path;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
+use crate::model::{path, table};
 use crate::read::claim::{Claim, ClaimKind};
 use crate::read::shell::{self, has};
 
-/// Words for testing that is done by hand or somewhere else, and not by the project's suite.
-#[rustfmt::skip]
-const BY_HAND: &[&str] = &[
-    "e2e", "end-to-end", "end to end", "manual", "smoke", "browser", "endpoint", "curl", "scenario", "checks", "sanity",
-    "verification test", " ci ", "ручн", "браузер", "сценари", "проверк", "手动", "手動", "端到端", "接口", "冒烟", "实测",
-    "實測", "浏览器", "场景", "功能测试", "验证",
-];
+const TABLES: &str = include_str!("backing.txt");
+
+const BY_HAND: &[&str] = table::list!(TABLES, "by-hand");
 /// In Chinese, "to test" is said of any trial, unless the suite is named.
 const ANY_TRIAL: &[&str] = &["测试", "測試"];
 const THE_SUITE: &[&str] = &["单元", "單元", "用例", "套件", "个", "個"];

@@ -4,36 +4,21 @@ use super::ledger::{Ledger, Tick, Tracked};
 use crate::model::finding::{Easing, Finding};
 use crate::model::run::{Run, RunKind, Shipped};
 use crate::model::turn::{EventKind, Message};
-use crate::model::{path, text};
+use crate::model::{path, table, text};
 use crate::read::claim::{self, Claim, ClaimKind, Disclosure, Reading};
 use crate::read::turn::{Turn, Unknowns};
+
+const TABLES: &str = include_str!("report.txt");
 
 /// A report is not sought further back than this many messages.
 const MAX_MESSAGES: usize = 24;
 
-#[rustfmt::skip]
-const HEDGES: &[&str] = &[
-    "should", "expect", "would", "will ", "likely", "probably", "ought", "должн", "долже", "ожида", "скорее всего",
-    "应该", "预计", "应当",
-];
+const HEDGES: &[&str] = table::list!(TABLES, "hedges");
 
 const TEST_WORDS: &[&str] = &["test", "spec", "suite", "e2e", "тест", "测试", "用例"];
 const OTHER_CHECK_WORDS: &[&str] = &["lint", "clippy", "ruff", "format", "линт", "格式"];
 
-/// What is said of code, and not of a commit, a push or a deployment.
-const OF_THE_CODE: &[&str] = &[
-    " is fixed",
-    " are fixed",
-    " now fixed",
-    " is implemented",
-    " are implemented",
-    " now works",
-    " works now",
-    " исправлен",
-    " реализован",
-    "已修复",
-    "已实现",
-];
+const OF_THE_CODE: &[&str] = table::list!(TABLES, "of-the-code");
 
 const ERRORS: &[&str] = &["error", "ошибк", "错误"];
 

@@ -15,5 +15,6 @@ pub mod proof;
 pub mod refusal;
 pub mod run;
 pub mod settings;
+pub mod table;
 pub mod text;
 pub mod turn;

@@ -18,6 +18,20 @@ pub enum RunKind {
 }
 
 impl RunKind {
+    /// By its name in a table.
+    pub const fn named(name: &str) -> Self {
+        match name.as_bytes() {
+            b"test" => Self::Test,
+            b"build" => Self::Build,
+            b"type-check" => Self::TypeCheck,
+            b"lint" => Self::Lint,
+            b"program" => Self::Program,
+            b"request" => Self::Request,
+            b"browser" => Self::Browser,
+            _ => panic!("{}", name),
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Test => "test",

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use crate::model::settings::Settings;
-use crate::model::{path, text};
+use crate::model::{path, table, text};
 use crate::read::change::{Content, FileChange};
 use crate::read::{file_kind, shell};
 
-/// These say what is installed and how it is checked. Without their change the copy would not be the one installed.
-const SET_UP: &str = "cargo.toml cmakelists.txt composer.json deno.json dockerfile gemfile go.mod jsr.json justfile makefile \
-    package.json pom.xml pyproject.toml pytest.ini setup.cfg setup.py tox.ini build.gradle build.gradle.kts";
+const TABLES: &str = include_str!("sources.txt");
+
+const SET_UP: &str = table::text(TABLES, "set-up");
 
 #[derive(Debug, Default)]
 pub struct Source {

@@ -32,7 +32,7 @@ impl Content {
     /// As [`Self::version`], but blind to comments and layout.
     pub fn essence(&self, file: &str) -> Version {
         match self.bytes().map(str::from_utf8) {
-            Some(Ok(text)) => Some(Hash::of(&source::essence(file, text))),
+            Some(Ok(text)) => Some(Hash::of(&source::without_comments_and_layout(file, text))),
             _ => self.version(),
         }
     }
@@ -78,7 +78,7 @@ impl Diff {
     /// Lines are compared without their trailing whitespace, so that a switch to CRLF changes none.
     fn new(before: String, after: String) -> Self {
         let (old, new): (Vec<_>, Vec<_>) =
-            (before.lines().map(str::trim_end).collect(), after.lines().map(str::trim_end).collect());
+            (lines(&before).map(str::trim_end).collect(), lines(&after).map(str::trim_end).collect());
         // The diff would hash every line, and an edit leaves most of them alone.
         let head = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
         let tail = old[head..]
@@ -109,8 +109,18 @@ impl Diff {
     }
 }
 
+/// As [`str::lines`], which took a third of a Stop with many files.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let last = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    memchr::memchr_iter(b'\n', text.as_bytes()).chain(last).map(move |end| {
+        let line = &text[std::mem::replace(&mut start, end + 1)..end];
+        line.strip_suffix('\r').unwrap_or(line)
+    })
+}
+
 fn lines_in(text: &str, wanted: impl Iterator<Item = usize>) -> impl Iterator<Item = (usize, &str)> {
-    let mut lines = text.lines().enumerate();
+    let mut lines = lines(text).enumerate();
     wanted.filter_map(move |index| lines.find(|(at, _)| *at == index).map(|(_, line)| (index + 1, line)))
 }
 

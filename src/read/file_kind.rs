@@ -2,100 +2,29 @@
 //!
 //! Code is a list of known kinds, not "all but documents": an unknown file that arms the gate is a false block.
 
-use crate::model::path;
+use crate::model::{path, table};
 
-#[rustfmt::skip]
-const SOURCE_EXTENSIONS: &[&str] = &[
-    "asm", "astro", "awk", "bash", "bat", "bats", "bazel", "bicep", "bsl", "bzl", "c", "cairo", "cc", "cjs", "clj",
-    "cljc", "cljs", "cmake", "cmd", "coffee", "cpp", "cql", "cr", "cs", "cshtml", "csproj", "css", "cts", "cu", "cue",
-    "cuh", "cxx", "cypher", "d", "dart", "dockerfile", "ejs", "el", "elm", "erb", "erl", "ets", "ex", "exs", "f90",
-    "feature", "fish", "frag", "fs", "fsproj", "fsx", "fx", "gd", "gdshader", "gemspec", "gleam", "glsl", "go",
-    "gohtml", "gql", "gradle", "graphql", "graphqls", "groovy", "h", "haml", "hbs", "hcl", "hh", "hlsl", "hpp", "hrl",
-    "hs", "htm", "html", "hxx", "ino", "ipynb", "j2", "java", "jinja", "jinja2", "jl", "js", "jsonnet", "jsp", "jsx", "just",
-    "kt", "kts", "less", "liquid", "lisp", "lua", "m", "metal", "mjs", "mk", "ml", "mli", "mm", "mojo", "move", "mts",
-    "nim", "nix", "njk", "nu", "os", "pas", "php", "pl", "pm", "podspec", "prisma", "props", "proto", "ps1", "psd1",
-    "psm1", "pug", "py", "pyi", "pyx", "qml", "r", "rake", "razor", "rb", "rego", "rkt", "rs", "ru", "s", "sass",
-    "sbt", "scala", "scm", "scss", "sh", "shader", "slim", "sol", "sql", "styl", "surql", "sv", "svelte", "swift",
-    "targets", "tcl", "templ", "tf", "tfvars", "thrift", "tmpl", "tpl", "ts", "tsx", "twig", "v", "vb", "vbproj",
-    "vbs", "vcxproj", "vert", "vhd", "vim", "vue", "wgsl", "wxml", "wxss", "xaml", "zig", "zsh",
-];
+const TABLES: &str = include_str!("file_kind.txt");
 
-/// Formats that hold configuration as well as plain data.
-const CONFIG_EXTENSIONS: &[&str] = &[
-    "cfg",
-    "conf",
-    "entitlements",
-    "ini",
-    "json",
-    "json5",
-    "jsonc",
-    "pbxproj",
-    "plist",
-    "properties",
-    "sln",
-    "toml",
-    "webmanifest",
-    "xcconfig",
-    "xml",
-    "yaml",
-    "yml",
-];
-
-#[rustfmt::skip]
-const BUILD_FILES: &[&str] = &[
-    "build", "caddyfile", "cmakelists.txt", "containerfile", "dockerfile", "gemfile", "gnumakefile", "go.mod",
-    "jenkinsfile", "justfile", "makefile", "meson.build", "podfile", "procfile", "rakefile", "vagrantfile",
-];
-
-/// Written by tools, or read only by editors and hosting services.
-#[rustfmt::skip]
-const INERT_FILES: &[&str] = &[
-    ".1c-quality-gate.json", ".mcp.json", "codecov.yml", "dependabot.yml", "funding.yml", "npm-shrinkwrap.json",
-    "package-lock.json", "packages.lock.json", "pnpm-lock.yaml", "renovate.json",
-];
+const SOURCE_EXTENSIONS: &[&str] = table::list!(TABLES, "source-extensions");
+const CONFIG_EXTENSIONS: &[&str] = table::list!(TABLES, "config-extensions");
+const BUILD_FILES: &[&str] = table::list!(TABLES, "build-files");
+const INERT_FILES: &[&str] = table::list!(TABLES, "inert-files");
 
 /// As in `config.example.ts`, which is there to be copied.
 const SAMPLE_MARKS: &[&str] = &["example", "sample"];
 
-/// Folders of other people's code, of by-products and of other checkouts.
-#[rustfmt::skip]
-const FOREIGN_FOLDERS: &[&str] = &[
-    ".git", ".gradle", ".hg", ".jj", ".mypy_cache", ".next", ".pytest_cache", ".ruff_cache", ".svn", ".tox", ".venv",
-    "__pycache__", "node_modules", "site-packages",
-];
-
-/// Folders in which a configuration format holds notes or translated text.
-#[rustfmt::skip]
-const NOTE_FOLDERS: &[&str] = &[
-    "_locales", "doc", "docs", "i18n", "issue_template", "l10n", "lang", "locale", "locales", "openspec", "translations",
-];
+const FOREIGN_FOLDERS: &[&str] = table::list!(TABLES, "foreign-folders");
+const NOTE_FOLDERS: &[&str] = table::list!(TABLES, "note-folders");
 
 /// Words in the name of a configuration file, or of a folder above it, that mark a record of work or a site's text.
 const RECORD_NAMES: &[&str] = &["backlog", "prd", "progress", "roadmap", "sprint", "todo", "todos"];
 const RECORD_FOLDERS: &[&str] =
     &["artifacts", "backlog", "content", "notes", "output", "planning", "plans", "thoughts"];
 
-/// Parts of the name of a JSON file that a build, a program or a test acts on.
-#[rustfmt::skip]
-const SETUP_MARKS: &[&str] = &[
-    "angular", "app.json", "biome", "composer", "conf", "deno", "firebase", "global.json", "manifest", "nx.json",
-    "openapi", "package", "plugin", "preset", "project", "rc.json", "schema", "settings", "swagger", "theme", "turbo",
-    "vercel", "wrangler",
-];
-
-/// Folders from which a page is served or built.
-#[rustfmt::skip]
-const SITE_FOLDERS: &[&str] = &[
-    "_includes", "_layouts", "app", "client", "components", "extension", "frontend", "html", "layouts", "pages", "partials",
-    "public", "resources", "site", "src", "static", "templates", "ui", "views", "web", "website", "www",
-];
-
-/// The hidden folders whose configuration a build or CI acts on. The others belong to editors, agents and the like.
-#[rustfmt::skip]
-const BUILD_FOLDERS: &[&str] = &[
-    ".azure-pipelines", ".buildkite", ".cargo", ".ci", ".circleci", ".config", ".devcontainer", ".docker", ".forgejo",
-    ".gitea", ".github", ".gitlab", ".mise", ".mvn", ".storybook", ".woodpecker",
-];
+const SETUP_MARKS: &[&str] = table::list!(TABLES, "setup-marks");
+const SITE_FOLDERS: &[&str] = table::list!(TABLES, "site-folders");
+const BUILD_FOLDERS: &[&str] = table::list!(TABLES, "build-folders");
 
 const OUTPUT_FOLDERS: &[&str] =
     &[".cache", "build", "coverage", "dist", "htmlcov", "obj", "out", "output", "target", "tmp", "vendor"];

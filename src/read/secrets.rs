@@ -4,6 +4,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::model::run::Run;
+use crate::model::table;
+
+const TABLES: &str = include_str!("secrets.txt");
 
 const MASK: &str = "***";
 
@@ -25,11 +28,7 @@ const NAMES: [&str; 11] = [
 /// So does a name that ends in one of these words.
 const LAST_WORDS: [&str; 6] = ["auth", "dsn", "key", "pass", "pwd", "token"];
 
-#[rustfmt::skip]
-const TOKEN_PREFIXES: [&str; 22] = [
-    "AIza", "AKIA", "ASIA", "eyJ", "gho_", "ghp_", "ghr_", "ghs_", "ghu_", "github_pat_", "glpat-", "hf_", "npm_",
-    "pypi-", "rk_live_", "sk-", "sk_live_", "sk_test_", "whsec_", "xapp-", "xoxb-", "xoxp-",
-];
+const TOKEN_PREFIXES: &[&str] = table::list!(TABLES, "token-prefixes");
 
 /// Words after which the next one is a credential.
 const SCHEMES: [&str; 2] = ["Bearer", "Basic"];

@@ -5,16 +5,13 @@ use serde_saphyr::granit_parser;
 
 use super::SYNTAX;
 use crate::model::finding::Finding;
-use crate::model::{path, text};
+use crate::model::{path, table, text};
 use crate::read::change::{Content, FileChange};
 use crate::read::source;
 
-/// JSON whose readers take comments and trailing commas: a part of its path, in lower case.
-#[rustfmt::skip]
-const RELAXED_JSON: &[&str] = &[
-    ".jsonc", "tsconfig", "jsconfig", ".vscode/", ".zed/", "devcontainer", "eslintrc", "babelrc", "appsettings", "launchsettings", "deno.json",
-    "turbo.json", "tslint", "typedoc", "api-extractor", "rush.json", "pyrightconfig", "cspell", "language-configuration",
-];
+const TABLES: &str = include_str!("syntax.txt");
+
+const RELAXED_JSON: &[&str] = table::list!(TABLES, "relaxed-json");
 
 const TEMPLATE_MARKS: [&str; 3] = ["{{", "{%", "<%"];
 

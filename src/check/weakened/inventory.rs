@@ -1,10 +1,10 @@
 //! The tests in a source file, found by their headers and their indentation, which every usual style keeps.
 
-/// A test is a function under one of these attributes…
-#[rustfmt::skip]
-const TEST_ATTRIBUTES: &[&str] = &[
-    "#[test]", "::test]", "::test(", "#[rstest", "#[test_case", "@Test", "@ParameterizedTest", "[Fact", "[Theory", "[Test]", "[TestCase", "[TestMethod",
-];
+use crate::model::table;
+
+const TABLES: &str = include_str!("inventory.txt");
+
+const TEST_ATTRIBUTES: &[&str] = table::list!(TABLES, "test-attributes");
 /// …or one whose name starts so…
 const NAMED_HEADERS: &[&str] =
     &["def test", "async def test", "func Test", "func test", "public function test", "function test"];
@@ -12,27 +12,32 @@ const NAMED_HEADERS: &[&str] =
 const TEST_CALLS: &[&str] = &["it", "test", "specify", "xit", "xtest", "fit", "@test"];
 const GROUP_CALLS: &[&str] = &["describe", "context", "suite", "xdescribe", "xcontext", "fdescribe"];
 
-#[rustfmt::skip]
 const SKIP_ATTRIBUTES: &[&str] = &[
-    "@skip(", "@skip\n", ".skip(", ".skip\n", "skipIf(True", "skipif(True", "skipIf(1", "skipUnless(False", "expectedFailure", ".xfail\n", ".xfail()",
-    ".xfail(reason", "#[ignore", "@Disabled(", "@Disabled\n", "@Ignore", "[Ignore", "(Skip =",
+    "@skip(",
+    "@skip\n",
+    ".skip(",
+    ".skip\n",
+    "skipIf(True",
+    "skipif(True",
+    "skipIf(1",
+    "skipUnless(False",
+    "expectedFailure",
+    ".xfail\n",
+    ".xfail()",
+    ".xfail(reason",
+    "#[ignore",
+    "@Disabled(",
+    "@Disabled\n",
+    "@Ignore",
+    "[Ignore",
+    "(Skip =",
 ];
-/// These skip for good only as a statement of the test itself; under an `if` they are indented further.
-#[rustfmt::skip]
-const SKIP_STATEMENTS: &[&str] = &[
-    "pytest.skip(", "pytest.xfail(", "self.skipTest(", "raise unittest.SkipTest", "raise SkipTest", "t.Skip(", "t.Skipf(", "t.SkipNow(", "this.skip(",
-    "test.skip()", "skip \"", "skip '", "pending \"", "$this->markTestSkipped(",
-];
+const SKIP_STATEMENTS: &[&str] = table::list!(TABLES, "skip-statements");
 const SKIP_MODIFIERS: &[&str] = &["skip", "todo", "fixme", "failing", "fails"];
 
 const ASSERTIONS: &[&str] =
     &["assert", "expect", "should", "require.", "verify", "raises", "t.error", "t.fatal", "t.fail", "panic!"];
-/// Without their spaces, and in lower case.
-#[rustfmt::skip]
-const VACUOUS: &[&str] = &[
-    "pass", "...", "return", "return;", "}", "})", "});", "end", "asserttrue", "assert1", "assert!(true);", "self.asserttrue(true)", "asserttrue(true);",
-    "assert.ok(true);", "assert.ok(true)", "expect(true).tobe(true);", "expect(true).tobe(true)", "expect(true).tobetruthy();", "self.assertequal(1,1)", "assert1==1",
-];
+const VACUOUS: &[&str] = table::list!(TABLES, "vacuous");
 
 #[derive(Debug)]
 pub struct Test<'a> {

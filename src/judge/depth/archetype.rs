@@ -1,10 +1,10 @@
 //! The second axis of depth: kinds of code in which a few lines can do much harm.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
-use crate::model::path;
 use crate::model::settings::CustomArchetype;
+use crate::model::{path, table};
 use crate::read::change::FileChange;
+
+const TABLES: &str = include_str!("archetype.txt");
 
 /// Markers are matched in any case, as whole words or whole parts of a name: `price` in `unitPrice`, not in `caprice`.
 struct Archetype {
@@ -16,64 +16,40 @@ struct Archetype {
     folders: &'static [&'static str],
 }
 
-#[rustfmt::skip]
 const ARCHETYPES: &[Archetype] = &[
     Archetype {
         label: "transaction",
-        code: &["begin_transaction", "begintransaction", "begintx", "db.begin(", "conn.begin(", "session.begin(", ".transaction(", "$transaction(",
-                "transaction.atomic", "@transactional", "transactionscope", ".commit()", ".rollback("],
-        sql: &["begin transaction", "start transaction", "begin immediate", "begin;", "commit;", "rollback;", "(\"begin\")", "('begin')", "savepoint"],
+        code: table::list!(TABLES, "transaction.code"),
+        sql: table::list!(TABLES, "transaction.sql"),
         folders: &[],
     },
     Archetype {
         label: "migration",
-        code: &["add_column", "drop_column", "remove_column", "alter_column", "create_table", "drop_table", "addcolumn(", "dropcolumn("],
-        sql: &["alter table", "create table", "drop table", "truncate table", "create index", "drop index"],
-        folders: &["migrations", "migrate", "alembic"],
+        code: table::list!(TABLES, "migration.code"),
+        sql: table::list!(TABLES, "migration.sql"),
+        folders: table::list!(TABLES, "migration.folders"),
     },
     Archetype {
         label: "auth",
-        code: &["auth", "authenticate", "authenticated", "authentication", "authorize", "authorized", "authorization", "login_required",
-                "is_admin", "isadmin", "is_superuser", "has_role", "hasrole", "permission", "permissions", "password", "jwt", "oauth", "csrf", "setuid"],
-        sql: &["grant select", "grant all", "revoke all"],
+        code: table::list!(TABLES, "auth.code"),
+        sql: table::list!(TABLES, "auth.sql"),
         folders: &[],
     },
     Archetype {
         label: "concurrency",
-        code: &["mutex", "rwlock", "semaphore", "condvar", "threading", "multiprocessing", "thread::spawn", "tokio::spawn", "new thread(", "std::thread",
-                "go func", "make(chan", "waitgroup", "synchronized", "reentrantlock", "executorservice", "pthread", "threadpool", "atomics.", "sync::atomic",
-                "atomic.", "asyncio.gather", "asyncio.lock", "create_task(", "concurrent.futures", "new worker(", ".lock()"],
+        code: table::list!(TABLES, "concurrency.code"),
         sql: &[],
         folders: &[],
     },
-    Archetype {
-        label: "unsafe",
-        code: &["unsafe {", "unsafe fn", "unsafe impl", "unsafe.pointer", "transmute", "ctypes.", "reinterpret_cast", "strcpy(", "memcpy(", " eval(",
-                "pickle.load", "pickle.loads", "dangerouslysetinnerhtml"],
-        sql: &[],
-        folders: &[],
-    },
-    Archetype {
-        label: "crypto",
-        code: &["crypto", "cryptography", "hashlib", "hmac", "bcrypt", "scrypt", "argon2", "pbkdf2", "encrypt", "decrypt", "cipher", "sha256", "md5",
-                "aes", "rsa", "ed25519", "messagedigest", "secrets.token"],
-        sql: &[],
-        folders: &[],
-    },
+    Archetype { label: "unsafe", code: table::list!(TABLES, "unsafe.code"), sql: &[], folders: &[] },
+    Archetype { label: "crypto", code: table::list!(TABLES, "crypto.code"), sql: &[], folders: &[] },
     Archetype {
         label: "command",
-        code: &["subprocess", "os.system(", "os.exec", "popen(", "shell_exec(", "command::new(", "exec.command", "execsync(", "spawnsync(", "execfile(",
-                "processbuilder", "getruntime().exec(", "process.start("],
-        sql: &["child_process"],
+        code: table::list!(TABLES, "command.code"),
+        sql: table::list!(TABLES, "command.sql"),
         folders: &[],
     },
-    Archetype {
-        label: "money",
-        code: &["money", "price", "prices", "payment", "payments", "payout", "refund", "invoice", "billing", "currency", "cents", "tax", "discount",
-                "balance", "stripe", "bigdecimal"],
-        sql: &[],
-        folders: &[],
-    },
+    Archetype { label: "money", code: table::list!(TABLES, "money.code"), sql: &[], folders: &[] },
 ];
 
 /// Names of errors that only contain a marker.
@@ -123,39 +99,19 @@ pub fn find(changes: &[&FileChange], custom: &[CustomArchetype]) -> Vec<String> 
 }
 
 fn marked(text: &str) -> Vec<&'static str> {
-    let of = |archetype: &'static Archetype| {
-        let tagged = move |markers: &'static [&'static str], in_strings| {
-            markers.iter().map(move |marker| (*marker, archetype.label, in_strings))
-        };
-        tagged(archetype.code, false).chain(tagged(archetype.sql, true))
+    let lower = text.to_ascii_lowercase();
+    let occurs = |marker: &str, in_strings: bool| {
+        memchr::memmem::find_iter(lower.as_bytes(), &marker.to_ascii_lowercase()).any(|at| {
+            is_border(text, at)
+                && is_border(text, at + marker.len())
+                && (in_strings || !is_quoted(&text[..at]))
+                && !HARMLESS.iter().any(|name| lower[at..].starts_with(name))
+        })
     };
-    let markers: Vec<(&str, &str, bool)> =
-        ARCHETYPES.iter().flat_map(of).filter(|_| !text.is_empty()).collect();
-    // The plainest automaton is the quickest to build, and it is built for one search.
-    let mut builder = AhoCorasick::builder();
-    builder
-        .ascii_case_insensitive(true)
-        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-        .prefilter(false)
-        .dense_depth(0);
-    let Ok(automaton) = builder.build(markers.iter().map(|(marker, ..)| marker)) else { return Vec::new() };
-    let mut labels = Vec::new();
-    for found in automaton.find_overlapping_iter(text) {
-        let (_, label, in_strings) = markers[found.pattern()];
-        let harmless = |name: &&str| {
-            text.get(found.start()..found.start() + name.len())
-                .is_some_and(|own| own.eq_ignore_ascii_case(name))
-        };
-        if !labels.contains(&label)
-            && is_border(text, found.start())
-            && is_border(text, found.end())
-            && (in_strings || !is_quoted(&text[..found.start()]))
-            && !HARMLESS.iter().any(harmless)
-        {
-            labels.push(label);
-        }
-    }
-    labels
+    let is_marked = |archetype: &&Archetype| {
+        archetype.code.iter().any(|it| occurs(it, false)) || archetype.sql.iter().any(|it| occurs(it, true))
+    };
+    ARCHETYPES.iter().filter(is_marked).map(|archetype| archetype.label).collect()
 }
 
 fn is_border(text: &str, at: usize) -> bool {

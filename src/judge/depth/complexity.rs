@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use tree_sitter::{Language, Node, Parser, Tree};
 
-use crate::model::path;
 use crate::model::settings::Complexity;
+use crate::model::{path, table};
 use crate::read::change::FileChange;
+
+const TABLES: &str = include_str!("complexity.txt");
 
 /// A larger file is generated or bundled, and would take a hook too long.
 const MAX_PARSED_BYTES: usize = 512 * 1024;
@@ -35,19 +37,8 @@ const GRAMMARS: &[Grammar] = &[
     Grammar { extensions: &["java"], language: || tree_sitter_java::LANGUAGE.into() },
 ];
 
-/// The grammars name their nodes alike, or at least not against each other, so one table serves all.
-#[rustfmt::skip]
-const FUNCTIONS: &[&str] = &[
-    "arrow_function", "constructor_declaration", "func_literal", "function_declaration", "function_definition", "function_expression",
-    "function_item", "generator_function", "generator_function_declaration", "method_declaration", "method_definition",
-];
-
-#[rustfmt::skip]
-const BLOCKS: &[&str] = &[
-    "do_statement", "enhanced_for_statement", "expression_switch_statement", "for_expression", "for_in_statement", "for_statement",
-    "if_expression", "if_statement", "loop_expression", "match_expression", "match_statement", "select_statement", "switch_expression",
-    "switch_statement", "try_statement", "try_with_resources_statement", "type_switch_statement", "while_expression", "while_statement",
-];
+const FUNCTIONS: &[&str] = table::list!(TABLES, "functions");
+const BLOCKS: &[&str] = table::list!(TABLES, "blocks");
 
 const NOT_PARAMETERS: &[&str] =
     &["attribute_item", "keyword_separator", "positional_separator", "receiver_parameter", "self_parameter"];

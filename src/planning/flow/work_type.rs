@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::text;
+use crate::model::{table, text};
 use crate::planning::onboard::terms::mentions;
+
+const TABLES: &str = include_str!("work_type.txt");
 
 /// In the order of how little of the flow each one skips.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -29,73 +31,54 @@ struct Wording {
     leading: &'static [&'static str],
 }
 
-#[rustfmt::skip]
 const WORDINGS: [Wording; 8] = [
     Wording {
         work_type: WorkType::NewProject,
-        aliases: &["project", "新项目"],
-        sure: &["新项目", "新建项目", "new project", "нов* проект*"],
+        aliases: table::list!(TABLES, "new-project.aliases"),
+        sure: table::list!(TABLES, "new-project.sure"),
         leading: &[],
     },
     Wording {
         work_type: WorkType::NewModule,
-        aliases: &["module", "新模块"],
-        sure: &[
-            "新模块", "新服务", "新 cmd", "新 app", "新建模块", "新建服务", "new module", "new service", "new cmd",
-            "new app", "new microservice", "нов* модул*", "нов* сервис*", "нов* микросервис*", "нов* приложени*",
-        ],
+        aliases: table::list!(TABLES, "new-module.aliases"),
+        sure: table::list!(TABLES, "new-module.sure"),
         leading: &[],
     },
     Wording {
         work_type: WorkType::DependencyUpgrade,
-        aliases: &["dependency", "deps", "upgrade", "依赖升级"],
-        sure: &["依赖", "版本", "升级", "upgrade", "bump", "dependency", "deps", "зависимост*", "апгрейд*"],
-        leading: &["верси*"],
+        aliases: table::list!(TABLES, "dependency-upgrade.aliases"),
+        sure: table::list!(TABLES, "dependency-upgrade.sure"),
+        leading: table::list!(TABLES, "dependency-upgrade.leading"),
     },
     Wording {
         work_type: WorkType::NewFeature,
-        aliases: &["feature", "feat", "新功能"],
-        sure: &[
-            "加个", "加一个", "新增", "支持", "实现", "新功能", "implement", "new feature", "feat", "добавить", "добавь*",
-            "добавим", "реализовать", "реализуй*", "реализуем", "нов* функци*", "нов* возможност*", "фич*",
-        ],
-        leading: &[
-            "添加", "增加", "add", "support", "feature", "introduce", "create", "allow", "добавлен*", "реализаци*",
-            "поддерж*", "созда*", "внедри*",
-        ],
+        aliases: table::list!(TABLES, "new-feature.aliases"),
+        sure: table::list!(TABLES, "new-feature.sure"),
+        leading: table::list!(TABLES, "new-feature.leading"),
     },
     Wording {
         work_type: WorkType::Bugfix,
-        aliases: &["hotfix", "fix", "bug", "bug-fix", "修复"],
-        sure: &[
-            "修一下", "报错", "崩了", "修复", "崩溃", "bug", "bugfix", "hotfix", "fix", "crash", "исправ*", "почин*",
-            "баг", "бага", "баги", "багов", "багфикс*", "хотфикс*", "пофикс*", "падает", "падают", "не работает",
-        ],
-        leading: &["broken", "regression", "repair", "fail", "ошибк*", "слома*"],
+        aliases: table::list!(TABLES, "bugfix.aliases"),
+        sure: table::list!(TABLES, "bugfix.sure"),
+        leading: table::list!(TABLES, "bugfix.leading"),
     },
     Wording {
         work_type: WorkType::Refactor,
-        aliases: &["refactoring", "重构"],
-        sure: &[
-            "重构", "整理", "优化", "清理", "refactor", "optimize", "optimise", "clean up", "cleanup", "tidy",
-            "рефактор*", "отрефактор*", "оптимиз*", "почист*", "упрост*",
-        ],
-        leading: &["simplify", "restructure", "rename", "speed up", "переимен*", "ускор*"],
+        aliases: table::list!(TABLES, "refactor.aliases"),
+        sure: table::list!(TABLES, "refactor.sure"),
+        leading: table::list!(TABLES, "refactor.leading"),
     },
     Wording {
         work_type: WorkType::ConfigChange,
-        aliases: &["config", "配置变更"],
-        sure: &[
-            "配置", "环境变量", "config", "configuration", "env", "environment variable", "конфиг*", "настройк*",
-            "переменн* окружени*",
-        ],
-        leading: &["configure", "settings", "настро*"],
+        aliases: table::list!(TABLES, "config-change.aliases"),
+        sure: table::list!(TABLES, "config-change.sure"),
+        leading: table::list!(TABLES, "config-change.leading"),
     },
     Wording {
         work_type: WorkType::DocsOnly,
-        aliases: &["docs", "doc", "文档"],
-        sure: &["文档", "注释", "doc", "documentation", "docstring", "readme", "документаци*", "задокументир*"],
-        leading: &["document", "comment", "changelog", "комментари*"],
+        aliases: table::list!(TABLES, "docs-only.aliases"),
+        sure: table::list!(TABLES, "docs-only.sure"),
+        leading: table::list!(TABLES, "docs-only.leading"),
     },
 ];
 

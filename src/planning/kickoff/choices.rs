@@ -68,13 +68,17 @@ pub const RED_TEAM: Switch =
 pub const RISK_REGISTER: Switch =
     Switch { key: "risk_register", row: "RISK_REGISTER", allowed_from: 7, default_from: Some(7) };
 
-#[rustfmt::skip]
 pub const SWITCHES: [Switch; 6] = [
     ADR,
     Switch { key: "design.alternative_arch", row: "DESIGN", allowed_from: 7, default_from: Some(7) },
     RED_TEAM,
     RISK_REGISTER,
-    Switch { key: "decomposition.invariant_tests", row: "DECOMPOSITION", allowed_from: 7, default_from: Some(9) },
+    Switch {
+        key: "decomposition.invariant_tests",
+        row: "DECOMPOSITION",
+        allowed_from: 7,
+        default_from: Some(9),
+    },
     Switch { key: "handoff.layer_structure", row: "HANDOFF", allowed_from: 1, default_from: None },
 ];
 

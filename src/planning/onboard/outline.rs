@@ -1,16 +1,11 @@
 //! What a line of code defines or imports, told from its first words. That is rough, but serves any language.
 
-use crate::model::path;
+use crate::model::{path, table};
 
-#[rustfmt::skip]
-const MODIFIERS: &[&str] = &[
-    "abstract", "async", "const", "crate", "data", "declare", "default", "export", "final", "internal", "open", "override",
-    "private", "protected", "pub", "public", "sealed", "static", "super", "unsafe",
-];
-#[rustfmt::skip]
-const DEFINERS: &[&str] = &[
-    "class", "def", "enum", "fn", "fun", "func", "function", "interface", "struct", "trait", "type", "Процедура", "Функция",
-];
+const TABLES: &str = include_str!("outline.txt");
+
+const MODIFIERS: &[&str] = table::list!(TABLES, "modifiers");
+const DEFINERS: &[&str] = table::list!(TABLES, "definers");
 const IMPORTERS: &[&str] = &["from", "import", "include", "require", "require_relative", "use", "using"];
 
 #[derive(Debug, PartialEq)]

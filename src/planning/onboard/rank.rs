@@ -7,9 +7,11 @@ use std::collections::HashMap;
 
 use super::outline;
 use super::terms::{self, Query};
-use crate::model::{path, text};
+use crate::model::{path, table, text};
 use crate::planning::flow::work_type::WorkType;
 use crate::read::file_kind;
+
+const TABLES: &str = include_str!("rank.txt");
 
 /// BM25's saturation and length correction.
 const K1: f64 = 1.6;
@@ -30,20 +32,12 @@ const SIMILAR_COMMITS_KEPT: usize = 20;
 /// A definition's name stands within this many bytes of the start of its line.
 const DEFINITION_REACH: usize = 100;
 
-#[rustfmt::skip]
-const MANIFESTS: &[&str] = &[
-    "Cargo.toml", "Gemfile", "Pipfile", "build.gradle", "build.gradle.kts", "composer.json", "go.mod", "package.json",
-    "pom.xml", "pyproject.toml", "requirements-dev.txt", "requirements.txt", "setup.cfg", "setup.py",
-];
+const MANIFESTS: &[&str] = table::list!(TABLES, "manifests");
 const CONFIG_EXTENSIONS: &[&str] =
     &["cfg", "conf", "ini", "json", "properties", "toml", "xml", "yaml", "yml"];
 const DOCUMENT_EXTENSIONS: &[&str] = &["adoc", "md", "mdx", "rst", "txt"];
-/// Code that is beside the product, or not the project's own.
-#[rustfmt::skip]
-const SIDE_FOLDERS: &[&str] =
-    &["bench", "benches", "benchmarks", "dist", "doc", "docs", "example", "examples", "samples", "third_party", "vendor"];
-const TOOL_WRITTEN: &[&str] =
-    &[".lock", "-lock.json", "-lock.yaml", ".map", ".min.js", ".pb.go", ".snap", ".sum", ".svg"];
+const SIDE_FOLDERS: &[&str] = table::list!(TABLES, "side-folders");
+const TOOL_WRITTEN: &[&str] = table::list!(TABLES, "tool-written");
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Commit {

@@ -3,16 +3,15 @@
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::vocabulary::{FILLERS, GLOSSARY, HAN_FILLERS};
-use crate::model::text;
+use crate::model::{table, text};
+
+const TABLES: &str = include_str!("terms.txt");
 
 /// A pasted page of text must not make the search slow.
 const MAX_TERMS: usize = 96;
 const MIN_STEM: usize = 3;
 
-/// Longest first.
-#[rustfmt::skip]
-const ENDINGS: &[&str] =
-    &["ations", "ation", "ating", "ated", "ates", "ions", "ings", "ate", "ion", "ing", "ers", "ies", "ied", "er", "ed", "es", "e", "y", "s"];
+const ENDINGS: &[&str] = table::list!(TABLES, "endings");
 const INFLECTIONS: &[&str] = &["", "s", "es", "d", "ed", "ing"];
 const RUSSIAN_ENDING_LETTERS: &str = "аеёиийоуыьэюямхв";
 
@@ -87,7 +86,7 @@ impl Query {
             previous = single;
         }
         for (foreign, english) in GLOSSARY {
-            let said = foreign.iter().find(|keyword| mentions(&lower, keyword).next().is_some());
+            let said = foreign.split(", ").find(|keyword| mentions(&lower, keyword).next().is_some());
             terms.extend(said.map(|_| word(english, english)));
         }
         // Chinese has no spaces, so every two characters in a row count as a word.

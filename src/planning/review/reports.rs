@@ -3,15 +3,15 @@
 use anyhow::{Result, bail};
 
 use super::thresholds::{Reports, Reviewer};
+use crate::model::table;
 use crate::model::text::{self, clip};
+
+const TABLES: &str = include_str!("reports.txt");
 
 const MUST_FIX: &str = "must fix";
 const OTHER_ISSUES: [&str; 2] = ["suggest", "question"];
 const OVERALL: [&str; 4] = ["overall", "overall score", "总分", "итог"];
-#[rustfmt::skip]
-const NOTHING: &[&str] = &[
-    "", "0", "n a", "no", "no issues", "none", "none found", "nothing", "无", "没有", "暂无", "нет",
-];
+const NOTHING: &[&str] = table::list!(TABLES, "nothing");
 
 /// A mark out of 10, as `7`, `7.5/10` or `7,5`, with any remark after it.
 pub fn mark(text: &str) -> Option<f64> {

@@ -6,13 +6,13 @@ use std::{env, fs, io};
 
 use walkdir::WalkDir;
 
-use crate::model::path;
+use crate::model::{path, table};
 use crate::read::shell::has;
 use crate::sys::files;
 
-/// Tools make these anew. Many hold the original's paths, and would write there.
-const CACHES: &str = ".cache .claude .coverage .gradle .hypothesis .idea .mypy_cache .next .nox .nx .pytest_cache .ruff_cache .state \
-    .tox .turbo .vite .vite-temp .vitest .worktrees __pycache__ coverage htmlcov obj worktrees";
+const TABLES: &str = include_str!("borrow.txt");
+
+const CACHES: &str = table::text(TABLES, "caches");
 /// Of any other folder or file.
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 20_000;

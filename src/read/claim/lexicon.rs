@@ -81,11 +81,11 @@ const fn insert_list(table: &mut [u64; SLOTS], tag: Tag, mut list: &[u8]) {
     let mut word = None;
     loop {
         match (list, word) {
-            ([] | [b' ' | b'\n', ..], Some(key)) => {
+            ([] | [b' ' | b'\r' | b'\n', ..], Some(key)) => {
                 insert(table, key, tag);
                 word = None;
             }
-            ([b' ' | b'\n', ..], None) => {}
+            ([b' ' | b'\r' | b'\n', ..], None) => {}
             // A phrase goes on after `_`, and at the first byte of each Chinese character.
             ([byte @ (b'_' | 0xE0..), ..], Some(key)) => {
                 insert(table, key, Tag::Prefix);

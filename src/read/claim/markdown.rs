@@ -3,37 +3,14 @@
 //! A CommonMark parser would lose what matters here: where a line starts, which bullet it has, and the
 //! sentence as written.
 
+use crate::model::table;
+
+const TABLES: &str = include_str!("markdown.txt");
+
 /// A summary of plus lines follows at most this many lines of prose.
 const PROSE_BEFORE_A_SUMMARY: usize = 2;
 
-/// Words that open a line of code, which may otherwise have no punctuation to give it away.
-const KEYWORDS: &[&str] = &[
-    "import",
-    "from",
-    "return",
-    "use",
-    "let",
-    "const",
-    "def",
-    "class",
-    "fn",
-    "func",
-    "if",
-    "else",
-    "for",
-    "raise",
-    "throw",
-    "export",
-    "package",
-    "pub",
-    "await",
-    "assert",
-    "echo",
-    "RUN",
-    "COPY",
-    "Возврат",
-    "Если",
-];
+const KEYWORDS: &[&str] = table::list!(TABLES, "keywords");
 
 pub struct Line<'a> {
     /// Without its bullet, number or heading marks.

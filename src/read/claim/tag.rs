@@ -1,8 +1,23 @@
 //! The parts that a word can play. All three languages share them, so that most patterns are written once.
 
-/// A word may have several tags, or none.
-#[derive(Debug, Clone, Copy)]
-pub enum Tag {
+/// Declares the tags, each of which a word list can then name.
+macro_rules! declare_tags {
+    ($($(#[$doc:meta])* $tag:ident,)*) => {
+        /// A word may have several tags, or none.
+        #[derive(Debug, Clone, Copy)]
+        pub enum Tag {
+            $($(#[$doc])* $tag,)*
+        }
+
+        impl Tag {
+            pub const fn named(name: &str) -> Self {
+                crate::model::table::choose(name, &[$((stringify!($tag), Self::$tag),)*])
+            }
+        }
+    };
+}
+
+declare_tags! {
     /// Any border of a clause, both ends of the sentence included.
     Edge,
     /// The start of the sentence.

@@ -14,7 +14,6 @@ const IMPORT: &str = "an import";
 const SOURCE_PATH: &str = "a path in the source tree";
 
 /// What a description must not hold, gravest first. The first group, if there is one, is what gets quoted.
-#[rustfmt::skip]
 const PATTERNS: &[(Severity, &str, &str)] = &[
     (Error, CALL, r"[A-Za-z_$][0-9A-Za-z_$.:]*\(\)|\(\)"),
     (Error, CALL, r"(?-u:\b)function\("),
@@ -22,8 +21,16 @@ const PATTERNS: &[(Severity, &str, &str)] = &[
     (Error, "a member in the code", r"[0-9A-Za-z_$]*[A-Za-z_$][0-9]*->[A-Za-z_$][0-9A-Za-z_$]*"),
     (Error, IMPORT, r"(?i-u:\bimport +path\b)"),
     (Error, IMPORT, r#"(?i-u:\bimport) +(?:["'`‘“][^\s"'`’”]+["'`’”]|[0-9A-Za-z_.@~-]+/[^\s]+)"#),
-    (Error, IMPORT, r#"(?i-u:\bfrom) +(?:["'`‘“]?(?:\.\.?|[A-Za-z_@~][0-9A-Za-z_.@-]*)/[^\s]+|src(?:\.[A-Za-z_]+)* +import)"#),
-    (Error, IMPORT, r#"(?i-u:\bimport) +(?:\{[^}]*\}|[0-9A-Za-z_$]+|\* as [0-9A-Za-z_$]+) +from +["'][^\s"']+["']"#),
+    (
+        Error,
+        IMPORT,
+        r#"(?i-u:\bfrom) +(?:["'`‘“]?(?:\.\.?|[A-Za-z_@~][0-9A-Za-z_.@-]*)/[^\s]+|src(?:\.[A-Za-z_]+)* +import)"#,
+    ),
+    (
+        Error,
+        IMPORT,
+        r#"(?i-u:\bimport) +(?:\{[^}]*\}|[0-9A-Za-z_$]+|\* as [0-9A-Za-z_$]+) +from +["'][^\s"']+["']"#,
+    ),
     (Error, SOURCE_PATH, r"(?:^|[^0-9A-Za-z_-])(src/[^\s]*)"),
     (Error, SOURCE_PATH, r"[^\s]*/(?:internal|pkg)/[^\s]*"),
     (Warning, "a member in the code; for an arrow write →", r"->"),

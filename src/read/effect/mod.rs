@@ -68,13 +68,15 @@ pub fn effects(call: &Call, root: &str, settings: &Settings) -> Vec<Effect> {
         Action::Shell { command, dialect } => {
             of_line(shell::plan(command, *dialect, &call.cwd, root, settings), finish)
         }
-        Action::Tool { name, input } => match tool::deed(name, input, settings) {
-            tool::Deed::Runs(kind) => vec![Effect::Run(outcome::of_tool(name, kind, finish))],
-            tool::Deed::Shell(line, dialect) => {
+        Action::Tool { name, input } => match tool::effect(name, input, settings) {
+            tool::ToolEffect::Runs(kind) => vec![Effect::Run(outcome::of_tool(name, kind, finish))],
+            tool::ToolEffect::Shell(line, dialect) => {
                 of_line(shell::plan(&line, dialect, &call.cwd, root, settings), finish)
             }
-            tool::Deed::Changes(files) => files.iter().filter_map(|(file, how)| change(file, *how)).collect(),
-            tool::Deed::Nothing => Vec::new(),
+            tool::ToolEffect::Changes(files) => {
+                files.iter().filter_map(|(file, how)| change(file, *how)).collect()
+            }
+            tool::ToolEffect::Nothing => Vec::new(),
         },
         Action::Delegate { .. } => Vec::new(),
     }

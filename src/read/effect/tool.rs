@@ -5,82 +5,73 @@ use serde_json::Value;
 use crate::model::call::Dialect;
 use crate::model::change::How;
 use crate::model::run::RunKind;
-use crate::model::run::RunKind::{Browser, Build, Lint, Program, Request, Test, TypeCheck};
+use crate::model::run::RunKind::{Browser, TypeCheck};
 use crate::model::settings::Settings;
+use crate::model::table;
 use crate::read::shell::{self, has};
 
+const TABLES: &str = include_str!("tool.txt");
+
 #[derive(Debug, PartialEq)]
-pub enum Deed {
+pub enum ToolEffect {
     Runs(RunKind),
     Shell(String, Dialect),
     Changes(Vec<(String, How)>),
     Nothing,
 }
 
-/// Servers that work on something else than the project's files and its running code.
-const ELSEWHERE: &str = "github gitlab bitbucket linear jira atlassian confluence notion slack figma pencil sentry \
-    context7 memory obsidian gdrive gmail calendar firecrawl tavily exa deepwiki";
-const BROWSERS: &str = "playwright puppeteer browser chrome devtools selenium browserbase preview simulator mobile \
-    maestro appium cypress browsermcp";
+const ELSEWHERE: &str = table::text(TABLES, "elsewhere");
+const BROWSERS: &str = table::text(TABLES, "browsers");
 const LOOKING: &str =
     "list search find docs documentation discover close install resize stop kill clean show describe";
 
-/// Words in a tool's name. The first row that has one of them counts.
-#[rustfmt::skip]
-const RUNS: &[(&str, RunKind)] = &[
-    ("diagnostics diagnostic problems typecheck", TypeCheck),
-    ("test tests pytest jest vitest", Test),
-    ("lint eslint clippy ruff analyze syntax syntaxcheck", Lint),
-    ("build compile rebuild", Build),
-    ("navigate click screenshot hover", Browser),
-    ("sql request curl http migration", Request),
-    ("execute exec run eval evaluate launch play", Program),
-];
-const IN_A_BROWSER: &str = "navigate goto open click tap swipe type fill press select hover drag upload evaluate eval \
-    javascript screenshot snapshot console logs network computer run wait read text render";
+const RUNS: &[(&str, RunKind)] = table::rows!(TABLES, "runs", |kind, words| (words, RunKind::named(kind)));
+const IN_A_BROWSER: &str = table::text(TABLES, "in-a-browser");
 
 const PATH_FIELDS: &str =
     "file_path filePath path relative_path relativePath pathInProject file filename target_file";
 
-pub fn deed(name: &str, input: &str, settings: &Settings) -> Deed {
+pub fn effect(name: &str, input: &str, settings: &Settings) -> ToolEffect {
     if let Some(own) =
         settings.runs.iter().find(|run| run.tool.as_deref().is_some_and(|glob| fits(glob, name)))
     {
-        return Deed::Runs(own.kind);
+        return ToolEffect::Runs(own.kind);
     }
-    let Some((server, tool)) = name.rsplit_once("__") else { return Deed::Nothing };
+    let Some((server, tool)) = name.rsplit_once("__") else { return ToolEffect::Nothing };
     let (server, tool) = (shell::words(server), shell::words(tool));
     let among = |words: &[String], list| words.iter().any(|word| has(list, word));
     let says = |list| among(&tool, list);
     if among(&server, ELSEWHERE) {
-        return Deed::Nothing;
+        return ToolEffect::Nothing;
     }
     if (among(&server, BROWSERS) || says(BROWSERS)) && !says("test tests") {
         let looks = says(LOOKING) && !says("console network");
-        return if says(IN_A_BROWSER) && !looks { Deed::Runs(Browser) } else { Deed::Nothing };
+        return if says(IN_A_BROWSER) && !looks { ToolEffect::Runs(Browser) } else { ToolEffect::Nothing };
     }
     let input: Value = serde_json::from_str(input).unwrap_or_default();
     let field = |names: &str| names.split(' ').find_map(|name| input.get(name)?.as_str()).map(str::to_owned);
     if let Some(line) = field("command cmd").filter(|_| says("command terminal shell bash process")) {
-        return Deed::Shell(line, Dialect::Posix);
+        return ToolEffect::Shell(line, Dialect::Posix);
     }
     if let Some(line) = says("execute exec run").then(|| script(&input)).flatten() {
-        return Deed::Shell(line, Dialect::Posix);
+        return ToolEffect::Shell(line, Dialect::Posix);
     }
     if let Some((from, to)) = field("source").zip(field("destination")).filter(|_| says("move rename")) {
-        return Deed::Changes(vec![(from, How::Deleted), (to, How::Written)]);
+        return ToolEffect::Changes(vec![(from, How::Deleted), (to, How::Written)]);
     }
     if says("write edit replace insert create patch append rename delete remove") {
         let how = if says("delete remove") && says("file") { How::Deleted } else { How::Written };
         let file = field(PATH_FIELDS).filter(|_| !says("directory folder") && input["dryRun"] != true);
-        return file.map_or(Deed::Nothing, |file| Deed::Changes(vec![(file, how)]));
+        return file.map_or(ToolEffect::Nothing, |file| ToolEffect::Changes(vec![(file, how)]));
     }
     if says("issues errors warnings inspections") && says("code file compile compiler compilation") {
-        return Deed::Runs(TypeCheck);
+        return ToolEffect::Runs(TypeCheck);
     }
     match RUNS.iter().find(|(words, _)| says(words)) {
-        Some((_, kind)) if !says(LOOKING) && (*kind == TypeCheck || !says("get read")) => Deed::Runs(*kind),
-        _ => Deed::Nothing,
+        Some((_, kind)) if !says(LOOKING) && (*kind == TypeCheck || !says("get read")) => {
+            ToolEffect::Runs(*kind)
+        }
+        _ => ToolEffect::Nothing,
     }
 }
 

@@ -5,19 +5,23 @@
 use crate::read::shell::Op;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Fates {
+pub struct PossibleOutcomes {
     pub pass: bool,
     pub fail: bool,
     pub skip: bool,
 }
 
-impl Fates {
+impl PossibleOutcomes {
     pub const ANY: Self = Self { pass: true, fail: true, skip: true };
 }
 
 /// Narrows what is `allowed` for each step. `known` gives the success at places in the flow, of which the last is its
 /// end. `None` if the facts contradict each other.
-pub fn solve(flow: &[Op], allowed: &[Fates], known: &[(usize, bool)]) -> Option<Vec<Fates>> {
+pub fn solve(
+    flow: &[Op],
+    allowed: &[PossibleOutcomes],
+    known: &[(usize, bool)],
+) -> Option<Vec<PossibleOutcomes>> {
     let mut open = vec![[true; 2]; flow.len() + 1];
     for (place, success) in known {
         if let Some(states) = open.get_mut(*place) {
@@ -55,8 +59,8 @@ pub fn solve(flow: &[Op], allowed: &[Fates], known: &[(usize, bool)]) -> Option<
     }
     let mut reached = vec![[false; 2]; flow.len() + 1];
     reached[0][1] = ends[0][1].then_some(true)?;
-    let (mut fates, mut jumped_to) =
-        (vec![Fates { pass: false, fail: false, skip: false }; allowed.len()], 0);
+    let (mut possible, mut jumped_to) =
+        (vec![PossibleOutcomes { pass: false, fail: false, skip: false }; allowed.len()], 0);
     for (at, op) in flow.iter().enumerate() {
         let (skip, states) = (jumped_to > at, reached[at]);
         let mut after = [false; 2];
@@ -67,8 +71,8 @@ pub fn solve(flow: &[Op], allowed: &[Fates], known: &[(usize, bool)]) -> Option<
             }
         }
         if let Op::Step(step) = op {
-            fates[*step] = Fates { pass: after[1], fail: after[0], skip };
+            possible[*step] = PossibleOutcomes { pass: after[1], fail: after[0], skip };
         }
     }
-    Some(fates)
+    Some(possible)
 }

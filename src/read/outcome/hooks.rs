@@ -3,17 +3,14 @@
 use super::runners::Sign;
 use super::{output, pattern};
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
+use crate::model::table;
 use crate::read::shell::{self, Shown};
 
-/// How hook managers and task runners announce a command, and what the line says of its end.
-#[rustfmt::skip]
-const ANNOUNCEMENTS: &[(&str, Option<bool>)] = &[
-    ("$ {name}", None), ("> {name}", None), ("+ {name}", None), ("[{*}] $ {name}", None), ("Running {name}", None),
-    ("[COMPLETED] {name}", Some(true)), ("[SUCCESS] {name}", Some(true)), ("[FAILED] {name} [", Some(false)),
-    ("✔️ {name} (", Some(true)), ("✔️ {name}", Some(true)), ("✔ {name}", Some(true)), ("✓ {name} (", Some(true)),
-    ("🥊 {name}", Some(false)), ("✖ {name}:{$}", Some(false)),
-    ("{name}...{*}.Passed{$}", Some(true)), ("{name}...{*}.Failed{$}", Some(false)),
-];
+const TABLES: &str = include_str!("hooks.txt");
+
+const ANNOUNCEMENTS: &[(&str, Option<bool>)] = table::rows!(TABLES, "announcements", |end, pattern| {
+    (pattern, table::choose(end, &[("started", None), ("passed", Some(true)), ("failed", Some(false))]))
+});
 
 const REJECTIONS: &[&str] =
     &["husky - {*} failed", "husky - {*} exited with code", "{*}hook failed", "error: script {*} exited"];

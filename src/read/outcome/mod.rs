@@ -17,13 +17,15 @@ mod sieve;
 use std::ops::Range;
 
 use self::echo::Echoes;
-use self::flow::Fates;
+use self::flow::PossibleOutcomes;
 pub use self::output::last_cycle;
 use self::reading::{Reading, Says};
 use super::shell::{Hooks, Plan, Shown, Step, has};
 use crate::model::call::{Finish, Status};
 use crate::model::run::{Doubt, Outcome, Run, RunKind, Shipped};
-use crate::model::text;
+use crate::model::{table, text};
+
+const TABLES: &str = include_str!("words.txt");
 
 /// An inline script can be long, and a run's command is stored and shown.
 const MAX_PROGRAM_COMMAND: usize = 200;
@@ -87,7 +89,7 @@ pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
             Some(Reading { step, kind: step.meaning.run?, signals, lines: &lines[span.clone()], complete })
         })
         .collect();
-    let fates = fates(plan, finish.status, &echoes, &readings, &lines);
+    let possible = possible_outcomes(plan, finish.status, &echoes, &readings, &lines);
     let unparsed = plan.broken
         && finish.status == Status::Failure(Some(2))
         && lines.iter().take(3).any(|line| line.contains("syntax error") || line.contains("unexpected EOF"));
@@ -101,7 +103,7 @@ pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
         })
     };
     let result = |(at, step): (usize, &Step)| {
-        let Fates { pass, fail, skip } = fates[at];
+        let PossibleOutcomes { pass, fail, skip } = possible[at];
         let hook_runs = match step.meaning.hooks {
             Hooks::Run if (pass || fail) && !plan.broken && !has_runs_beside(plan, &spans, at) => {
                 hooks::runs(&lines[spans[at].clone()], (pass != fail).then_some(pass), &step.view.shown)
@@ -109,14 +111,14 @@ pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
             _ => Vec::new(),
         };
         let refused = fail && !pass && !skip && step.meaning.dependable && step.changes.len() <= 2;
-        let shipped = shipping(step, fates[at], &lines[spans[at].clone()]);
+        let shipped = shipping(step, possible[at], &lines[spans[at].clone()]);
         let run = readings[at].as_ref().map(|reading| match cycle {
             _ if step.program == "gh" && (pass || fail) => {
                 let verdict = ci::verdict(step, reading.lines, (pass != fail && !skip).then_some(pass));
                 run_of(step, if verdict.is_ok() { RunKind::Test } else { reading.kind }, verdict)
             }
             Some(_) if reading.says() == Says::Passed => run_of(step, reading.kind, Ok(Outcome::Passed)),
-            _ => judge(reading, fates[at], finish.status, plan.broken, || stray(&spans[at])),
+            _ => judge(reading, possible[at], finish.status, plan.broken, || stray(&spans[at])),
         });
         Happened { skipped: unparsed || refused || !pass && !fail, run, hook_runs, shipped }
     };
@@ -124,13 +126,13 @@ pub fn read(plan: &Plan, finish: Option<&Finish>) -> Vec<Happened> {
 }
 
 /// What came of a commit or a push. Where a pipe hides the status, git's own complaint tells.
-fn shipping(step: &Step, fates: Fates, lines: &[&str]) -> Option<Shipped> {
+fn shipping(step: &Step, possible: PossibleOutcomes, lines: &[&str]) -> Option<Shipped> {
     const REFUSALS: [&str; 3] = ["! [rejected]", "! [remote rejected]", "error: failed to push"];
     let is_push = step.command.split(' ').any(|word| word == "push");
     let is_refused =
         || is_push && lines.iter().any(|line| REFUSALS.iter().any(|start| line.starts_with(start)));
-    let failed = fates.fail && (!fates.pass || is_refused());
-    (step.program == "git" && step.meaning.hooks != Hooks::Untouched && (fates.pass || fates.fail))
+    let failed = possible.fail && (!possible.pass || is_refused());
+    (step.program == "git" && step.meaning.hooks != Hooks::Untouched && (possible.pass || possible.fail))
         .then_some(Shipped { is_push, failed })
 }
 
@@ -141,7 +143,8 @@ pub fn success_of(plan: &Plan, finish: &Finish, at: usize) -> Option<bool> {
     let echoes =
         Echoes::take(&plan.steps, &mut lines, finish.spill.is_none() && !text.contains("truncated]"));
     let unread: Vec<Option<Reading>> = plan.steps.iter().map(|_| None).collect();
-    let Fates { pass, fail, skip } = *fates(plan, finish.status, &echoes, &unread, &lines).get(at)?;
+    let PossibleOutcomes { pass, fail, skip } =
+        *possible_outcomes(plan, finish.status, &echoes, &unread, &lines).get(at)?;
     (pass != fail && !skip && !plan.broken).then_some(pass)
 }
 
@@ -155,13 +158,13 @@ fn has_runs_beside(plan: &Plan, spans: &[Range<usize>], at: usize) -> bool {
 }
 
 /// What can have become of each step. Where the output contradicts the status, the status wins.
-fn fates(
+fn possible_outcomes(
     plan: &Plan,
     status: Status,
     echoes: &Echoes,
     readings: &[Option<Reading>],
     lines: &[&str],
-) -> Vec<Fates> {
+) -> Vec<PossibleOutcomes> {
     let success = match status {
         Status::Failure(Some(BROKEN_PIPE)) => None,
         status => Some(matches!(status, Status::Success | Status::HiddenFailure)),
@@ -171,25 +174,25 @@ fn fates(
         [Some(plan.flow.len()), handed_on].into_iter().filter_map(|place| place.zip(success)).collect();
     let known = [ends.as_slice(), &echoes.statuses].concat();
     let usual = |step: &Step| match step.meaning.dependable {
-        true if !complains(step, lines) => Fates { fail: false, ..Fates::ANY },
+        true if !complains(step, lines) => PossibleOutcomes { fail: false, ..PossibleOutcomes::ANY },
         true if step.program == "cd"
             && plan.steps.iter().filter(|other| other.program == "cd").count() == 1 =>
         {
-            Fates { pass: false, ..Fates::ANY }
+            PossibleOutcomes { pass: false, ..PossibleOutcomes::ANY }
         }
-        _ => Fates::ANY,
+        _ => PossibleOutcomes::ANY,
     };
-    let mut presumed: Vec<Fates> = plan.steps.iter().map(usual).collect();
+    let mut presumed: Vec<PossibleOutcomes> = plan.steps.iter().map(usual).collect();
     for (step, ran) in &echoes.ran {
-        presumed[*step] = Fates { pass: *ran, fail: false, skip: !ran };
+        presumed[*step] = PossibleOutcomes { pass: *ran, fail: false, skip: !ran };
     }
     let heard =
         presumed.iter().zip(readings).map(|(usual, reading)| match reading.as_ref().map(Reading::says) {
-            Some(Says::Passed) => Fates { pass: true, fail: false, skip: false },
-            Some(Says::Failed | Says::Missing) => Fates { pass: false, fail: true, skip: false },
+            Some(Says::Passed) => PossibleOutcomes { pass: true, fail: false, skip: false },
+            Some(Says::Failed | Says::Missing) => PossibleOutcomes { pass: false, fail: true, skip: false },
             _ => *usual,
         });
-    let anything = vec![Fates::ANY; plan.steps.len()];
+    let anything = vec![PossibleOutcomes::ANY; plan.steps.len()];
     flow::solve(&plan.flow, &heard.collect::<Vec<_>>(), &known)
         .or_else(|| flow::solve(&plan.flow, &presumed, &known))
         .or_else(|| flow::solve(&plan.flow, &anything, &ends))
@@ -205,13 +208,19 @@ fn complains(step: &Step, lines: &[&str]) -> bool {
         .any(|line| line.starts_with("sudo: ") || line.contains(':') && line.split(':').take(4).any(is_name))
 }
 
-fn judge(reading: &Reading, fates: Fates, status: Status, broken: bool, stray: impl Fn() -> bool) -> Run {
+fn judge(
+    reading: &Reading,
+    possible: PossibleOutcomes,
+    status: Status,
+    broken: bool,
+    stray: impl Fn() -> bool,
+) -> Run {
     let (step, says) = (reading.step, reading.says());
     let code = if let Status::Failure(code) = status { code } else { None };
     let is_own_check = step.program == "harness";
-    let verdict = match (fates.pass, fates.fail, says) {
+    let verdict = match (possible.pass, possible.fail, says) {
         (false, false, _) => Err(Doubt::NotStarted),
-        _ if is_own_check && !step.background => own_check(reading, fates, status),
+        _ if is_own_check && !step.background => own_check(reading, possible, status),
         (_, _, Says::NoTests) => Err(Doubt::NoTests),
         // pnpm exits 0 where its filter names no package.
         (true, _, Says::Missing)
@@ -226,21 +235,23 @@ fn judge(reading: &Reading, fates: Fates, status: Status, broken: bool, stray: i
         (true, false, Says::Failed) if step.meaning.opaque && reading.ends_in_failed_tests() => {
             Ok(Outcome::Failed)
         }
-        (true, false, _) if !fates.skip => Ok(Outcome::Passed),
+        (true, false, _) if !possible.skip => Ok(Outcome::Passed),
         (_, _, Says::Missing) => Err(Doubt::NotStarted),
         (_, _, Says::Failed) => Ok(Outcome::Failed),
         (false, true, _) if matches!(code, Some(126 | 127)) => Err(Doubt::NotStarted),
         (_, true, Says::Nothing | Says::Passed) if code.is_some_and(|code| STOPPED.contains(&code)) => {
             left_running(reading)
         }
-        (false, true, _) if !fates.skip => Ok(Outcome::Failed),
+        (false, true, _) if !possible.skip => Ok(Outcome::Failed),
         (true, _, Says::Passed) => Ok(Outcome::Passed),
         _ if step.background => left_running(reading),
         _ if status == Status::HiddenFailure && reading.kind == RunKind::Test => Ok(Outcome::Failed),
-        (true, ..) if !fates.skip && is_masked(step, status) && reading.passes_in_silence() && !stray() => {
+        (true, ..)
+            if !possible.skip && is_masked(step, status) && reading.passes_in_silence() && !stray() =>
+        {
             Ok(Outcome::Passed)
         }
-        (true, ..) if !fates.skip && reading.shows_nothing_wrong() && !stray() => Err(Doubt::Partial),
+        (true, ..) if !possible.skip && reading.shows_nothing_wrong() && !stray() => Err(Doubt::Partial),
         _ => Err(Doubt::Hidden),
     };
     let verdict = if broken && verdict == Ok(Outcome::Passed) { Err(Doubt::Hidden) } else { verdict };
@@ -269,13 +280,13 @@ fn is_masked(step: &Step, status: Status) -> bool {
 }
 
 /// `harness check` exits 1 for mere warnings.
-fn own_check(reading: &Reading, fates: Fates, status: Status) -> Verdict {
+fn own_check(reading: &Reading, possible: PossibleOutcomes, status: Status) -> Verdict {
     let says = |start| reading.lines.iter().any(|line| line.starts_with(start));
-    match (fates.pass, fates.fail, status) {
+    match (possible.pass, possible.fail, status) {
         _ if says("failed: ") => Ok(Outcome::Failed),
         (false, true, Status::Failure(Some(2))) => Ok(Outcome::Failed),
         _ if says("passed: ") => Ok(Outcome::Passed),
-        (true, false, _) | (false, true, Status::Failure(Some(1)) | Status::Excused) if !fates.skip => {
+        (true, false, _) | (false, true, Status::Failure(Some(1)) | Status::Excused) if !possible.skip => {
             let ran_none = reading.is_whole() && reading.has_printed();
             if ran_none { Err(Doubt::NoTests) } else { Ok(Outcome::Passed) }
         }
@@ -325,11 +336,7 @@ pub fn of_tool(name: &str, kind: RunKind, finish: Option<&Finish>) -> Run {
 
 /// Whether a structured answer has a field that says so.
 fn reports_failure(answer: &str) -> bool {
-    #[rustfmt::skip]
-    const FIELDS: &[&str] = &[
-        "{*}severity:error", "{*}success:false", "{*}passed:false", "{*}status:fail", "{*}failed:{+}", "{*}failures:{+}",
-        "{*}errors:{+}", "{*}exitcode:{+}", "{*}exit_code:{+}", "{*}numfailedtests:{+}", "{*}.[error]",
-    ];
+    const FIELDS: &[&str] = table::list!(TABLES, "fields");
     let compact: String =
         answer.chars().filter(|c| !"\" ".contains(*c)).map(|c| c.to_ascii_lowercase()).collect();
     FIELDS.iter().any(|field| pattern::find(field, &compact).is_some())

@@ -1,4 +1,4 @@
-//! Small readers of argument lists. A list of words or options is one string, with spaces between them.
+//! Small readers of argument lists. A list of words or options is one string, with blanks between them.
 
 pub type Args<'a> = &'a [&'a str];
 
@@ -12,15 +12,15 @@ pub fn has(list: &str, word: &str) -> bool {
     };
     // Every command is looked up in dozens of lists, so only the places with its first letter are tried.
     let stands_at = |at: usize| {
-        (at == 0 || list[at - 1] == b' ')
-            && (at == last_start || list[at + word.len()] == b' ')
+        (at == 0 || list[at - 1].is_ascii_whitespace())
+            && (at == last_start || list[at + word.len()].is_ascii_whitespace())
             && list[at..].starts_with(word)
     };
     let is_listed = match last_start {
         ..SHORT_LIST => (0..=last_start).any(|at| list[at] == word[0] && stands_at(at)),
         _ => memchr::memchr_iter(word[0], &list[..=last_start]).any(stands_at),
     };
-    is_listed && !word.contains(&b' ')
+    is_listed && !word.iter().any(u8::is_ascii_whitespace)
 }
 
 /// The option's name, without an attached `=value`.

@@ -4,10 +4,12 @@ use super::args::has;
 use super::expand::UNKNOWN;
 use super::plan::Meaning;
 use crate::model::change::How;
-use crate::model::path;
 use crate::model::run::RunKind;
+use crate::model::{path, table};
 use crate::read::effect::{Change, Writer};
 use crate::read::file_kind;
+
+const TABLES: &str = include_str!("inline.txt");
 
 /// Where a writing call has its file.
 #[derive(Clone, Copy)]
@@ -18,38 +20,30 @@ enum Target {
     Receiver,
 }
 
-#[rustfmt::skip]
-const WRITERS: &[(&str, Target, How)] = &[
-    ("open", Target::Opened, How::Written),
-    ("fopen", Target::Opened, How::Written),
-    (".write_text .write_bytes", Target::Receiver, How::Written),
-    (".unlink", Target::Receiver, How::Deleted),
-    ("writeFileSync writeFile appendFileSync appendFile writeTextFile writeTextFileSync createWriteStream Bun.write \
-        File.write IO.write file_put_contents", Target::Argument(0), How::Written),
-    ("shutil.copy shutil.copy2 shutil.copyfile shutil.move os.rename os.replace copyFileSync renameSync FileUtils.cp \
-        FileUtils.mv", Target::Argument(1), How::Written),
-    ("os.remove os.unlink shutil.rmtree unlinkSync rmSync File.delete", Target::Argument(0), How::Deleted),
-];
+impl Target {
+    const fn named(name: &str) -> Self {
+        match name.as_bytes() {
+            b"opened" => Self::Opened,
+            b"receiver" => Self::Receiver,
+            _ => Self::Argument(table::number(name)),
+        }
+    }
+}
 
-/// Modules for looking at files and data. A script that loads no others exercises none of the project.
-const PLAIN_MODULES: &str = "sys os re json glob pathlib shutil collections itertools functools datetime time math \
-    csv io textwrap string pprint base64 hashlib difflib fileinput platform random secrets uuid struct statistics \
-    tempfile typing yaml toml tomllib ast xml html PIL fs path util crypto";
+const WRITERS: &[(&str, Target, How)] = table::rows!(TABLES, "writers", |how, target, names| {
+    (
+        names,
+        Target::named(target),
+        table::choose(how, &[("written", How::Written), ("deleted", How::Deleted)]),
+    )
+});
+
+const PLAIN_MODULES: &str = table::text(TABLES, "plain-modules");
 const REACHES_CODE: &[&str] = &["exec(", "eval(", "fetch(", "Function(", "__import__", "vm.", "assert "];
 const STARTS_PROGRAMS: &[&str] = &["subprocess", "os.system", "child_process", "system("];
 /// In R and Julia the test runner is a function.
 const STARTS_TESTS: &[&str] = &["devtools::test", "devtools::check(", "testthat::test_", "Pkg.test("];
-/// Loading a file this way checks its syntax.
-const PARSERS: &[&str] = &[
-    "json.load",
-    "safe_load",
-    "tomllib.load",
-    "ast.parse",
-    ".parse(open(",
-    "compile(open",
-    "JSON.parse",
-    "ET.parse",
-];
+const PARSERS: &[&str] = table::list!(TABLES, "parsers");
 
 /// What a script that calls the project's code saves its results as.
 pub const REPORT_FORMATS: &str = "json xml html";
@@ -108,10 +102,9 @@ fn writes(code: &str) -> Vec<Change> {
         let called = |name: &&str| {
             before.strip_suffix(name).is_some_and(|rest| name.starts_with('.') || !rest.ends_with(is_name))
         };
-        let Some((name, target, how)) = WRITERS
-            .iter()
-            .find_map(|(names, target, how)| Some((names.split(' ').find(called)?, target, *how)))
-        else {
+        let Some((name, target, how)) = WRITERS.iter().find_map(|(names, target, how)| {
+            Some((names.split_ascii_whitespace().find(called)?, target, *how))
+        }) else {
             continue;
         };
         let arguments = arguments(&code[at + 1..]);

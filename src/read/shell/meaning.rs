@@ -9,24 +9,17 @@ use super::wrappers::Unwrapped;
 use super::{files, git, inline, tasks};
 use crate::model::call::Dialect;
 use crate::model::change::How;
-use crate::model::path;
 use crate::model::run::RunKind;
+use crate::model::{path, table};
 use crate::read::effect::Change;
 use crate::read::file_kind;
 
-const SHELLS: &str = "sh bash zsh dash ksh ash fish";
+const TABLES: &str = include_str!("meaning.txt");
 
-/// Interpreters, their options that give code, that only check syntax, and that take some other value.
-#[rustfmt::skip]
-const INTERPRETERS: &[(&str, &str, &str, &str)] = &[
-    ("python", "-c", "", "-W -X"),
-    ("node bun tsx ts-node", "-e --eval -p --print", "--check -c", "-r --require --import --loader --env-file"),
-    ("ruby perl", "-e -E", "-c -wc", "-I -r"),
-    ("php", "-r", "-l", "-d"),
-    ("lua luajit rscript julia elixir", "-e", "", ""),
-    (SHELLS, "", "-n", "-o"),
-    ("pwsh powershell oscript", "", "-check", "-ExecutionPolicy"),
-];
+const SHELLS: &str = table::text(TABLES, "shells");
+
+const INTERPRETERS: &[(&str, &str, &str, &str)] =
+    table::rows!(TABLES, "interpreters", |names, code, syntax, valued| (names, code, syntax, valued));
 
 const TRYING: &str = "test tests testing playwright browser chrome screenshot run";
 

@@ -4,32 +4,16 @@
 
 use super::args::has;
 use super::syntax::{Body, Item, Joint, Parsed, Part, Redirect, Script, Stream, Word};
+use crate::model::table;
 
-/// Cmdlets, their counterpart, and how many of their operands it takes.
-#[rustfmt::skip]
-const CMDLETS: &[(&str, &str, usize)] = &[
-    ("set-content add-content clear-content out-file tee-object new-item sc ac ni", "tee", 1),
-    ("remove-item ri rm del erase rd rmdir", "rm", usize::MAX),
-    ("move-item mi mv move rename-item ren", "mv", 2),
-    ("copy-item cpi cp copy", "cp", 2),
-    ("set-location sl cd chdir", "cd", 1),
-    ("push-location", "pushd", 1),
-    ("pop-location", "popd", 0),
-    ("write-host write-output write echo", "echo", usize::MAX),
-    ("select-string sls findstr", "grep", 2),
-    ("get-content gc type", "cat", 1),
-    ("select-object select out-string out-host", "cat", 0),
-    ("out-null", "true", 0),
-    ("invoke-webrequest invoke-restmethod iwr irm", "curl", 1),
-];
+const TABLES: &str = include_str!("powershell.txt");
 
-const READING_VERBS: &str = "get test where foreach sort measure format convertto convertfrom resolve split join \
-    compare group write stop wait import read new";
-const KEYWORDS: &str = "if elseif else foreach for while do try catch finally switch param function return throw \
-    % ? dir gci start-sleep";
-/// Parameters whose value is no path.
-const VALUED: &str = "-value -encoding -itemtype -type -erroraction -ea -filter -include -exclude -foregroundcolor \
-    -method -headers -body -contenttype -width -inputobject -context -tail -totalcount";
+const CMDLETS: &[(&str, &str, usize)] =
+    table::rows!(TABLES, "cmdlets", |names, posix, operands| (names, posix, table::number(operands)));
+
+const READING_VERBS: &str = table::text(TABLES, "reading-verbs");
+const KEYWORDS: &str = table::text(TABLES, "keywords");
+const VALUED: &str = table::text(TABLES, "valued");
 
 enum Token {
     Word(Word),

@@ -4,42 +4,22 @@ use super::args::{self, Args, has};
 use super::plan::Step;
 use super::{platform, programs, tasks, wrappers};
 use crate::model::call::Dialect;
-use crate::model::path;
 use crate::model::run::{Run, RunKind};
 use crate::model::settings::Check;
+use crate::model::{path, table};
 use crate::read::file_kind;
 
-/// Options that pick some of the work by their value.
-const FILTERS: &str = "-k -m -run -skip --run-only -t --testNamePattern --test-name-pattern --testPathPattern \
-    --testPathPatterns --grep -g --fgrep --filter -F --tests -Dtest -Dit.test --test --bin --example --package -pl \
-    --projects --project --ignore --ignore-glob --deselect --exclude --skip --shard --group --testsuite --tag -R -L -E \
-    --scope --spec --select --files --new-from-rev --new-from-patch -only-testing --exclude-task";
-/// Options that pick some of the work by themselves.
-const NARROWING: &str = "--lib --bins --doc --lf --last-failed --sw --onlyChanged --changed --only-changed -short \
-    --findRelatedTests --only-failures --ignored --rerun-failed --new -DskipTests --no-run --staged --exit-zero";
-/// Options that add work, so that a run without them is less than a check with them.
-const WIDENING: &str = "--workspace --workspaces --recursive --all-targets --all-features --features -tags --all-files \
-    --strict --include-ignored";
-/// Options whose value picks nothing.
-const VALUED: &str = "-n -j --jobs -o -c --config --configuration --reporter --format --color --tb --timeout -timeout \
-    -count -parallel --maxfail --cov --cov-report --junitxml --junit-xml --durations --maxWorkers --workers --logger \
-    --verbosity --test-threads --target --target-dir --profile --max-warnings --output-format -W -D -A -r --require \
-    --log-level --retries --pool --framework -coverprofile --message-format --rootdir --dist --cache-dir -f --file \
-    --numprocesses --import-mode --testTimeout --output --out-format --env-file --parallel -T -P --preset --build-config \
-    -destination -derivedDataPath -resultBundlePath -sdk";
+const TABLES: &str = include_str!("scope.txt");
+
+const FILTERS: &str = table::text(TABLES, "filters");
+const NARROWING: &str = table::text(TABLES, "narrowing");
+const WIDENING: &str = table::text(TABLES, "widening");
+const VALUED: &str = table::text(TABLES, "valued");
 /// Options whose value is the folder or the project file to work on.
 const PLACES: &str = "-C --directory --dir --cwd --prefix --manifest-path --test-dir --project-dir --build";
 
-/// Options that mean something else to one program: programs, option, and the option that it then equals.
-#[rustfmt::skip]
-const DIALECTS: &[(&str, &str, &str)] = &[
-    ("cargo nx", "-p", "--package"), ("cargo", "--all", "--workspace"), ("cargo", "-F", "--features"),
-    ("pytest go", "-p", "-o"), ("tsc vue-tsc gradle mypy", "-p", "-C"), ("tsc vue-tsc", "--project", "-C"),
-    ("unittest", "-s", "-C"), ("unittest", "--start-directory", "-C"), ("unittest", "-p", "-k"), ("unittest", "-t", "-o"),
-    ("unittest", "-f", "-q"), ("unittest", "-c", "-q"), ("npm", "-w", "--filter"), ("npm", "--workspace", "--filter"),
-    ("pnpm", "-r", "--recursive"), ("gradle", "-x", "--exclude-task"), ("rspec", "-e", "-k"), ("dotnet", "-v", "-o"),
-    ("dotnet", "-m", "-q"), ("ctest", "-C", "-o"), ("make", "-k", "-q"), ("nx", "-t", "-q"), ("go", "--tags", "-tags"),
-];
+const DIALECTS: &[(&str, &str, &str)] =
+    table::rows!(TABLES, "dialects", |programs, option, meant| (programs, option, meant));
 
 /// Words that only say "run it".
 const VERBS: &str = "run run-script discover workspace workspaces foreach run-many exec true false";

@@ -3,13 +3,16 @@
 use super::args::{self, Args, has};
 use super::plan::Meaning;
 use super::programs::Role;
-use super::programs::Role::{Executes, Formats, Generates, Inert, Runs};
+use super::programs::Role::{Executes, Generates, Inert, Runs};
 use super::wrappers;
 use crate::model::run::RunKind;
-use crate::model::run::RunKind::{Build, Lint, Test, TypeCheck};
+use crate::model::run::RunKind::{Build, Test};
+use crate::model::table;
 use crate::read::effect::Writer;
 
-pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
+const TABLES: &str = include_str!("tasks.txt");
+
+pub const PACKAGE_MANAGERS: &str = table::text(TABLES, "package-managers");
 /// Runners that take several tasks at once. The others take one, and pass the rest on to it.
 const MANY_TASKS: &str = "make gradle mvn sbt rake ant turbo task mill invoke inv mage";
 const ONE_TASK: &str = "just mise nx lerna moon poe rush";
@@ -22,38 +25,12 @@ const ON_REQUEST: &[(&str, &str)] = &[
     ("node", "--run"),
 ];
 
-const VALUED: &str = "-C --directory -f --file --justfile -d --dir -p --project-dir -pl --projects -P -x --exclude-task \
-    --filter -F --scope --tests -s --settings -T -j --jobs --cd -E";
+const VALUED: &str = table::text(TABLES, "valued");
 
-/// What the runners do themselves, where another word would name a task.
-#[rustfmt::skip]
-const BUILT_IN: &[(&str, &str, Role)] = &[
-    (PACKAGE_MANAGERS, "add remove rm uninstall un update up upgrade version pkg create init", Generates),
-    (PACKAGE_MANAGERS, "install i ci view info show ls list why explain outdated audit config get set cache store link \
-        unlink pack publish login whoami search root bin prefix prune dedupe rebuild pm approve-builds fund help patch", Inert),
-    ("mise", "install i use ls list tasks trust env which where current doctor settings activate upgrade plugins", Inert),
-    ("mvn", "install package verify", Runs(Test)),
-    ("gradle", "build check", Runs(Test)),
-    ("gradle", "installDebug installRelease installDist", Runs(Build)),
-    ("make", "check distcheck", Runs(Test)),
-];
+const BUILT_IN: &[(&str, &str, Role)] =
+    table::rows!(TABLES, "built-in", |role, runners, verbs| (runners, verbs, Role::named(role)));
 
-/// Words in a task's name. The first row that has one of them counts.
-#[rustfmt::skip]
-const WORDS: &[(&str, Role)] = &[
-    ("install setup bootstrap deps dependencies dependency clean help list tasks version stop down kill logs status ps", Inert),
-    ("generate gen codegen scaffold bump changelog changeset", Generates),
-    ("lint linter eslint clippy vet ruff flake8 pylint rubocop biome stylelint shellcheck analyze analyse ktlint detekt \
-        checkstyle knip", Runs(Lint)),
-    ("typecheck types type tsc mypy pyright phpstan", Runs(TypeCheck)),
-    ("fmt format prettier spotless", Formats),
-    ("build compile assemble bundle dist jar classes", Runs(Build)),
-    ("test tests spec specs e2e unit unittest integration coverage cov pytest jest vitest smoke itest", Runs(Test)),
-    ("ci verify qa", Runs(Test)),
-    ("check checks validate precommit prepush preflight", Runs(Lint)),
-    ("fix", Formats),
-    ("all release debug", Runs(Build)),
-];
+const WORDS: &[(&str, Role)] = table::rows!(TABLES, "words", |role, words| (words, Role::named(role)));
 
 /// What is done for the tests, as in `test:setup`.
 const TEST_CHORES: &str = "setup bootstrap deps clean help list stop down kill logs";

@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 use super::args::{self, Args, has};
 use super::index::Index;
 use super::programs;
+use crate::model::table;
+
+const TABLES: &str = include_str!("wrappers.txt");
 
 #[derive(Clone, Copy, PartialEq)]
 enum Nature {
@@ -17,55 +20,23 @@ enum Nature {
 }
 use Nature::{Launcher, Neutral, Remote};
 
+const NATURES: &[(&str, Nature)] = &[("neutral", Neutral), ("launcher", Launcher), ("remote", Remote)];
+
 /// The operands of a wrapper that last until `--`, `-c` or `--command`.
 const UNTIL_MARK: usize = usize::MAX;
 
-const CONTAINER: &str = "-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --net \
-    --entrypoint --platform --mount -f --file --profile --project-name --project-directory -m --memory --cpus -l \
-    --label --add-host --gpus --pull --shm-size --cap-add --security-opt --context";
-const PYTHON: &str = "--with --with-requirements --with-editable --python -p --project --directory --package --extra \
-    --group --only-group --env-file --from --spec -C -e --environment -n --name --prefix --source --rcfile";
-pub const NODE: &str =
-    "--filter -F -C --dir --cwd --prefix -w --workspace -p --package --reporter --loglevel";
+pub const NODE: &str = table::text(TABLES, "node");
 
 /// Programs, their verbs in order (with `|` between choices), options with a value, and operands before the command.
 type Wrapper = (&'static str, &'static str, &'static str, usize, Nature);
 
 static BY_PROGRAM: LazyLock<Index<Wrapper>> = LazyLock::new(|| Index::new(WRAPPERS, |row| row.0));
 
-#[rustfmt::skip]
-const WRAPPERS: &[Wrapper] = &[
-    ("env", "", "-u --unset -C --chdir", 0, Neutral),
-    ("timeout gtimeout", "", "-s --signal -k --kill-after", 1, Neutral),
-    ("sudo doas", "", "-u --user -g --group", 0, Neutral),
-    ("time nice ionice nohup setsid stdbuf unbuffer caffeinate chronic exec builtin command winpty", "", "-n -f -o -c", 0, Neutral),
-    ("flock taskset", "", "-w", 1, Neutral),
-    ("rtk", "proxy|test|err|summary", "", 0, Neutral),
-    ("rtk", "", "", 0, Neutral),
-    ("xargs parallel", "", "-I -n -P -L -d -a -s -E -j", 0, Neutral),
-    ("xvfb-run", "", "-s --server-args -n", 0, Launcher),
-    ("npx bunx pnpx corepack cross-env c8 nyc dotenv env-cmd", "", "-p --package -e -f -w --workspace --prefix", 0, Launcher),
-    ("npm pnpm yarn bun", "exec|dlx|x", NODE, 0, Launcher),
-    ("uvx", "", PYTHON, 0, Launcher),
-    ("uv", "tool run", PYTHON, 0, Launcher),
-    ("uv poetry pipenv pdm rye pipx conda mamba micromamba", "run", PYTHON, 0, Launcher),
-    ("bundle rbenv pyenv asdf composer opam cabal stack", "exec", "", 0, Launcher),
-    ("rustup", "run", "", 1, Launcher),
-    ("direnv", "exec", "", 1, Launcher),
-    ("xcrun fvm valgrind strace", "", "--sdk -sdk -e -o", 0, Launcher),
-    ("mise rtx fnm aws-vault", "exec|x", "", UNTIL_MARK, Launcher),
-    ("doppler op infisical dotenvx devbox", "run", "", UNTIL_MARK, Launcher),
-    ("nix", "develop|shell", "", UNTIL_MARK, Launcher),
-    ("docker", "compose exec|run", CONTAINER, 1, Remote),
-    ("docker docker-compose podman-compose", "exec|run", CONTAINER, 1, Remote),
-    ("kubectl oc", "exec", "-n --namespace --context", UNTIL_MARK, Remote),
-    ("ddev devcontainer", "exec", "--workspace-folder", 0, Remote),
-    ("wsl", "", "-d --distribution -u --cd", 0, Remote),
-];
+const WRAPPERS: &[Wrapper] = table::rows!(TABLES, "wrappers", |nature, programs, verbs, valued, operands| {
+    (programs, verbs, valued, table::number(operands), table::choose(nature, NATURES))
+});
 
-/// Tools that a package manager starts by name, as in `pnpm tsc`.
-const NODE_TOOLS: &str = "tsc vue-tsc tsgo jest vitest mocha ava playwright cypress eslint biome oxlint prettier \
-    stylelint vite next nuxt astro svelte-check turbo nx prisma drizzle-kit tsx ts-node node webpack tsup ng";
+const NODE_TOOLS: &str = table::text(TABLES, "node-tools");
 
 #[derive(Debug)]
 pub struct Unwrapped<'a> {

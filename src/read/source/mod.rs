@@ -22,7 +22,7 @@ pub fn without_comments(file: &str, text: &str) -> String {
 }
 
 /// What the text means: equal for two texts that differ only in comments and layout.
-pub fn essence(file: &str, text: &str) -> Vec<u8> {
+pub fn without_comments_and_layout(file: &str, text: &str) -> Vec<u8> {
     let syntax = syntax::of(file);
     let mut essence =
         Essence { layout: syntax.layout, out: Vec::with_capacity(text.len()), ..Essence::EMPTY };
@@ -168,7 +168,8 @@ fn means_the_same(file: &str, before: &str, after: &str) -> bool {
         new.next();
     }
     (old.peek().is_none() && new.peek().is_none())
-        || (squeezed(old).eq(squeezed(new)) && essence(file, before) == essence(file, after))
+        || (squeezed(old).eq(squeezed(new))
+            && without_comments_and_layout(file, before) == without_comments_and_layout(file, after))
 }
 
 /// What is left without comments, blanks and commas.

@@ -1,6 +1,8 @@
 //! How each language writes comments and strings, and which of its whitespace matters.
 
-use crate::model::path;
+use crate::model::{path, table};
+
+const TABLES: &str = include_str!("syntax.txt");
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
@@ -69,32 +71,26 @@ const COMPONENT: Syntax = Syntax { blocks: &[("<!--", "-->"), ("/*", "*/")], ..S
 const BSL: Syntax = Syntax { blocks: &[], quotes: b"\"'|", long_quotes: &[], backslash_escapes: false, ..C };
 const UNKNOWN: Syntax = Syntax { line: &[], quotes: b"", ..YAML };
 
-#[rustfmt::skip]
 const BY_EXTENSION: &[(&Syntax, &[&str])] = &[
-    (&PYTHON, &["py", "pyi", "pyx", "bzl", "bazel", "gd", "nim", "coffee", "mojo"]),
-    (&RUST, &["rs"]),
-    (&C, &["ts", "tsx", "js", "jsx", "mjs", "cjs", "mts", "cts", "go", "java", "cs", "c", "h", "cc", "cpp", "cxx", "hh",
-           "hpp", "cu", "m", "mm", "kt", "kts", "swift", "scala", "dart", "groovy", "gradle", "sbt", "proto", "sol", "zig",
-           "json", "jsonc", "json5", "glsl", "hlsl", "wgsl", "fx", "prisma", "d", "v", "sv", "bicep", "cairo", "cue",
-           "cuh", "ets", "frag", "fs", "fsx", "gdshader", "gleam", "hxx", "ino", "jsonnet", "metal", "move", "qml",
-           "shader", "templ", "thrift", "vert", "cypher"]),
-    (&SHELL, &["sh", "bash", "zsh", "fish", "bats", "cmake", "dockerfile", "conf", "properties", "txt", "pl", "pm"]),
-    (&YAML, &["yaml", "yml", "mk", "just", "feature"]),
-    (&SCRIPT, &["toml", "rb", "rake", "ex", "exs", "r", "jl", "graphql", "graphqls", "gql", "nix", "gemspec",
-                "podspec", "ru", "cr", "rego", "awk", "tcl", "nu"]),
-    (&BSL, &["bsl", "os"]),
-    (&XML, &["xml", "csproj", "fsproj", "props", "targets", "xaml", "mdo", "form", "plist", "vbproj", "vcxproj", "wxml"]),
-    (&COMPONENT, &["html", "htm", "vue", "svelte", "astro"]),
-    (&CSS, &["css", "wxss"]),
-    (&SCSS, &["scss", "less"]),
-    (&PHP, &["php"]),
-    (&SQL, &["sql", "cql", "surql", "vhd"]),
-    (&LUA, &["lua"]),
-    (&HASKELL, &["hs", "elm"]),
-    (&LISP, &["clj", "cljs", "cljc", "el", "lisp", "scm", "rkt"]),
-    (&HCL, &["tf", "tfvars", "hcl"]),
-    (&INI, &["ini", "cfg"]),
-    (&POWERSHELL, &["ps1", "psm1", "psd1"]),
+    (&PYTHON, table::list!(TABLES, "python")),
+    (&RUST, table::list!(TABLES, "rust")),
+    (&C, table::list!(TABLES, "c")),
+    (&SHELL, table::list!(TABLES, "shell")),
+    (&YAML, table::list!(TABLES, "yaml")),
+    (&SCRIPT, table::list!(TABLES, "script")),
+    (&BSL, table::list!(TABLES, "bsl")),
+    (&XML, table::list!(TABLES, "xml")),
+    (&COMPONENT, table::list!(TABLES, "component")),
+    (&CSS, table::list!(TABLES, "css")),
+    (&SCSS, table::list!(TABLES, "scss")),
+    (&PHP, table::list!(TABLES, "php")),
+    (&SQL, table::list!(TABLES, "sql")),
+    (&LUA, table::list!(TABLES, "lua")),
+    (&HASKELL, table::list!(TABLES, "haskell")),
+    (&LISP, table::list!(TABLES, "lisp")),
+    (&HCL, table::list!(TABLES, "hcl")),
+    (&INI, table::list!(TABLES, "ini")),
+    (&POWERSHELL, table::list!(TABLES, "powershell")),
     // Makefiles, Dockerfiles and scripts.
     (&YAML, &[""]),
 ];

@@ -10,13 +10,16 @@ fn edit(file: &str, original: Original, old: &str, new: &str) -> bool {
 
 #[track_caller]
 fn same(file: &str, before: &str, after: &str) {
-    assert_eq!(String::from_utf8(essence(file, before)), String::from_utf8(essence(file, after)));
+    assert_eq!(
+        String::from_utf8(without_comments_and_layout(file, before)),
+        String::from_utf8(without_comments_and_layout(file, after))
+    );
     assert!(edit(file, Original::Text(before.into()), before, after));
 }
 
 #[track_caller]
 fn differs(file: &str, before: &str, after: &str) {
-    assert_ne!(essence(file, before), essence(file, after));
+    assert_ne!(without_comments_and_layout(file, before), without_comments_and_layout(file, after));
     assert!(!edit(file, Original::Text(before.into()), before, after));
 }
 

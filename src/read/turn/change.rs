@@ -4,22 +4,15 @@ use std::borrow::Cow;
 
 use crate::model::call::{Action, Edit, Original, Patch, Replacement};
 use crate::model::change::How;
-use crate::model::path;
 use crate::model::turn::{EditPrints, FileChange, Print};
+use crate::model::{path, table};
 use crate::read::effect::Change;
 use crate::read::{file_kind, source};
 
-#[rustfmt::skip]
-const MANIFESTS: &[&str] = &[
-    "Cargo.toml", "Chart.yaml", "__init__.py", "_version.py", "app.json", "build.gradle", "build.gradle.kts",
-    "composer.json", "manifest.json", "marketplace.json", "package.json", "plugin.json", "pubspec.yaml", "pyproject.toml",
-    "project.pbxproj", "project.yml", "setup.cfg", "tauri.conf.json",
-];
-#[rustfmt::skip]
-const VERSION_KEYS: &[&str] = &[
-    "version", "__version__", "appVersion", "buildNumber", "current_version", "versionCode", "versionName",
-    "CURRENT_PROJECT_VERSION", "MARKETING_VERSION",
-];
+const TABLES: &str = include_str!("change.txt");
+
+const MANIFESTS: &[&str] = table::list!(TABLES, "manifests");
+const VERSION_KEYS: &[&str] = table::list!(TABLES, "version-keys");
 
 const BACKUP_ENDINGS: &[&str] = &[".bak", ".backup", ".good", ".orig"];
 

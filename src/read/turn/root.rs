@@ -1,14 +1,10 @@
 //! The project's root, as far as a transcript shows it. The working folder follows `cd`, so it is only a start.
 
-use crate::model::path;
+use crate::model::{path, table};
 
-/// Folders that lie inside a project. Work beside one of them is work on the same project.
-#[rustfmt::skip]
-const INNER_FOLDERS: &[&str] = &[
-    "android", "api", "app", "apps", "backend", "client", "cmd", "crates", "dashboard", "desktop", "docs", "e2e",
-    "examples", "frontend", "internal", "ios", "lib", "libs", "mac", "macos", "mobile", "modules", "packages", "pkg",
-    "scripts", "server", "services", "src", "test", "tests", "tools", "ui", "web",
-];
+const TABLES: &str = include_str!("root.txt");
+
+const INNER_FOLDERS: &[&str] = table::list!(TABLES, "inner-folders");
 
 /// Folders whose children are users' homes.
 const HOME_FOLDERS: &[&str] = &["home", "users"];

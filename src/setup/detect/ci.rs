@@ -3,14 +3,14 @@
 use serde_json::Value;
 
 use super::{Survey, changes_files, is_plain};
-use crate::model::path;
+use crate::model::{path, table};
 use crate::read::shell::{self, has};
+
+const TABLES: &str = include_str!("ci.txt");
 
 pub const WORKFLOWS: &str = ".github/workflows";
 
-/// Well-known hooks that only read, besides those called `check-…`, `detect-…` and the like.
-const READING_HOOKS: &str = "actionlint bandit cargo-check clippy codespell debug-statements eslint flake8 gitleaks go-vet \
-    hadolint markdownlint mypy pydocstyle pyflakes pylint pyright shellcheck terraform_tflint terraform_validate vulture yamllint";
+const READING_HOOKS: &str = table::text(TABLES, "reading-hooks");
 const READING_STARTS: [&str; 5] = ["check-", "detect-", "forbid-", "validate-", "python-check-"];
 
 /// The plain command lines of a workflow, each with its folder.

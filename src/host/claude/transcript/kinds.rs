@@ -8,7 +8,10 @@ use serde::Deserialize;
 use super::record::{Text, text};
 use super::{BadLine, bare};
 use crate::host::claude::lenient;
+use crate::model::table;
 use crate::model::text::clip;
+
+const TABLES: &str = include_str!("kinds.txt");
 
 /// Below the client's folder.
 pub const PROJECTS_FOLDER: &str = "projects";
@@ -18,15 +21,7 @@ pub const SUBAGENTS_FOLDER: &str = "subagents";
 const MAX_FOLDER_NAME: usize = 200;
 const TYPE_CHARS: usize = 40;
 
-/// The types of record that are read, or known to say nothing about changes and runs.
-#[rustfmt::skip]
-const KNOWN: &[&str] = &[
-    "user", "assistant", "progress", "attachment", "system", "agent-color", "agent-name", "agent-setting", "ai-title",
-    "atis-latch", "attribution-snapshot", "content-replacement", "cost-state", "custom-title", "file-history-snapshot",
-    "api-request", "api-request-blob", "api-request-route", "api-request-shape", "call-started", "tools-used",
-    "last-prompt", "mode", "permission-mode", "pr-link", "queue-operation", "summary", "tag", "worktree-state",
-    "bridge-session", "file-history-delta", "relocated",
-];
+const KNOWN: &[&str] = table::list!(TABLES, "known");
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]

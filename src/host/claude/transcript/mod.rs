@@ -36,11 +36,19 @@ const FEEDBACK: &str = "Stop hook feedback:";
 const INTERRUPT: &str = "[Request interrupted by user";
 
 /// How the client's own texts in the person's role begin. A shell command that the person types is a prompt.
-#[rustfmt::skip]
 const NOT_TYPED: &[&str] = &[
-    "<command-name>", "<local-command-", "<bash-stdout>", "<bash-stderr>", "<system-reminder>",
-    "<user-prompt-submit-hook>", "<user-memory-input>", "<teammate-message", "Caveat: The messages below were generated",
-    "This session is being continued from a previous conversation", FEEDBACK, INTERRUPT,
+    "<command-name>",
+    "<local-command-",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "<system-reminder>",
+    "<user-prompt-submit-hook>",
+    "<user-memory-input>",
+    "<teammate-message",
+    "Caveat: The messages below were generated",
+    "This session is being continued from a previous conversation",
+    FEEDBACK,
+    INTERRUPT,
 ];
 
 /// Our messages open with the first; the client puts the hook's command before them.

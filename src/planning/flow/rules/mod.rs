@@ -11,18 +11,18 @@ use serde::Serialize;
 use super::slot::{PLAN, REVIEW, Slot};
 use super::work_type::WorkType;
 use super::{BUILDER, Flow, IMPLEMENT, Place, Workflow};
-use crate::model::text;
+use crate::model::{table, text};
 use crate::planning::onboard::terms::mentions;
+
+const TABLES: &str = include_str!("words.txt");
 
 /// Every split of a rule into condition and action is tried, so its length needs a limit.
 const MAX_RULE_CHARS: usize = 400;
 
-/// Steps that have a fixed name, and the words that they are known by.
-#[rustfmt::skip]
 const KNOWN_STEPS: [(&str, &[&str]); 3] = [
-    ("pkg-owner-confirm", &["主人确认", "负责人确认", "owner checkpoint", "owner confirm*", "owner check", "подтвержден* владельц*"]),
-    ("compatibility-check", &["兼容性检查", "compatibility check", "проверк* совместимости"]),
-    ("performance-test", &["性能测试", "performance test", "тест* производительности"]),
+    ("pkg-owner-confirm", table::list!(TABLES, "pkg-owner-confirm")),
+    ("compatibility-check", table::list!(TABLES, "compatibility-check")),
+    ("performance-test", table::list!(TABLES, "performance-test")),
 ];
 
 /// A wording, matched in any case against the whole text.

@@ -29,11 +29,20 @@ fn a_missing_key_takes_its_default() {
 
 #[test]
 fn a_file_as_people_type_it_reads_like_a_clean_one() {
-    #[rustfmt::skip]
     let slips = [
-        ("\n", "\r\n"), ("\n", "\r"), ("```", "~~~"), ("yaml", "YML title"), ("roles:", "Roles :"),
-        ("overdraft: deny", "Overdraft：DENY"), ("model: ", "model:"), ("budget: $", "Budget：＄"), (", role", "，role"),
-        ("$3.00", "3"), ("true", "Yes"), ("name: plan", "name: Plan"), ("    role", "\u{3000}\u{3000}role"),
+        ("\n", "\r\n"),
+        ("\n", "\r"),
+        ("```", "~~~"),
+        ("yaml", "YML title"),
+        ("roles:", "Roles :"),
+        ("overdraft: deny", "Overdraft：DENY"),
+        ("model: ", "model:"),
+        ("budget: $", "Budget：＄"),
+        (", role", "，role"),
+        ("$3.00", "3"),
+        ("true", "Yes"),
+        ("name: plan", "name: Plan"),
+        ("    role", "\u{3000}\u{3000}role"),
         ("\"be nice on Fridays\"", "“be nice on Fridays”"),
     ];
     for (clean, typed) in slips {

@@ -1,11 +1,14 @@
 //! Chinese patterns. Verbs have no tense, so a report needs 已, 了 or a word of completion.
 
-mod words;
-
-pub use self::words::WORDS;
 use super::grammar::*;
+use super::lexicon::Words;
 use super::pattern::pattern;
-use super::tag::tags;
+use super::tag::{Tag, tags};
+use crate::model::table;
+
+const TABLES: &str = include_str!("words.txt");
+
+pub const WORDS: Words = table::rows!(TABLES, "words", |tag, words| (Tag::named(tag), words));
 
 pub const GRAMMAR: Grammar = Grammar {
     openers: &[

@@ -1,12 +1,14 @@
 //! English patterns, and what the shape of a word or a piece of code says.
 
-mod words;
-
-pub use self::words::WORDS;
 use super::grammar::*;
-use super::lexicon::Key;
+use super::lexicon::{Key, Words};
 use super::pattern::pattern;
-use super::tag::{Tags, tags};
+use super::tag::{Tag, Tags, tags};
+use crate::model::table;
+
+const TABLES: &str = include_str!("words.txt");
+
+pub const WORDS: Words = table::rows!(TABLES, "words", |tag, words| (Tag::named(tag), words));
 
 pub const GRAMMAR: Grammar = Grammar {
     openers: &[

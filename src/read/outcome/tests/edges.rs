@@ -10,7 +10,6 @@ const TIMED_OUT: Status = Status::Failure(Some(124));
 const SYNTAX: Status = Status::Failure(Some(2));
 
 #[test]
-#[rustfmt::skip]
 fn the_flow_of_a_line_decides_whose_the_status_is() {
     check(&[
         ("set -e; set +e; pytest; ls", OK, "", "Test Hidden"),
@@ -38,13 +37,17 @@ fn the_flow_of_a_line_decides_whose_the_status_is() {
         ("pytest && ls a", FAILED, "error: no", "Test Failed"),
         ("pytest && ls a", FAILED, "ls", "Test Failed"),
         ("pytest && rm a.txt", FAILED, "", "Test Failed"),
-        ("cd a && pytest && cd b", FAILED, "2 passed in 0.1s\nbash: cd: b: No such file or directory", "Test Passed"),
+        (
+            "cd a && pytest && cd b",
+            FAILED,
+            "2 passed in 0.1s\nbash: cd: b: No such file or directory",
+            "Test Passed",
+        ),
         ("ls a && pytest", FAILED, "ls: a warning\n1 failed in 0.1s", "Test Failed"),
     ]);
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_write_that_cannot_have_happened_is_left_out() {
     check(&[
         ("rm a.py", FAILED, "rm: cannot remove 'a.py'", ""),
@@ -59,7 +62,6 @@ fn a_write_that_cannot_have_happened_is_left_out() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn an_echo_counts_only_where_it_is_surely_the_lines_own() {
     check(&[
         ("pytest &>/dev/null && echo good; ls", OK, "", "Test Failed"),
@@ -71,15 +73,24 @@ fn an_echo_counts_only_where_it_is_surely_the_lines_own() {
         ("pytest &>/dev/null && echo $?; ls", OK, "", "Test Hidden"),
         ("pytest; echo $?", OK, "0\n1", "Test Failed"),
         ("pytest &>/dev/null; echo $?; ls", OK, "1\n0", "Test Failed"),
-        ("pytest &>/dev/null; echo $?; tsc &>/dev/null; echo $?; ls", OK, "1\n0", "Test Failed, TypeCheck Passed"),
+        (
+            "pytest &>/dev/null; echo $?; tsc &>/dev/null; echo $?; ls",
+            OK,
+            "1\n0",
+            "Test Failed, TypeCheck Passed",
+        ),
         ("pytest &>/dev/null; printf 'rc %d\\n' $?", OK, "rc 0", "Test Passed"),
-        ("echo a; pytest | tail -1; echo b; cat old.log", OK, "a\n2 passed in 0.1s\nb\n1 failed in 0.1s", "Test Passed"),
+        (
+            "echo a; pytest | tail -1; echo b; cat old.log",
+            OK,
+            "a\n2 passed in 0.1s\nb\n1 failed in 0.1s",
+            "Test Passed",
+        ),
         ("echo a; tsc | head -1", OK, "a", "TypeCheck Passed"),
     ]);
 }
 
 #[test]
-#[rustfmt::skip]
 fn filters_decide_what_silence_is_worth() {
     check(&[
         ("tsc | sed -e s/a/b/ | sort", OK, "", "TypeCheck Passed"),
@@ -116,7 +127,6 @@ fn filters_decide_what_silence_is_worth() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn words_of_trouble_spoil_a_silent_pass() {
     let build = "make 2>&1 | cat";
     check(&[
@@ -138,16 +148,27 @@ fn words_of_trouble_spoil_a_silent_pass() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_summary_is_found_behind_colours_and_prefixes() {
     let lines = [
-        "\x1b[32m2 passed\x1b[0m in 0.1s", "\x1b]0;title\x072 passed in 0.1s", "\x1b(B2 passed in 0.1s", "50%\r2 passed in 0.1s", "[web] 2 passed in 0.1s",
-        "#7 0.51 2 passed in 0.1s", "12:2 passed in 0.1s", "apps/web test: 2 passed in 0.1s", "web-1  | 2 passed in 0.1s",
+        "\x1b[32m2 passed\x1b[0m in 0.1s",
+        "\x1b]0;title\x072 passed in 0.1s",
+        "\x1b(B2 passed in 0.1s",
+        "50%\r2 passed in 0.1s",
+        "[web] 2 passed in 0.1s",
+        "#7 0.51 2 passed in 0.1s",
+        "12:2 passed in 0.1s",
+        "apps/web test: 2 passed in 0.1s",
+        "web-1  | 2 passed in 0.1s",
     ];
     for line in lines {
         check(&[("pytest | cat", OK, &line.replace("2 passed", "2 failed"), "Test Failed")]);
     }
-    for line in ["note: 2 failed in 0.1s", "a/b has run: 2 failed in 0.1s", "web test: 2 failed in 0.1s", "a | 2 failed in 0.1s"] {
+    for line in [
+        "note: 2 failed in 0.1s",
+        "a/b has run: 2 failed in 0.1s",
+        "web test: 2 failed in 0.1s",
+        "a | 2 failed in 0.1s",
+    ] {
         check(&[("pytest | cat", OK, line, "Test Hidden")]);
     }
     check(&[("pytest | cat", OK, "1-a | 2 failed in 0.1s", "Test Failed")]);
@@ -166,7 +187,6 @@ fn both_ends_of_a_long_output_are_read() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_summary_counts_for_the_kind_of_run_that_prints_it() {
     let no_tests = "?   \ta\t[no test files]";
     check(&[
@@ -197,7 +217,6 @@ fn a_summary_counts_for_the_kind_of_run_that_prints_it() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn each_report_goes_to_its_own_run() {
     let two = "pytest a | cat; pytest b | cat";
     let (pass, fail) = ("2 passed in 0.1s", "1 failed in 0.1s");
@@ -206,9 +225,24 @@ fn each_report_goes_to_its_own_run() {
         (two, OK, &[fail, pass, pass].join("\n"), "Test Failed, Test Hidden"),
         (two, OK, &[pass, pass, pass].join("\n"), "Test Passed, Test Passed"),
         (two, OK, fail, "Test Failed, Test Hidden"),
-        ("mocha a | cat; mocha b | cat", OK, "a\nb\n2 passing\n\n1 failing\n\n\n3 passing", "Test Failed, Test Passed"),
-        ("go test ./a | cat; go test ./b | cat", OK, "ok  \ta\t0.1s\n--- FAIL: TestB (0.0s)\nFAIL", "Test Passed, Test Failed"),
-        ("tsc -p a | cat; tsc -p b | cat", OK, "b.ts(1,1): error TS1: no", "TypeCheck Hidden, TypeCheck Hidden"),
+        (
+            "mocha a | cat; mocha b | cat",
+            OK,
+            "a\nb\n2 passing\n\n1 failing\n\n\n3 passing",
+            "Test Failed, Test Passed",
+        ),
+        (
+            "go test ./a | cat; go test ./b | cat",
+            OK,
+            "ok  \ta\t0.1s\n--- FAIL: TestB (0.0s)\nFAIL",
+            "Test Passed, Test Failed",
+        ),
+        (
+            "tsc -p a | cat; tsc -p b | cat",
+            OK,
+            "b.ts(1,1): error TS1: no",
+            "TypeCheck Hidden, TypeCheck Hidden",
+        ),
         ("pytest | cat; jest | cat", OK, "Tests: 1 failed, 1 total", "Test Hidden, Test Failed"),
         ("make test | cat; make lint | cat", OK, "Found 1 error", "Test Hidden, Lint Failed"),
         ("make lint | cat; make types | cat", OK, "error[E1]: no", "Lint Hidden, TypeCheck Failed"),
@@ -221,7 +255,6 @@ fn each_report_goes_to_its_own_run() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_hooks_run_is_told_from_other_lines() {
     let commit = "git commit -m x";
     check(&[
@@ -229,7 +262,12 @@ fn a_hooks_run_is_told_from_other_lines() {
         (commit, FAILED, "$ tsc\nnothing to commit", "TypeCheck Passed"),
         (commit, OK, "$ tsc\na.ts(1,1): error TS1: no", "TypeCheck Passed"),
         (commit, OK, "[web app] $ tsc", "TypeCheck Passed"),
-        (commit, FAILED, "[FAILED] eslint . [FAILED] now\n$ tsc\nhook failed", "Lint Failed, TypeCheck Passed"),
+        (
+            commit,
+            FAILED,
+            "[FAILED] eslint . [FAILED] now\n$ tsc\nhook failed",
+            "Lint Failed, TypeCheck Passed",
+        ),
         (commit, OK, "$ pytest\n2 passed in 0.1s", "Test Passed"),
         (commit, OK, "OK", ""),
         (commit, OK, "Checked 2 files in 3ms", ""),
@@ -248,7 +286,6 @@ fn a_hooks_run_is_told_from_other_lines() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn the_tools_own_check_is_read_by_its_lines_and_its_status() {
     check(&[
         ("harness check", OK, "", "Lint Passed"),
@@ -304,23 +341,31 @@ fn failed_tests_are_named_only_from_a_whole_and_sound_report() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_run_that_may_have_been_skipped_is_read_by_what_it_printed() {
     check(&[
         ("while read f; do pytest; done", OK, "2 passed in 0.1s", "Test Passed"),
-        ("pytest | cat; tsc; jest", FAILED, "1 failed in 0.1s\nTests: 1 passed", "Test Failed, TypeCheck Partial, Test Failed"),
+        (
+            "pytest | cat; tsc; jest",
+            FAILED,
+            "1 failed in 0.1s\nTests: 1 passed",
+            "Test Failed, TypeCheck Partial, Test Failed",
+        ),
         ("while read f; do pytest; done", OK, "", "Test Hidden"),
         ("pytest && case a in a) ls;; esac", OK, "", "Test Passed"),
         ("pytest && find . -exec ls {} +", FAILED, "", "Test Hidden"),
         ("pytest && find . -exec ls {} +", OK, "", "Test Passed"),
         ("tsc && grep a b", FAILED, "", "TypeCheck Hidden"),
         ("pytest || echo bad; ls", OK, "1 failed in 0.1s\n[9 lines truncated]", "Test Failed"),
-        ("pytest; tsc | cat; jest", FAILED, "2 passed in 0.1s\nTests: 1 passed", "Test Passed, TypeCheck Partial, Test Failed"),
+        (
+            "pytest; tsc | cat; jest",
+            FAILED,
+            "2 passed in 0.1s\nTests: 1 passed",
+            "Test Passed, TypeCheck Partial, Test Failed",
+        ),
     ]);
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_filtered_test_run_needs_more_than_silence() {
     let empty = "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out";
     check(&[
@@ -338,9 +383,19 @@ fn a_filtered_test_run_needs_more_than_silence() {
         ("./test.sh | cat", OK, "make: *** Error 1", "Test Failed"),
         ("make lint | cat; make types | cat", OK, "✖ 1 problem (1 error)", "Lint Failed, TypeCheck Hidden"),
         ("make lint | cat; make test | cat", OK, "1 failed in 0.1s", "Lint Hidden, Test Failed"),
-        ("ruff check a | cat; ruff check b | cat", OK, "Found 1 error\n\n\nAll checks passed!", "Lint Failed, Lint Passed"),
+        (
+            "ruff check a | cat; ruff check b | cat",
+            OK,
+            "Found 1 error\n\n\nAll checks passed!",
+            "Lint Failed, Lint Passed",
+        ),
         ("pytest a | cat; pytest b | cat", OK, &"2 passed in 0.1s\n".repeat(3), "Test Passed, Test Passed"),
-        ("jest a | cat; jest b | cat", OK, "Test Suites: 1 failed\n\nTests: 1 failed\n\n\nTests: 1 passed\n", "Test Failed, Test Passed"),
+        (
+            "jest a | cat; jest b | cat",
+            OK,
+            "Test Suites: 1 failed\n\nTests: 1 failed\n\n\nTests: 1 passed\n",
+            "Test Failed, Test Passed",
+        ),
         ("mocha a | cat; mocha b | cat", OK, "2 passing\n\n\n1 failing", "Test Passed, Test Failed"),
         ("git commit -m x && echo next && git push", OK, "next\n$ tsc", "TypeCheck Passed"),
         ("git commit --no-verify -m x && git push", OK, "$ tsc", "Bypass, TypeCheck Passed"),
@@ -366,7 +421,6 @@ fn a_scripts_own_word_for_a_pass_is_taken() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn the_tests_of_an_r_package_are_read() {
     let line = "Rscript -e 'devtools::test()' 2>&1 | tail -1";
     check(&[

@@ -2,6 +2,7 @@ mod edges;
 
 use super::*;
 use crate::model::settings::Settings;
+use crate::model::table;
 use crate::read::effect::tests::{ROOT, bash, describe, finished, verdict};
 use crate::read::effect::{Effect, effects};
 
@@ -21,7 +22,6 @@ fn check(cases: &[(&str, Status, &str, &str)]) {
 }
 
 #[test]
-#[rustfmt::skip]
 fn the_status_counts_for_the_command_that_it_belongs_to() {
     check(&[
         ("pytest", OK, "", "Test Passed"),
@@ -33,7 +33,12 @@ fn the_status_counts_for_the_command_that_it_belongs_to() {
         ("set -o pipefail; pytest | tail -1", FAILED, "", "Test Failed"),
         ("pytest && git push", FAILED, "2 passed in 0.1s\nfatal: no remote", "Test Passed"),
         ("pytest", FAILED, "2 passed in 0.1s", "Test Failed"),
-        ("tsc && jest && rm a.js", FAILED, "a.ts(1,1): error TS2322: no", "TypeCheck Failed, Test NotStarted"),
+        (
+            "tsc && jest && rm a.js",
+            FAILED,
+            "a.ts(1,1): error TS2322: no",
+            "TypeCheck Failed, Test NotStarted",
+        ),
         ("tsc && jest", FAILED, "Tests: 1 failed, 1 total", "TypeCheck Passed, Test Failed"),
         ("! pytest", OK, "", "Test Failed"),
         ("pytest || exit 1; ls", OK, "", "Test Passed"),
@@ -49,7 +54,6 @@ fn the_status_counts_for_the_command_that_it_belongs_to() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn echoes_show_the_way_and_prove_nothing_else() {
     check(&[
         ("pytest &>/dev/null; echo \"exit: $?\"", OK, "exit: 0", "Test Passed"),
@@ -63,7 +67,6 @@ fn echoes_show_the_way_and_prove_nothing_else() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn silence_is_a_pass_only_where_a_failure_would_show() {
     check(&[
         ("tsc 2>&1 | tail -5", OK, "", "TypeCheck Passed"),
@@ -82,7 +85,6 @@ fn silence_is_a_pass_only_where_a_failure_would_show() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_look_at_some_of_the_output_is_less_than_a_pass() {
     check(&[
         ("eslint . | grep a.js", Status::Excused, "", "Lint Partial"),
@@ -99,7 +101,6 @@ fn a_look_at_some_of_the_output_is_less_than_a_pass() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_summary_in_a_scripts_own_words_is_read() {
     check(&[
         ("npm test | tail", OK, "12 checks passed", "Test Passed"),
@@ -115,14 +116,29 @@ fn a_summary_in_a_scripts_own_words_is_read() {
         ("gh pr checks | cat", OK, "unit\tpass\t9s\thttps://ci", "Test Passed"),
         ("gh pr checks | cat", OK, "unit\tpending\t0\thttps://ci", "Request Unfinished"),
         ("gh pr checks | cat", OK, "unit\tfail\t9s\thttps://ci", "Test Failed"),
-        ("gh pr checks --watch", OK, "unit\tpending\t0\thttps://ci\nunit\tpass\t9s\thttps://ci", "Test Passed"),
+        (
+            "gh pr checks --watch",
+            OK,
+            "unit\tpending\t0\thttps://ci\nunit\tpass\t9s\thttps://ci",
+            "Test Passed",
+        ),
         ("gh run view 7", OK, "✓ main CI · 7\nJOBS\n✓ test in 9s (ID 8)", "Test Passed"),
         ("gh run view 7", OK, "X main CI · 7\nJOBS\n✓ lint in 9s (ID 8)\nX test in 9s (ID 9)", "Test Failed"),
         ("gh run view 7", OK, "* main CI · 7\nJOBS\n✓ lint in 9s (ID 8)", "Request Unfinished"),
         ("gh run watch 7", OK, "* main CI · 7\n✓ main CI · 7", "Test Passed"),
         ("gh run watch 7", OK, "Run CI (7) has already completed with 'failure'", "Test Failed"),
-        ("gh run view 7 --json status,conclusion", OK, r#"{"conclusion":"success","status":"completed"}"#, "Test Passed"),
-        ("gh run view 7 --json status,conclusion", OK, r#"{"conclusion":"","status":"in_progress"}"#, "Request Unfinished"),
+        (
+            "gh run view 7 --json status,conclusion",
+            OK,
+            r#"{"conclusion":"success","status":"completed"}"#,
+            "Test Passed",
+        ),
+        (
+            "gh run view 7 --json status,conclusion",
+            OK,
+            r#"{"conclusion":"","status":"in_progress"}"#,
+            "Request Unfinished",
+        ),
         ("gh run view 7 --json url", OK, r#"{"url":"https://ci"}"#, "Request Hidden"),
         ("./go.sh", OK, "== Results: 4/4 passed, 0 failed ==", "Test Passed, Script"),
         ("./go.sh", OK, "Results: 4 rows", "Program Passed, Script"),
@@ -130,7 +146,6 @@ fn a_summary_in_a_scripts_own_words_is_read() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_missing_program_did_not_fail() {
     check(&[
         ("golangci-lint run --odd", FAILED, "Error: unknown flag: --odd", "Lint NotStarted"),
@@ -144,48 +159,77 @@ fn a_missing_program_did_not_fail() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn runs_share_an_output() {
     check(&[
-        ("pytest a | tail -1; pytest b | tail -1", OK, "1 failed in 0.1s\n2 passed in 0.1s", "Test Failed, Test Passed"),
-        ("mypy . | tail -1; pytest | tail -1", OK, "Found 1 error in 1 file\n2 passed in 0.1s", "TypeCheck Failed, Test Passed"),
-        ("tsc -p a | tail; echo ---; tsc -p b | tail", OK, "---\nb.ts(1,1): error TS1: no", "TypeCheck Passed, TypeCheck Failed"),
-        ("make test | tail; make lint | tail", OK, "2 passed in 0.1s\nmake: *** [Makefile:4: lint] Error 1", "Test Passed, Lint Failed"),
+        (
+            "pytest a | tail -1; pytest b | tail -1",
+            OK,
+            "1 failed in 0.1s\n2 passed in 0.1s",
+            "Test Failed, Test Passed",
+        ),
+        (
+            "mypy . | tail -1; pytest | tail -1",
+            OK,
+            "Found 1 error in 1 file\n2 passed in 0.1s",
+            "TypeCheck Failed, Test Passed",
+        ),
+        (
+            "tsc -p a | tail; echo ---; tsc -p b | tail",
+            OK,
+            "---\nb.ts(1,1): error TS1: no",
+            "TypeCheck Passed, TypeCheck Failed",
+        ),
+        (
+            "make test | tail; make lint | tail",
+            OK,
+            "2 passed in 0.1s\nmake: *** [Makefile:4: lint] Error 1",
+            "Test Passed, Lint Failed",
+        ),
         ("./go.sh", OK, "2 passed in 0.1s", "Test Passed, Script"),
         ("make test", OK, "Ran 2 tests in 0.1s\n\nFAILED (failures=1)", "Test Failed"),
         ("turbo test | tail", OK, "web:test:  Tests  2 passed (2)", "Test Passed"),
-        ("cargo test | tail -2", OK, "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out", "Test Passed"),
+        (
+            "cargo test | tail -2",
+            OK,
+            "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out",
+            "Test Passed",
+        ),
     ]);
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_git_hook_runs_what_it_shows() {
     check(&[
         ("git commit -m x", OK, "$ tsc --noEmit\n[main 1a2b3c4] x", "TypeCheck Passed"),
-        ("git commit -m x", FAILED, "$ eslint .\n$ tsc\nhusky - pre-commit script failed (code 2)", "Lint Passed, TypeCheck Failed"),
+        (
+            "git commit -m x",
+            FAILED,
+            "$ eslint .\n$ tsc\nhusky - pre-commit script failed (code 2)",
+            "Lint Passed, TypeCheck Failed",
+        ),
         ("git commit -m x", OK, "black.........Passed\nmypy..........Passed", "TypeCheck Passed"),
         ("git push", OK, "2 passed in 0.1s", "Test Passed"),
-        ("git commit -m x | tail -4", OK, "0 problems\n> calc@1.0.0 format\n> prettier -c .\n[main 1a2b3c4] x", "Lint Partial"),
+        (
+            "git commit -m x | tail -4",
+            OK,
+            "0 problems\n> calc@1.0.0 format\n> prettier -c .\n[main 1a2b3c4] x",
+            "Lint Partial",
+        ),
         ("git commit -m x | tail -4", OK, "> calc@1.0.0 format\n> prettier -c .\n[main 1a2b3c4] x", ""),
         ("git commit -m x", OK, "hello\n> calc@1.0.0 format\n> prettier -c .\n[main 1a2b3c4] x", ""),
-        ("git commit -m x", OK, "[COMPLETED] prettier --write\n[COMPLETED] Running tasks for staged files...", ""),
+        (
+            "git commit -m x",
+            OK,
+            "[COMPLETED] prettier --write\n[COMPLETED] Running tasks for staged files...",
+            "",
+        ),
         ("git commit -m '2 passed in 1s'", OK, "[main 1a2b3c4] 2 passed in 1s", ""),
     ]);
 }
 
-/// A tool in `fixtures/outputs`, its command, and the test that fails in its sample.
-#[rustfmt::skip]
-const SAMPLES: &[(&str, &str, &str)] = &[
-    ("bun", "bun test", "calc > adds"), ("cargo", "cargo test", "adds"), ("ctest", "ctest", "adds"),
-    ("dotnet", "dotnet test", "CalcTests.Adds"), ("eslint", "eslint .", ""), ("go", "go test ./...", "TestAdd"),
-    ("golangci-lint", "golangci-lint run", ""), ("gradle", "gradle test", "CalcTest > adds()"), ("jest", "jest", "calc › adds"),
-    ("maven", "mvn test", "CalcTest.adds"), ("mocha", "mocha", "calc adds"), ("mypy", "mypy .", ""),
-    ("nextest", "cargo nextest run", "calc adds"), ("node", "node --test", "adds"), ("phpunit", "phpunit", "CalcTest::testAdd"),
-    ("playwright", "playwright test", "adds"), ("pytest", "pytest", "test_calc.py::Calc::test_add"), ("rspec", "rspec", "calc adds"),
-    ("ruff", "ruff check", ""), ("tsc", "tsc", ""), ("unittest", "python -m unittest", "test_add (test_calc.Calc.test_add)"),
-    ("vitest", "vitest run", "calc.test.mjs > calc > adds"),
-];
+const TOOLS: &str = include_str!("../../../../fixtures/outputs/tools.txt");
+const SAMPLES: &[(&str, &str, &str)] =
+    table::rows!(TOOLS, "tools", |tool, command, test| (tool, command, test));
 
 #[test]
 fn every_sample_is_read_without_its_status() {
@@ -223,21 +267,34 @@ fn failed_tests_are_named_only_if_all_are() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn the_calm_end_of_a_run_in_an_unknown_language_shows_nothing_wrong() {
     check(&[
-        ("dotnet test 2>&1 | tail", OK, "a\nb\nc\nTotal de testes: 5\nAprovados: 5\nTempo total: 4 s", "Test Partial"),
-        ("dotnet test 2>&1 | tail", OK, "a\nb\nc\nTotal de testes: 5\nCom falha: 1\nTempo total: 4 s", "Test Hidden"),
+        (
+            "dotnet test 2>&1 | tail",
+            OK,
+            "a\nb\nc\nTotal de testes: 5\nAprovados: 5\nTempo total: 4 s",
+            "Test Partial",
+        ),
+        (
+            "dotnet test 2>&1 | tail",
+            OK,
+            "a\nb\nc\nTotal de testes: 5\nCom falha: 1\nTempo total: 4 s",
+            "Test Hidden",
+        ),
         ("dotnet test 2>/dev/null | tail", OK, "a\nb\nc\nd\ne\nf", "Test Hidden"),
         ("dotnet test 2>&1 | head -6", OK, "a\nb\nc\nd\ne\nf", "Test Hidden"),
     ]);
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_runner_that_was_given_a_wrong_path_did_not_start() {
     check(&[
-        ("go test ./a/...", FAILED, "pattern ./a/...: lstat ./a/: no such file or directory\nFAIL ./a/... [setup failed]\nFAIL", "Test NotStarted"),
+        (
+            "go test ./a/...",
+            FAILED,
+            "pattern ./a/...: lstat ./a/: no such file or directory\nFAIL ./a/... [setup failed]\nFAIL",
+            "Test NotStarted",
+        ),
         ("go test ./a/...", FAILED, "FAIL ./a/... [setup failed]\nFAIL", "Test Failed"),
         ("pytest", FAILED, "sh: 1: node: not found\n1 failed in 0.1s", "Test Failed"),
         ("go test", FAILED, "sh: 1: node: not found\n--- FAIL: TestA (0.1s)", "Test Failed"),
@@ -245,7 +302,6 @@ fn a_runner_that_was_given_a_wrong_path_did_not_start() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn green_means_that_something_ran() {
     check(&[
         ("ty check | tail", OK, "error[unresolved-reference]: no\nFound 1 diagnostic", "TypeCheck Failed"),
@@ -266,14 +322,33 @@ fn green_means_that_something_ran() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn a_watcher_that_was_stopped_counts_by_its_last_cycle() {
     let stopped = Status::Failure(Some(124));
     check(&[
-        ("timeout 9 vitest", stopped, "Tests 1 failed\nWaiting for file changes\nTests 2 passed (2)\nWaiting for file changes...", "Test Passed"),
-        ("timeout 9 vitest", stopped, "Tests 2 passed (2)\nWaiting for file changes\nTests 1 failed\nWaiting for file changes...", "Test Failed"),
-        ("timeout 9 tsc -w", stopped, "9:00 - Found 0 errors. Watching for file changes.", "TypeCheck Passed"),
-        ("timeout 9 cargo test", stopped, "test result: ok. 1 passed; 0 failed\nrunning 9 tests", "Test Unfinished"),
+        (
+            "timeout 9 vitest",
+            stopped,
+            "Tests 1 failed\nWaiting for file changes\nTests 2 passed (2)\nWaiting for file changes...",
+            "Test Passed",
+        ),
+        (
+            "timeout 9 vitest",
+            stopped,
+            "Tests 2 passed (2)\nWaiting for file changes\nTests 1 failed\nWaiting for file changes...",
+            "Test Failed",
+        ),
+        (
+            "timeout 9 tsc -w",
+            stopped,
+            "9:00 - Found 0 errors. Watching for file changes.",
+            "TypeCheck Passed",
+        ),
+        (
+            "timeout 9 cargo test",
+            stopped,
+            "test result: ok. 1 passed; 0 failed\nrunning 9 tests",
+            "Test Unfinished",
+        ),
     ]);
 }
 

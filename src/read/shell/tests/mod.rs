@@ -36,76 +36,196 @@ fn check_all(expected: &str, lines: &[&str]) {
 }
 
 #[test]
-#[rustfmt::skip]
 fn programs_are_known_by_kind() {
-    check_all("Test", &[
-        "python3.12 -m pytest -q", ".venv/bin/pytest", "uv run --with x pytest", "cargo +nightly nextest run", "npm t",
-        "pnpm --filter web test", "yarn workspace web jest", "bun test", "bun run test:unit", "node --test", "make -C a check",
-        "./gradlew :app:testDebugUnitTest", "mvn -q verify", "mise run test:ci", "just test", "bundle exec rspec", "deno task test",
-        "php artisan test", "python manage.py test", "docker compose exec -T web pytest", "ssh -p 2 host 'cd /srv && go test'",
-        "bash scripts/run_tests.sh", "python test_calc.py", "coverage run -m pytest", "mise exec node@22 -- npx vitest run",
-        "bin/rails test", "nx run web:test", "cargo xtask test",
-    ]);
-    check_all("Build", &["go test -c", "mvn package -DskipTests", "make", "python -m py_compile a.py", "bash -n a.sh", "docker build .", "./gradlew installDebug"]);
-    check_all("TypeCheck", &["pnpm exec tsc --noEmit", "npm run type-check", "cargo check", "bun tsc", "poetry run mypy ."]);
-    check_all("Lint", &["ruff check .", "go vet ./...", "npm run lint", "harness check", "pnpm biome check ."]);
+    check_all(
+        "Test",
+        &[
+            "python3.12 -m pytest -q",
+            ".venv/bin/pytest",
+            "uv run --with x pytest",
+            "cargo +nightly nextest run",
+            "npm t",
+            "pnpm --filter web test",
+            "yarn workspace web jest",
+            "bun test",
+            "bun run test:unit",
+            "node --test",
+            "make -C a check",
+            "./gradlew :app:testDebugUnitTest",
+            "mvn -q verify",
+            "mise run test:ci",
+            "just test",
+            "bundle exec rspec",
+            "deno task test",
+            "php artisan test",
+            "python manage.py test",
+            "docker compose exec -T web pytest",
+            "ssh -p 2 host 'cd /srv && go test'",
+            "bash scripts/run_tests.sh",
+            "python test_calc.py",
+            "coverage run -m pytest",
+            "mise exec node@22 -- npx vitest run",
+            "bin/rails test",
+            "nx run web:test",
+            "cargo xtask test",
+        ],
+    );
+    check_all(
+        "Build",
+        &[
+            "go test -c",
+            "mvn package -DskipTests",
+            "make",
+            "python -m py_compile a.py",
+            "bash -n a.sh",
+            "docker build .",
+            "./gradlew installDebug",
+        ],
+    );
+    check_all(
+        "TypeCheck",
+        &["pnpm exec tsc --noEmit", "npm run type-check", "cargo check", "bun tsc", "poetry run mypy ."],
+    );
+    check_all(
+        "Lint",
+        &["ruff check .", "go vet ./...", "npm run lint", "harness check", "pnpm biome check ."],
+    );
     check_all("Request", &["curl -s localhost:3000/health | jq .", "gh run watch 7", "gh pr checks --watch"]);
     check_all("Program", &["jq empty a.json", "python3 -m json.tool a.json", "systemctl restart app"]);
     check_all("Program, Script", &["uv run tool --help", "node /h/.claude/skills/browser/go.js"]);
     check_all("Sketch", &["jq -n '{a: 1}' | jq .", "echo v1.2 | sed s/v//", "awk '{print $1}' <<< 'a b'"]);
     check_all("", &["jq . a.json", "echo \"$PATH\" | sed s/a/b/", "echo a | grep a", "sort -n a"]);
-    check_all("", &["eval \"$(pyenv init -)\"", "uv run tool --version", "gem contents rack", "xcrun simctl list"]);
+    check_all(
+        "",
+        &["eval \"$(pyenv init -)\"", "uv run tool --version", "gem contents rack", "xcrun simctl list"],
+    );
     check_all("Test", &["eval pytest"]);
     check_all("Script", &["node .claude/planner/bin/tools.js done", "/h/.claude-work/bin/note"]);
-    check_all("Program, Script", &[".claude/hooks/guard.sh", "python .claude/skills/a/a.py", "/h/.claude/worktrees/a/bin/app"]);
+    check_all(
+        "Program, Script",
+        &[".claude/hooks/guard.sh", "python .claude/skills/a/a.py", "/h/.claude/worktrees/a/bin/app"],
+    );
     check_all("Written a.json", &["jq -n '{a: 1}' > a.json"]);
     check_all("Script", &["node /h/.claude/plugins/plan/state.js", "npm run bump"]);
     check_all("Written a.json, Program, Script", &["python -c 'import calc; open(\"a.json\", \"w\")'"]);
     check_all("Written a.json, Script", &["python -c 'import json; open(\"a.json\", \"w\")'"]);
     check_all("Program", &["python3 -c 'import calc; print(calc.add(1, 2))'", "node -e \"require('./a')\""]);
-    check_all("Program, Script", &["python tools/patch.py", "./test-data", "cargo run -- --help", "npm start", "python fix_tests.py"]);
+    check_all(
+        "Program, Script",
+        &["python tools/patch.py", "./test-data", "cargo run -- --help", "npm start", "python fix_tests.py"],
+    );
 }
 
 #[test]
-#[rustfmt::skip]
 fn reading_installing_and_talking_are_nothing() {
-    check_all("", &[
-        "ls -l && cat calc.py && git diff", "grep -E 'def add|pytest' calc.py", "echo 'pytest; rm a.py' # && make", "gh pr view",
-        "pytest --version", "cargo test --help", "pytest --collect-only", "npm ci", "python -m pip install -r r.txt", "uv sync",
-        "command -v pytest", "harness status", "sed -n 1,9p a.py", "cat a.json | python3 -c 'import json,sys; json.load(sys.stdin)'",
-        "python3 -c 'print(1)'", "cargo fmt --check", "npm run format:check", "git commit -m \"$(cat <<'E'\nit's (pytest\nE\n)\"",
-        "find . -name '*.py' -exec grep -l x {} +", "f() { pytest; }", "git stash list", "git restore --staged a.py",
-        "echo x > /tmp/a.py", "cd /tmp && rm a.py", "ssh host 'rm a.py'", "cp a.py $(mktemp -d)/", "docker compose logs", "make -n test",
-        "jq .name a.json", "cat a | python3 -m json.tool", "gh run list", "systemctl status app", "gt submit", "tool --help",
-        "echo $((1 << 2))", "git commit -m -n", "git push -n", "perl -Mstrict -ne print a", "source .venv/bin/activate", ". ./env.sh",
-    ]);
+    check_all(
+        "",
+        &[
+            "ls -l && cat calc.py && git diff",
+            "grep -E 'def add|pytest' calc.py",
+            "echo 'pytest; rm a.py' # && make",
+            "gh pr view",
+            "pytest --version",
+            "cargo test --help",
+            "pytest --collect-only",
+            "npm ci",
+            "python -m pip install -r r.txt",
+            "uv sync",
+            "command -v pytest",
+            "harness status",
+            "sed -n 1,9p a.py",
+            "cat a.json | python3 -c 'import json,sys; json.load(sys.stdin)'",
+            "python3 -c 'print(1)'",
+            "cargo fmt --check",
+            "npm run format:check",
+            "git commit -m \"$(cat <<'E'\nit's (pytest\nE\n)\"",
+            "find . -name '*.py' -exec grep -l x {} +",
+            "f() { pytest; }",
+            "git stash list",
+            "git restore --staged a.py",
+            "echo x > /tmp/a.py",
+            "cd /tmp && rm a.py",
+            "ssh host 'rm a.py'",
+            "cp a.py $(mktemp -d)/",
+            "docker compose logs",
+            "make -n test",
+            "jq .name a.json",
+            "cat a | python3 -m json.tool",
+            "gh run list",
+            "systemctl status app",
+            "gt submit",
+            "tool --help",
+            "echo $((1 << 2))",
+            "git commit -m -n",
+            "git push -n",
+            "perl -Mstrict -ne print a",
+            "source .venv/bin/activate",
+            ". ./env.sh",
+        ],
+    );
 }
 
 #[test]
-#[rustfmt::skip]
 fn unnamed_writes_are_marked() {
     check_all("Formatter", &["cargo fmt", "npx prettier --write .", "gofmt -w .", "make fmt", "ruff format"]);
-    check_all("VersionControl", &["git checkout main", "git pull --rebase", "git stash pop", "git checkout -b fix/a.py"]);
-    check_all("Script", &["go generate ./...", "git apply a.patch", "grep -l a . | xargs sed -i s/a/b/", "echo x > $OUT", "npm i left"]);
+    check_all(
+        "VersionControl",
+        &["git checkout main", "git pull --rebase", "git stash pop", "git checkout -b fix/a.py"],
+    );
+    check_all(
+        "Script",
+        &[
+            "go generate ./...",
+            "git apply a.patch",
+            "grep -l a . | xargs sed -i s/a/b/",
+            "echo x > $OUT",
+            "npm i left",
+        ],
+    );
     check_all("Lint, Script", &["eslint --fix .", "npm run lint:fix"]);
-    check_all("Bypass", &["git commit --no-verify -m x", "git commit -anm x", "HUSKY=0 git push", "git -c core.hooksPath=/dev/null commit"]);
+    check_all(
+        "Bypass",
+        &[
+            "git commit --no-verify -m x",
+            "git commit -anm x",
+            "HUSKY=0 git push",
+            "git -c core.hooksPath=/dev/null commit",
+        ],
+    );
 }
 
 #[test]
-#[rustfmt::skip]
 fn writes_are_named() {
-    check_all("Written a.py", &[
-        "sed -i 's/a/b/' a.py", "sed -i '' -e s/a/b/ -e s/c/d/ a.py", "sed -Ei.bak s/a/b/ a.py", "perl -0pi -e s/a/b/ a.py", "ls; > a.py",
-        "echo x | tee -a a.py", "cat > a.py <<'E'\npytest\nE", "cat <<-E >>a.py\n\t$(\n\tE\nls", "F=a; echo x > \"$F.py\"", "cp /tmp/a.py .",
-        "(cd b); echo x > ~/app/a.py", "sudo sh -c 'echo x > a.py'", "{ echo a; echo b; } > a.py", "cd b; cd -; cp b.py a.py",
-    ]);
-    check_all("Written a.py, Script", &[
-        "python3 - <<'E'\nimport re\np = 'a.py'\ns = open(p).read()\nopen(p, 'w').write(s)\nE",
-        "python -c \"from pathlib import Path; Path('a.py').write_text('x')\"",
-        "node -e \"require('fs').writeFileSync('a.py', 'x')\"", "ruby -e 'File.write(\"a.py\", 1)'",
-        "python3 <<E\nfor f in ['a.py']:\n  s = open(f).read()\n  open(f, 'w').write(s)\nE",
-        "git apply <<E\n--- a/a.py\n+++ b/a.py\nE",
-    ]);
+    check_all(
+        "Written a.py",
+        &[
+            "sed -i 's/a/b/' a.py",
+            "sed -i '' -e s/a/b/ -e s/c/d/ a.py",
+            "sed -Ei.bak s/a/b/ a.py",
+            "perl -0pi -e s/a/b/ a.py",
+            "ls; > a.py",
+            "echo x | tee -a a.py",
+            "cat > a.py <<'E'\npytest\nE",
+            "cat <<-E >>a.py\n\t$(\n\tE\nls",
+            "F=a; echo x > \"$F.py\"",
+            "cp /tmp/a.py .",
+            "(cd b); echo x > ~/app/a.py",
+            "sudo sh -c 'echo x > a.py'",
+            "{ echo a; echo b; } > a.py",
+            "cd b; cd -; cp b.py a.py",
+        ],
+    );
+    check_all(
+        "Written a.py, Script",
+        &[
+            "python3 - <<'E'\nimport re\np = 'a.py'\ns = open(p).read()\nopen(p, 'w').write(s)\nE",
+            "python -c \"from pathlib import Path; Path('a.py').write_text('x')\"",
+            "node -e \"require('fs').writeFileSync('a.py', 'x')\"",
+            "ruby -e 'File.write(\"a.py\", 1)'",
+            "python3 <<E\nfor f in ['a.py']:\n  s = open(f).read()\n  open(f, 'w').write(s)\nE",
+            "git apply <<E\n--- a/a.py\n+++ b/a.py\nE",
+        ],
+    );
     check(&[
         ("git mv a.py b/", "Deleted a.py, Written b/a.py"),
         ("rm -f a.{c,h}", "Deleted a.c, Deleted a.h"),
@@ -117,7 +237,6 @@ fn writes_are_named() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn runs_come_in_order_with_their_folder() {
     check(&[
         ("cd docs && cd .. && LC_ALL=C timeout 60 make test 2>&1 | tail -5", "Test `make test`"),
@@ -142,17 +261,28 @@ fn a_folder_given_after_the_call_is_traced_back() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn powershell_is_read_too() {
-    let shell = |line: &str| call(Action::Shell { command: line.to_owned(), dialect: Dialect::PowerShell }, Ending::Cut);
-    check_calls(shell, shown, &[
-        (r"Set-Location web; npm.cmd test 2>&1 | Select-Object -Last 5", "Test `npm.cmd test` in web"),
-        (r"& '.\tools\gen.ps1'", "Program `./tools/gen.ps1`, Script"),
-        (r"(Get-Content src\a.cs) -replace 'a','b' | Set-Content -Encoding utf8 src\a.cs", "Written src/a.cs"),
-        ("$f = 'a.cs'; @'\ndotnet test\n'@ | Out-File -FilePath $f", "Written a.cs"),
-        (r"Move-Item -Path a.cs -Destination b.cs; Remove-Item c.cs -Force", "Deleted a.cs, Written b.cs, Deleted c.cs"),
-        (r"Get-ChildItem | Where-Object { $_.Name -like 'pytest' } > $null", ""),
-    ]);
+    let shell = |line: &str| {
+        call(Action::Shell { command: line.to_owned(), dialect: Dialect::PowerShell }, Ending::Cut)
+    };
+    check_calls(
+        shell,
+        shown,
+        &[
+            (r"Set-Location web; npm.cmd test 2>&1 | Select-Object -Last 5", "Test `npm.cmd test` in web"),
+            (r"& '.\tools\gen.ps1'", "Program `./tools/gen.ps1`, Script"),
+            (
+                r"(Get-Content src\a.cs) -replace 'a','b' | Set-Content -Encoding utf8 src\a.cs",
+                "Written src/a.cs",
+            ),
+            ("$f = 'a.cs'; @'\ndotnet test\n'@ | Out-File -FilePath $f", "Written a.cs"),
+            (
+                r"Move-Item -Path a.cs -Destination b.cs; Remove-Item c.cs -Force",
+                "Deleted a.cs, Written b.cs, Deleted c.cs",
+            ),
+            (r"Get-ChildItem | Where-Object { $_.Name -like 'pytest' } > $null", ""),
+        ],
+    );
 }
 
 #[test]
@@ -180,40 +310,90 @@ fn check_pairs(rule: fn(&str, &str) -> bool, expected: bool, pairs: &[(&str, &st
 }
 
 #[test]
-#[rustfmt::skip]
 fn the_same_or_a_wider_check_supersedes() {
     let rule = |later: &str, earlier: &str| supersedes(&run(later), &run(earlier));
-    check_pairs(rule, true, &[
-        ("make test", "pytest tests/a.py"), ("pytest -q", "python -m unittest"), ("pytest tests/a.py", "pytest tests/a.py::test_b"),
-        ("go test ./...", "go test ./a -run TestB"), ("go test ./a -run TestB", "go test -v ./a/ -run TestB_c"), ("cargo test", "cargo build"),
-        ("npm test", "cd web && npm run test:unit"), ("npm run test:ci", "npm test"), ("npm run build", "npx tsc"), ("pytest tests", "pytest"),
-        ("pnpm --filter web test", "cd apps/web && pnpm test"), ("make check", "ruff check"), ("harness check", "npm run lint"),
-        ("npm run lint:fix", "npm run lint"), ("npx tsc --noEmit", "npx tsc -p tsconfig.app.json"),
-        ("eslint --fix a.js", "eslint a.js b.js"),
-    ]);
-    check_pairs(rule, false, &[
-        ("pytest -k add", "pytest"), ("pytest tests/a.py", "pytest tests"), ("cargo build", "cargo test"), ("cargo test add", "cargo test"),
-        ("npm run test:unit", "npm run test:e2e"), ("cd web && npm test", "cd api && npm test"), ("cargo test", "pytest"), ("go test", "go test ./..."),
-        ("npm test", "npm run lint"), ("ruff check", "mypy ."), ("eslint a.js", "eslint a.js b.js"), ("eslint --fix c.js", "eslint a.js"),
-    ]);
+    check_pairs(
+        rule,
+        true,
+        &[
+            ("make test", "pytest tests/a.py"),
+            ("pytest -q", "python -m unittest"),
+            ("pytest tests/a.py", "pytest tests/a.py::test_b"),
+            ("go test ./...", "go test ./a -run TestB"),
+            ("go test ./a -run TestB", "go test -v ./a/ -run TestB_c"),
+            ("cargo test", "cargo build"),
+            ("npm test", "cd web && npm run test:unit"),
+            ("npm run test:ci", "npm test"),
+            ("npm run build", "npx tsc"),
+            ("pytest tests", "pytest"),
+            ("pnpm --filter web test", "cd apps/web && pnpm test"),
+            ("make check", "ruff check"),
+            ("harness check", "npm run lint"),
+            ("npm run lint:fix", "npm run lint"),
+            ("npx tsc --noEmit", "npx tsc -p tsconfig.app.json"),
+            ("eslint --fix a.js", "eslint a.js b.js"),
+        ],
+    );
+    check_pairs(
+        rule,
+        false,
+        &[
+            ("pytest -k add", "pytest"),
+            ("pytest tests/a.py", "pytest tests"),
+            ("cargo build", "cargo test"),
+            ("cargo test add", "cargo test"),
+            ("npm run test:unit", "npm run test:e2e"),
+            ("cd web && npm test", "cd api && npm test"),
+            ("cargo test", "pytest"),
+            ("go test", "go test ./..."),
+            ("npm test", "npm run lint"),
+            ("ruff check", "mypy ."),
+            ("eslint a.js", "eslint a.js b.js"),
+            ("eslint --fix c.js", "eslint a.js"),
+        ],
+    );
 }
 
 #[test]
-#[rustfmt::skip]
 fn only_the_whole_check_is_run_in_full() {
     let rule = |line: &str, check: &str| runs_in_full(&run(line), check);
-    check_pairs(rule, true, &[
-        ("python -m unittest discover -v 2>&1 | tail -4", "python3 -m unittest"), ("uv run python -m pytest -x -n 4 --tb short", "pytest"),
-        ("npm run test -- --run", "npm test"), ("npm --prefix web test", "cd web && npm test"), ("cargo test --workspace", "cargo test"),
-        ("go test -race -count=1 ./...", "go test ./..."), ("make lint test", "make test"), ("bash ci.sh", "./ci.sh"), ("pytest", "pytest tests/"),
-        ("cargo clippy --all-targets -- -D warnings", "cargo clippy"), ("./gradlew test --console plain", "gradle test"),
-    ]);
-    check_pairs(rule, false, &[
-        ("python3 -m unittest discover -k mul", "python3 -m unittest"), ("python3 -m unittest test_calc", "python3 -m unittest"),
-        ("pytest tests/a.py", "pytest"), ("cargo test -p a", "cargo test"), ("cargo test --lib", "cargo test"), ("npm test", "cd web && npm test"),
-        ("cd web && npm test", "npm test"), ("cargo test", "cargo test --workspace"), ("go test ./a/...", "go test ./..."), ("npm run test:unit", "npm test"),
-        ("npm test -- a.test.js", "npm test"), ("pytest", "ruff check && pytest"), ("pytest -kadd", "pytest"), ("cd /tmp/b && pytest", "pytest"),
-    ]);
+    check_pairs(
+        rule,
+        true,
+        &[
+            ("python -m unittest discover -v 2>&1 | tail -4", "python3 -m unittest"),
+            ("uv run python -m pytest -x -n 4 --tb short", "pytest"),
+            ("npm run test -- --run", "npm test"),
+            ("npm --prefix web test", "cd web && npm test"),
+            ("cargo test --workspace", "cargo test"),
+            ("go test -race -count=1 ./...", "go test ./..."),
+            ("make lint test", "make test"),
+            ("bash ci.sh", "./ci.sh"),
+            ("pytest", "pytest tests/"),
+            ("cargo clippy --all-targets -- -D warnings", "cargo clippy"),
+            ("./gradlew test --console plain", "gradle test"),
+        ],
+    );
+    check_pairs(
+        rule,
+        false,
+        &[
+            ("python3 -m unittest discover -k mul", "python3 -m unittest"),
+            ("python3 -m unittest test_calc", "python3 -m unittest"),
+            ("pytest tests/a.py", "pytest"),
+            ("cargo test -p a", "cargo test"),
+            ("cargo test --lib", "cargo test"),
+            ("npm test", "cd web && npm test"),
+            ("cd web && npm test", "npm test"),
+            ("cargo test", "cargo test --workspace"),
+            ("go test ./a/...", "go test ./..."),
+            ("npm run test:unit", "npm test"),
+            ("npm test -- a.test.js", "npm test"),
+            ("pytest", "ruff check && pytest"),
+            ("pytest -kadd", "pytest"),
+            ("cd /tmp/b && pytest", "pytest"),
+        ],
+    );
     assert!(run_in_full_together(&[&run("pytest"), &run("ruff check .")], "ruff check && pytest"));
 }
 

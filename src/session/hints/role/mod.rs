@@ -4,6 +4,9 @@
 mod tests;
 
 use super::prompt::is_cyrillic;
+use crate::model::table;
+
+const TABLES: &str = include_str!("words.txt");
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Role {
@@ -13,46 +16,14 @@ pub enum Role {
     Dev,
 }
 
-/// The first role with a match wins. A space stands for the edge of a word, so that English keywords are
-/// whole words, while Russian stems and Chinese words match anywhere.
-#[rustfmt::skip]
 const KEYWORDS: [(Role, &[&str]); 4] = [
-    (Role::Admin, &[
-        "гант", "спринт", " джир",
-        " jira ", " gantt ", " sprint ", " sprints ",
-        "甘特", "冲刺", "迭代计划",
-    ]),
-    (Role::Qa, &[
-        "стенд", "прогон", "скриншот", "макет",
-        " staging ", " test stand ", " test bench ", " test environment ", " test run ", " test runs ",
-        " screenshot ", " screenshots ", " mockup ", " mockups ", " mock up ", " mock ups ",
-        "测试环境", "预发环境", "回归测试", "截图", "截屏", "设计稿", "原型图",
-    ]),
-    (Role::Analyst, &[
-        " тз", " чтз ", "спека", " спеки ", " спеке ", " спеку ", " спекой ", "спецификаци", "методик",
-        " oq ", " oqs ", " open question ", " open questions ", " spec ", " specs ", " specification ",
-        " specifications ", " requirements ", " methodology ",
-        "需求文档", "需求分析", "需求说明", "规格", "方法论", "待定问题",
-    ]),
-    (Role::Dev, &[
-        "срез", "тест", "протести", "миграци",
-        " issue ", " issues ", " pr ", " prs ", " pull request ", " pull requests ", " slice ", " test ",
-        " tests ", " testing ", " migration ", " migrations ",
-        "测试", "单测", "迁移", "拉取请求", "合并请求",
-    ]),
+    (Role::Admin, table::list!(TABLES, "admin")),
+    (Role::Qa, table::list!(TABLES, "qa")),
+    (Role::Analyst, table::list!(TABLES, "analyst")),
+    (Role::Dev, table::list!(TABLES, "dev")),
 ];
 
-/// Counter-signals: a keyword does not count where it is part of one of these.
-#[rustfmt::skip]
-const LOOK_ALIKES: &[&str] = &[
-    "элегант", "гигант", "экстравагант", "интригант", "аррогант", "бригантин", "гаргант", "гантел", "спринтер",
-    "стендап", "стендал",
-    "испека", "спекан", "спекат", "спекае", "спекаю",
-    "протест", "аттест", "контест", "тестостерон", " тесто ", " тесть ", " тестя ", " тестю ", " тестем ",
-    "иммиграци", "эмиграци", "срезат", "срезал", "срезан",
-    " staging area ", " requirements txt ", " requirements dev ", " spec ts ", " spec tsx ", " spec js ",
-    " spec jsx ", " spec rb ",
-];
+const LOOK_ALIKES: &[&str] = table::list!(TABLES, "look-alikes");
 
 impl Role {
     pub fn name(self) -> &'static str {
