@@ -153,7 +153,9 @@ impl<'a> Evidence<'a> {
     fn next(&self, claim: &Claim, own: Option<&Run>) -> Option<Run> {
         let is_repeatable = |run: &&Run| {
             !matches!(run.doubt, Some(Doubt::NotStarted | Doubt::NoTests))
-                && self.files.iter().any(|file| reach::reaches(run, file))
+                && self.files.iter().any(|file| {
+                    reach::reaches(run, file) && !reach::is_elsewhere(self.ledger, self.settings, run, file)
+                })
         };
         let checks =
             self.settings.checks.iter().filter(|check| self.files.iter().any(|file| check.covers(file)));

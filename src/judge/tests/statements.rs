@@ -163,9 +163,11 @@ fn another_packages_check_backs_nothing() {
     let settings = Settings { checks: vec![check("api"), check("web")], ..Settings::default() };
     let after = |dir: &str| {
         let run = EventKind::Run(Run { dir: dir.into(), ..Run::new("pytest", Test, Green) });
-        session(&[&[swap("api/a.py", "1", "2"), run, done()]], &settings).send_back.len()
+        session(&[&[swap("api/a.py", "1", "2"), run, done()]], &settings)
     };
-    assert_eq!([after("web"), after("api")], [1, 0]);
+    assert_eq!(after("api").send_back, []);
+    let gap = sent_back(after("web"), NothingRan);
+    assert_eq!([gap.run, gap.next].map(|run| run.unwrap().dir), ["web", "api"]);
 }
 
 #[test]
