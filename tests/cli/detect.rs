@@ -19,6 +19,8 @@ fn check(files: &[(&str, &str)], expected: &[&str]) {
         if check["required"] == true { line } else { format!("({line})") }
     };
     let report = project.harness(&["init", "--json"]).json();
+    let python = if cfg!(windows) { "python" } else { "python3" };
+    let expected: Vec<String> = expected.iter().map(|line| line.replace("python3", python)).collect();
     assert_eq!(report["checks"].as_array().unwrap().iter().map(spell).collect::<Vec<_>>(), expected);
     project.read(".claude/harness.toml").parse::<toml::Table>().unwrap();
 }

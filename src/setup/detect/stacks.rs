@@ -95,6 +95,9 @@ const TERRAFORM: Stack = Stack {
     },
 };
 
+/// Python's installer for Windows makes no `python3`, and many other systems have no `python`.
+const INTERPRETER: &str = if cfg!(windows) { "python" } else { "python3" };
+
 /// What may stand before a test command, in the order in which they nest.
 const LAUNCHERS: [&str; 10] = [
     "uv run ",
@@ -176,7 +179,7 @@ fn python_tests(survey: &Survey) -> Vec<String> {
     let tests: Vec<&String> = survey.paths.iter().filter(is_test).filter(is_own).take(MAX_OPENED).collect();
     let Some(first) = tests.first() else { return Vec::new() };
     let launcher = python_launcher(survey);
-    let python = launcher.map_or("python3".to_owned(), |launcher| format!("{launcher}python"));
+    let python = launcher.map_or(INTERPRETER.to_owned(), |launcher| format!("{launcher}python"));
     let names_pytest = PYTHON_MANIFESTS.iter().any(|file| survey.mentions(file, "pytest"))
         || survey.paths.iter().any(|file| matches!(path::file_name(file), "conftest.py" | "pytest.ini"));
     if survey.has("manage.py") && !names_pytest {
@@ -193,7 +196,8 @@ fn python_tests(survey: &Survey) -> Vec<String> {
             .map(|(_, command)| command);
         return in_environment
             .into_iter()
-            .chain(["python3 -m pytest", "pytest"].into_iter().chain(wider).map(str::to_owned))
+            .chain([format!("{INTERPRETER} -m pytest"), "pytest".to_owned()])
+            .chain(wider.map(str::to_owned))
             .collect();
     }
     // Discovery enters only the folders that are packages.
