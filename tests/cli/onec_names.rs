@@ -209,6 +209,9 @@ fn a_change_answers_for_what_it_breaks_elsewhere() {
 fn what_was_wrong_before_is_a_note() {
     let (project, old) = (dump(), "Процедура А()\nДетали.Нет();\nСообщить(1);\nКонецПроцедуры");
     project.write(JOBS, old).sh("git commit -qam old");
+    project.sh("git mv cf moved");
+    assert!(findings(&project).iter().all(|found| found.starts_with("info")));
+    project.sh("git mv moved cf");
     project.write(JOBS, old.replace("А()\n", "А()\n\tСообщить(2);\n"));
     let expected = ["error BSL-MESSAGE-AS-NOTIFY", "info BSL-UNKNOWN-METHOD", "info BSL-MESSAGE-AS-NOTIFY"];
     assert_eq!(

@@ -112,7 +112,7 @@ impl<'a> Module<'a> {
         if matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, ..] | [_, 0 | 4, ..]) {
             return Err(Unparsed::at(1, "it is saved as UTF-16, not UTF-8"));
         }
-        Self::parse(str::from_utf8(bytes).map_err(|error| {
+        Self::parse(simdutf8::compat::from_utf8(bytes).map_err(|error| {
             let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
             Unparsed::at(line, "it is not UTF-8; Windows-1251 is the usual cause")
         })?)

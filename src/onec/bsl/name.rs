@@ -23,7 +23,9 @@ fn folded(bytes: &[u8]) -> impl Iterator<Item = u16> {
 
 #[inline]
 pub fn same(a: &str, b: &str) -> bool {
-    a.len() == b.len() && folded(a.as_bytes()).eq(folded(b.as_bytes()))
+    // The last bytes of a letter's two cases differ only in their high bits, which tells most names apart at once.
+    let low_bits = |name: &str| name.as_bytes().last().map(|byte| byte & 0x0F);
+    a.len() == b.len() && low_bits(a) == low_bits(b) && folded(a.as_bytes()).eq(folded(b.as_bytes()))
 }
 
 pub fn is_any(name: &str, spellings: &[&str]) -> bool {

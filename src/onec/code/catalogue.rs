@@ -114,6 +114,9 @@ catalogue! {
         "`НачатьТранзакцию` inside the `Попытка` that rolls it back")
         .unless("an outer `Попытка` around a well-formed transaction; a new transaction after a commit")
         .standard(783).marked(&["begin-transaction", "BeginTransactionBeforeTryCatch"]);
+    EMPTY_EXCEPT = Antipattern::new("qg:BSL-EMPTY-EXCEPT", "swallowed-errors", Warning,
+        "an `Исключение` that does nothing, and does not say why")
+        .unless("a comment in it").standard(499).marked(&["empty-except-statement", "MissingCodeTryCatchEx"]);
     MESSAGE_AS_NOTIFY = Antipattern::new("qg:BSL-MESSAGE-AS-NOTIFY", "user-notification", Error,
         "a bare `Сообщить`")
         .unless("OneScript; a module or method named for tests, debugging or developers; the module's own `Сообщить`")

@@ -28,12 +28,13 @@ use super::query::Query;
 use crate::model::finding::{Finding, Severity};
 use crate::read::change::Hunk;
 
-const UNIT_RULES: [fn(&Unit, &mut Report); 13] = [
+const UNIT_RULES: [fn(&Unit, &mut Report); 14] = [
     loops::query_in_loop,
     loops::read_in_loop,
     references::dot_access,
     transactions::in_handler,
     transactions::inside_try,
+    transactions::empty_except,
     calls::message,
     calls::server_calls,
     dispatch::no_fallback,

@@ -1,7 +1,7 @@
-//! Transactions that begin in the wrong place.
+//! `Попытка` and transactions that are used wrongly.
 
 use super::Report;
-use super::catalogue::{TXN_IN_HANDLER, TXN_INSIDE_TRY};
+use super::catalogue::{EMPTY_EXCEPT, TXN_IN_HANDLER, TXN_INSIDE_TRY};
 use super::unit::Unit;
 use crate::onec::bsl::{Method, StatementKind, name};
 use crate::onec::layout::{self, Module};
@@ -58,6 +58,20 @@ pub fn inside_try(unit: &Unit, report: &mut Report) {
             let message =
                 "the transaction begins inside the `Попытка` that rolls it back; begin it just before";
             report.add(&TXN_INSIDE_TRY, begin.first().line, message.to_owned());
+        }
+    }
+}
+
+pub fn empty_except(unit: &Unit, report: &mut Report) {
+    let blocks = unit.statements.clone().map(|index| unit.statement(index));
+    for block in blocks.filter(|it| it.kind == StatementKind::Except && it.body.is_empty()) {
+        let end = unit.module.tokens.get(block.tokens.end).map_or(block.line, |next| next.line);
+        if !unit.module.text.lines().take(end).skip(block.line - 1).any(|line| line.contains("//")) {
+            report.add(
+                &EMPTY_EXCEPT,
+                block.line,
+                "every error is swallowed here; handle it, or say why not".to_owned(),
+            );
         }
     }
 }

@@ -12,7 +12,7 @@ pub fn parse(bytes: &[u8]) -> Result<Document<'_>, Unparsed> {
     if matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [b'<', 0, ..] | [0, b'<', ..]) {
         return Err(Unparsed::at(1, "it is saved as UTF-16, not UTF-8"));
     }
-    let text = str::from_utf8(bytes).map_err(|error| {
+    let text = simdutf8::compat::from_utf8(bytes).map_err(|error| {
         let cause = if error.error_len().is_some() { "it is not UTF-8" } else { "it ends inside a letter" };
         Unparsed::at(line_at(error.valid_up_to()), cause)
     })?;

@@ -217,3 +217,11 @@ fn server_calls() {
     case("С(); Если Б Тогда Возврат КонецЕсли; С()");
     case("С(); А()");
 }
+
+#[test]
+fn empty_except() {
+    let case = |body: &str| check(&EMPTY_EXCEPT, COMMON, &format!("Попытка А();\n{body}\nКонецПопытки"));
+    case("¿Исключение");
+    case("Исключение\n// Файла может не быть.");
+    case("Исключение Б()");
+}

@@ -7,8 +7,10 @@ use crate::model::finding::{Finding, Severity};
 use crate::model::text;
 use crate::onec::bsl::Module;
 use crate::onec::code::catalogue::{self, Needs};
+use crate::onec::code::metadata::Alone;
 use crate::onec::code::{self, Source};
 use crate::onec::files::{content, xml};
+use crate::onec::layout;
 use crate::onec::names::index::Index;
 use crate::onec::names::{self, Resolved, handlers};
 use crate::read::change::{Content, FileChange, Hunk};
@@ -27,6 +29,7 @@ pub struct Examiner<'a> {
     pub sight: &'a Sight<'a>,
     pub now: Index<'a>,
     pub before: Index<'a>,
+    pub deleted: Vec<&'a FileChange>,
 }
 
 impl Examiner<'_> {
@@ -51,15 +54,34 @@ impl Examiner<'_> {
         {
             earlier::excuse(&mut now.findings, was.findings, (&text::decode(old), &text::decode(new)), hunks);
         }
-        let is_near = |found: &Finding| {
-            let around = self.library.around(file);
-            let source = Source { path: file, hunks: Some(hunks), around: &around };
-            let module = change.after.bytes().and_then(|bytes| Module::decode(bytes).ok());
+        if let Some(origin) = self.origin(change).filter(|_| !now.findings.is_empty())
+            && let Some(was) = self.run(file, &origin.before, None, None, &self.now)
+        {
+            earlier::excuse(
+                &mut now.findings,
+                was.findings,
+                (&origin.diff().before, &change.diff().after),
+                &[],
+            );
+        }
+        let module = change.after.bytes().filter(|_| is_module && !now.findings.is_empty());
+        let module = module.and_then(|bytes| Module::decode(bytes).ok());
+        let source = Source { path: file, hunks: Some(hunks), around: &Alone };
+        now.findings.retain(|found| {
             let method = module.iter().flat_map(|it| &it.methods).find(|it| it.lines.contains(&found.line));
-            method.is_none_or(|method| source.touches(&method.lines))
-        };
-        now.findings.retain(|found| found.severity != Severity::Info || is_near(found));
+            found.severity != Severity::Info || method.is_none_or(|method| source.touches(&method.lines))
+        });
         Some(now)
+    }
+
+    /// The deleted file that a new one was moved from: one of the same content, or of the same place in its dump.
+    fn origin(&self, change: &FileChange) -> Option<&FileChange> {
+        let place = |file: &str| {
+            layout::owner_of(file).map(|owner| file[owner.dump.len()..].trim_start_matches('/').to_owned())
+        };
+        let mut deleted = self.deleted.iter().copied().filter(|_| change.before == Content::Absent);
+        let own = place(&change.path);
+        deleted.find(|old| old.before == change.after || own.is_some() && place(&old.path) == own)
     }
 
     /// What the change broke in a file that it did not touch.

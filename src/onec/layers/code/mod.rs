@@ -28,7 +28,7 @@ use crate::onec::dump::disk::Disk;
 use crate::onec::layout;
 use crate::onec::names::index::Index;
 use crate::onec::names::{handlers, rules};
-use crate::read::change::FileChange;
+use crate::read::change::{Content, FileChange};
 use crate::sys::worktree;
 
 /// The metadata files that can hold a query.
@@ -67,7 +67,8 @@ pub fn run(subject: &Subject, progress: &dyn Progress) -> Outcome {
     let (disk, sight) = (Disk { root }, Sight::new(root));
     let earlier = Before { now: &disk, changes: changes.clone() };
     let (now, before) = (Index::new(&disk), Index::new(&earlier));
-    let examiner = Examiner { library: Library::new(root, &sight), sight: &sight, now, before };
+    let deleted = changes.values().copied().filter(|change| change.after == Content::Absent).collect();
+    let examiner = Examiner { deleted, library: Library::new(root, &sight), sight: &sight, now, before };
     let read = |file: &str| {
         let content = worktree::read(root, file);
         (subject.kind_of(file, &content) == Some(Kind::Onec)).then_some(content)
