@@ -211,7 +211,7 @@ pub fn held_within(mut room: usize, changes: impl Iterator<Item = FileChange>) -
     changes.map(hold).collect()
 }
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 impl FileChange {
     /// A change between two texts, where an empty one stands for no file.
     pub fn between(path: &str, before: &str, after: &str) -> Self {
