@@ -1,6 +1,8 @@
 //! The grammar has no quoting, so what would end a value is written as in a URL: `%2C` for a comma.
 //! A reader that knows nothing of this still sees one value.
 
+use percent_encoding::{percent_decode_str, percent_encode_byte};
+
 use crate::model::text::is_bidi_control;
 
 /// Ends a value, a record or a line, or turns into markup where the file is shown as Markdown.
@@ -12,8 +14,8 @@ pub fn encode(value: &str) -> String {
     let mut encoded = String::with_capacity(value.len());
     for (at, c) in value.char_indices() {
         let trimmed = c.is_whitespace() && (at == 0 || at + c.len_utf8() == value.len());
-        if is_reserved(c) || trimmed || escaped_byte(&value.as_bytes()[at..]).is_some() {
-            encoded.extend(c.encode_utf8(&mut [0; 4]).bytes().map(|byte| format!("%{byte:02X}")));
+        if is_reserved(c) || trimmed || opens_an_escape(&value[at..]) {
+            encoded.extend(c.encode_utf8(&mut [0; 4]).bytes().map(percent_encode_byte));
         } else {
             encoded.push(c);
         }
@@ -23,16 +25,9 @@ pub fn encode(value: &str) -> String {
 
 /// A `%` that opens no escape is itself, as in `90% of lines`.
 pub fn decode(value: &str) -> String {
-    let (mut rest, mut bytes) = (value.as_bytes(), Vec::with_capacity(value.len()));
-    while let Some(&first) = rest.first() {
-        let (byte, width) = escaped_byte(rest).map_or((first, 1), |byte| (byte, 3));
-        bytes.push(byte);
-        rest = &rest[width..];
-    }
-    String::from_utf8(bytes).unwrap_or_else(|_| value.to_owned())
+    percent_decode_str(value).decode_utf8().map_or_else(|_| value.to_owned(), String::from)
 }
 
-fn escaped_byte(text: &[u8]) -> Option<u8> {
-    let [b'%', high, low, ..] = *text else { return None };
-    u8::try_from(char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?).ok()
+fn opens_an_escape(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'%', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit())
 }
