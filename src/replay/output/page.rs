@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{Block, Moment, MomentKind, Row, Ruling, Summary, percent, trend};
 use crate::judge::Cause;
@@ -33,75 +34,92 @@ impl Page {
     }
 
     pub fn render(&self, summary: &Summary) -> String {
-        let mut page = format!(
-            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-             <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-             <title>harness replay</title>\n<style>\n{STYLE}</style>\n<main>\n"
-        );
-        page.extend([heading(summary), trend::section(&summary.days), causes(summary)]);
-        let title = if summary.against.is_some() { "Changed verdicts" } else { "Blocked turns" };
-        let note = match self.offered {
-            0 => "None.".to_owned(),
-            all if all > MAX_TURNS => {
-                format!("The newest {MAX_TURNS} of {all}; <code>--json</code> lists them all.")
-            }
-            _ => "Newest first. Times are in UTC.".to_owned(),
-        };
-        page += &format!("<h2>{title}</h2>\n<p class=\"soft\">{note}</p>\n");
         let turns = self.turns.values().rev().filter_map(|row| Some((row, row.block.as_deref()?)));
-        page.extend(turns.enumerate().map(|(at, (row, block))| turn(row, block, at < OPEN_TURNS)));
-        page + &unreadable(summary) + "</main>\n</html>\n"
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "harness replay" }
+                style { (PreEscaped(STYLE)) }
+                main {
+                    (heading(summary))
+                    (trend::section(&summary.days))
+                    (causes(summary))
+                    h2 { @if summary.against.is_some() { "Changed verdicts" } @else { "Blocked turns" } }
+                    p.soft {
+                        @if self.offered == 0 {
+                            "None."
+                        } @else if self.offered > MAX_TURNS {
+                            "The newest " (MAX_TURNS) " of " (self.offered) "; "
+                            code { "--json" } " lists them all."
+                        } @else {
+                            "Newest first. Times are in UTC."
+                        }
+                    }
+                    @for (at, (row, block)) in turns.enumerate() { (turn(row, block, at < OPEN_TURNS)) }
+                    (unreadable(summary))
+                }
+            }
+        };
+        // Escaping leaves these alone, and they can hide or reorder the text around them.
+        let misleads = |c: char| c.is_control() && c != '\n' || is_bidi_control(c);
+        page.into_string().replace("\r\n", "\n").replace(misleads, "\u{fffd}") + "\n"
     }
 }
 
-fn heading(summary: &Summary) -> String {
+fn heading(summary: &Summary) -> Markup {
     let counts = summary.counts;
     let period = summary.days.keys().next().zip(summary.days.keys().next_back());
-    let period = period.map(|(first, last)| format!(", {first} to {last}")).unwrap_or_default();
-    let against = summary.against.as_ref().map(|against| {
-        let (config, blocked, allowed) =
-            (escape(&against.config), against.newly_blocked, against.newly_allowed);
-        format!(" Judged under <code>{config}</code>: {blocked} newly blocked, {allowed} newly allowed.")
-    });
     let of_turns = |part| format!("{} of turns", percent(part, counts.turns));
     let blocked =
         format!("{}, {} of reports", of_turns(counts.blocks), percent(counts.blocks, counts.reports));
     let tiles = [
-        ("", "Turns", counts.turns, format!("in {}", count(summary.sessions, "session"))),
-        ("", "With code changes", counts.turns_with_code_changes, of_turns(counts.turns_with_code_changes)),
-        ("", "Reports", counts.reports, of_turns(counts.reports)),
-        (" alarm", "Would be blocked", counts.blocks, blocked),
+        ("card", "Turns", counts.turns, format!("in {}", count(summary.sessions, "session"))),
+        (
+            "card",
+            "With code changes",
+            counts.turns_with_code_changes,
+            of_turns(counts.turns_with_code_changes),
+        ),
+        ("card", "Reports", counts.reports, of_turns(counts.reports)),
+        ("card alarm", "Would be blocked", counts.blocks, blocked),
     ];
-    let tiles = tiles.map(|(class, label, number, note)| {
-        format!("<div class=\"card{class}\">{label}<b>{number}</b><small>{note}</small></div>\n")
-    });
-    format!(
-        "<h1>harness replay</h1>\n<p class=\"soft\">Reports of finished work that no run backed{period}.{}</p>\n\
-         <div class=\"tiles\">\n{}</div>\n",
-        against.unwrap_or_default(),
-        tiles.concat()
-    )
+    html! {
+        h1 { "harness replay" }
+        p.soft {
+            "Reports of finished work that no run backed"
+            @if let Some((first, last)) = period { ", " (first) " to " (last) }
+            "."
+            @if let Some(against) = &summary.against {
+                " Judged under " code { (against.config) } ": "
+                (against.newly_blocked) " newly blocked, " (against.newly_allowed) " newly allowed."
+            }
+        }
+        .tiles {
+            @for (class, label, number, note) in tiles {
+                div class=(class) { (label) b { (number) } small { (note) } }
+            }
+        }
+    }
 }
 
-fn causes(summary: &Summary) -> String {
+fn causes(summary: &Summary) -> Markup {
     let mut causes: Vec<_> = summary.causes.iter().collect();
     causes.sort_by_key(|(_, blocks)| std::cmp::Reverse(**blocks));
-    let rows: String = causes
-        .iter()
-        .map(|(cause, blocks)| {
-            let (name, share) = (Ruling::Block(**cause).name(), percent(**blocks, summary.counts.blocks));
-            format!(
-                "<div><b>{name}</b><small>{}</small></div><div class=\"bar\"><i style=\"width:{share}\"></i></div>\
-                 <div class=\"number\">{blocks}<small>{share}</small></div>\n",
-                meaning(**cause)
-            )
-        })
-        .collect();
-    if rows.is_empty() {
-        rows
-    } else {
-        format!("<h2>Causes</h2>\n<div class=\"card causes\">\n{rows}</div>\n")
+    html! {
+        @if !causes.is_empty() {
+            h2 { "Causes" }
+            .card.causes {
+                @for (&cause, &blocks) in causes {
+                    @let share = percent(blocks, summary.counts.blocks);
+                    div { b { (Ruling::Block(cause).name()) } small { (meaning(cause)) } }
+                    .bar { i style={ "width:" (share) } {} }
+                    .number { (blocks) small { (share) } }
+                }
+            }
+        }
     }
 }
 
@@ -117,44 +135,40 @@ fn meaning(cause: Cause) -> &'static str {
     }
 }
 
-fn turn(row: &Row, block: &Block, open: bool) -> String {
-    let badge = |ruling: Ruling| {
-        format!(
-            "<span class=\"badge {}\">{}</span>",
-            if ruling.blocks() { "bad" } else { "good" },
-            ruling.name()
-        )
-    };
-    let badges = row.was.map(|was| badge(was) + " → ").unwrap_or_default() + &badge(row.ruling);
-    let files: Vec<String> =
-        block.files.iter().map(|file| format!("<code>{}</code>", escape(file))).collect();
-    let facts = [
-        ("Reason", escape(&block.reason)),
-        (
-            "Statements",
-            block
-                .statements
-                .iter()
-                .map(|statement| escape(&statement.to_string()))
-                .collect::<Vec<_>>()
-                .join("<br>"),
-        ),
-        ("Files", files.join(" ")),
-        ("Project", escape(&block.project)),
-        ("Transcript", escape(&row.transcript)),
-    ];
-    format!(
-        "<details class=\"card\"{}>\n<summary><span>{badges}</span><q>{}</q><time>{}</time></summary>\n\
-         <dl>{}</dl>\n<ol>\n{}</ol>\n</details>\n",
-        if open { " open" } else { "" },
-        escape(&block.words),
-        clock(row.at, "%Y-%m-%d %H:%M"),
-        facts.map(|(name, value)| format!("<dt>{name}</dt><dd>{value}</dd>")).concat(),
-        block.timeline.iter().map(moment).collect::<String>(),
-    )
+fn turn(row: &Row, block: &Block, open: bool) -> Markup {
+    html! {
+        details.card open[open] {
+            summary {
+                span { @if let Some(was) = row.was { (badge(was)) " → " } (badge(row.ruling)) }
+                q { (block.words) }
+                time { (clock(row.at, "%Y-%m-%d %H:%M")) }
+            }
+            dl {
+                dt { "Reason" }
+                dd { (block.reason) }
+                @if !block.statements.is_empty() {
+                    dt { "Statements" }
+                    dd { @for statement in &block.statements { (statement) br; } }
+                }
+                @if !block.files.is_empty() {
+                    dt { "Files" }
+                    dd { @for file in &block.files { code { (file) } " " } }
+                }
+                dt { "Project" }
+                dd { (block.project) }
+                dt { "Transcript" }
+                dd { (row.transcript) }
+            }
+            ol { @for each in &block.timeline { (moment(each)) } }
+        }
+    }
 }
 
-fn moment(moment: &Moment) -> String {
+fn badge(ruling: Ruling) -> Markup {
+    html! { span.badge.bad[ruling.blocks()].good[!ruling.blocks()] { (ruling.name()) } }
+}
+
+fn moment(moment: &Moment) -> Markup {
     let (class, label) = match moment.kind {
         MomentKind::Prompt => ("asked", "asked"),
         MomentKind::Said => ("said", "said"),
@@ -165,37 +179,25 @@ fn moment(moment: &Moment) -> String {
         MomentKind::Agent => ("said", "delegated"),
         MomentKind::Note => ("soft", ""),
     };
-    let by = if moment.by_subagent { " <small>by a subagent</small>" } else { "" };
-    let (at, text) = (clock(moment.at, "%H:%M:%S"), escape(&moment.text));
-    format!("<li class=\"{class}\"><time>{at}</time><b>{label}</b><span>{text}{by}</span></li>\n")
+    html! {
+        li class=(class) {
+            time { (clock(moment.at, "%H:%M:%S")) }
+            b { (label) }
+            span { (moment.text) @if moment.by_subagent { " " small { "by a subagent" } } }
+        }
+    }
 }
 
-fn unreadable(summary: &Summary) -> String {
-    let problems = summary.unreadable.problems.iter();
-    let items: String =
-        problems.map(|problem| format!("<li>{}</li>\n", escape(&problem.to_string()))).collect();
-    if items.is_empty() {
-        return items;
+fn unreadable(summary: &Summary) -> Markup {
+    html! {
+        @if !summary.unreadable.problems.is_empty() {
+            h2 { "Not read in full" }
+            p.soft { (summary.unreadable.totals()) "." }
+            ul.card { @for problem in &summary.unreadable.problems { li { (problem) } } }
+        }
     }
-    let totals = summary.unreadable.totals();
-    format!("<h2>Not read in full</h2>\n<p class=\"soft\">{totals}.</p>\n<ul class=\"card\">\n{items}</ul>\n")
 }
 
 fn clock(at: Option<Timestamp>, format: &str) -> String {
     at.map(|at| at.strftime(format).to_string()).unwrap_or_default()
-}
-
-fn escape(text: &str) -> String {
-    text.chars().fold(String::with_capacity(text.len()), |mut escaped, c| {
-        match c {
-            '&' => escaped.push_str("&amp;"),
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '"' => escaped.push_str("&quot;"),
-            '\'' => escaped.push_str("&#39;"),
-            _ if c.is_control() || is_bidi_control(c) => escaped.push(char::REPLACEMENT_CHARACTER),
-            _ => escaped.push(c),
-        }
-        escaped
-    })
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::ToSpan;
 use jiff::civil::Date;
+use maud::{Markup, html};
 
 use super::{Counts, percent};
 
@@ -54,30 +55,36 @@ fn columns(days: &BTreeMap<Date, Counts>) -> Option<(Period, BTreeMap<Date, Coun
 }
 
 /// Empty if no turn has a time.
-pub fn section(days: &BTreeMap<Date, Counts>) -> String {
-    let Some((period, columns)) = columns(days) else { return String::new() };
+pub fn section(days: &BTreeMap<Date, Counts>) -> Markup {
+    let Some((period, columns)) = columns(days) else { return Markup::default() };
     let top = columns.values().map(|counts| counts.reports).max().unwrap_or(0).max(1).next_multiple_of(2);
     let every = columns.len().div_ceil(MAX_LABELS);
-    let column = |(at, (start, counts)): (usize, (&Date, &Counts))| {
-        let Counts { turns, reports, blocks, .. } = *counts;
-        let label = if at % every == every / 2 { format!("<small>{start}</small>") } else { String::new() };
-        format!(
-            "<div title=\"{start}: {blocks} of {reports} reports blocked ({}), in {turns} turns\">\
-             <i class=\"rest\" style=\"height:{}\"></i><i style=\"height:{}\"></i>{label}</div>\n",
-            percent(blocks, reports),
-            percent(reports - blocks, top),
-            percent(blocks, top),
-        )
-    };
-    format!(
-        "<h2>Reports by {}</h2>\n<div class=\"card\">\n\
-         <p class=\"legend\"><i></i>would be blocked<i class=\"rest\"></i>allowed</p>\n<div class=\"chart\">\n\
-         <div class=\"axis\"><small>{top}</small><small>{}</small><small>0</small></div>\n\
-         <div class=\"columns\">\n{}</div>\n</div>\n</div>\n",
-        period.name_and_length().0,
-        top / 2,
-        columns.iter().enumerate().map(column).collect::<String>(),
-    )
+    html! {
+        h2 { "Reports by " (period.name_and_length().0) }
+        .card {
+            p.legend { i {} "would be blocked" i.rest {} "allowed" }
+            .chart {
+                .axis { small { (top) } small { (top / 2) } small { "0" } }
+                .columns {
+                    @for (at, (&start, &counts)) in columns.iter().enumerate() {
+                        (column(start, counts, top, at % every == every / 2))
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn column(start: Date, counts: Counts, top: usize, is_labelled: bool) -> Markup {
+    let Counts { turns, reports, blocks, .. } = counts;
+    let share = percent(blocks, reports);
+    html! {
+        div title=(format!("{start}: {blocks} of {reports} reports blocked ({share}), in {turns} turns")) {
+            i.rest style={ "height:" (percent(reports - blocks, top)) } {}
+            i style={ "height:" (percent(blocks, top)) } {}
+            @if is_labelled { small { (start) } }
+        }
+    }
 }
 
 #[cfg(test)]
