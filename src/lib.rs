@@ -6,12 +6,12 @@
 mod check;
 mod cli;
 mod config;
-#[cfg(test)]
-mod fuzz;
 mod host;
 mod judge;
 mod model;
 mod onec;
+#[cfg(any(test, fuzzing))]
+pub mod parsers;
 mod planning;
 mod prove;
 mod read;

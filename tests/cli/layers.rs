@@ -8,7 +8,7 @@ use tree_sitter::{Node, Parser};
 
 /// A folder may import those in later rows. The features of one row know nothing of each other.
 const ORDER: &[&[&str]] = &[
-    &["cli"],
+    &["cli", "parsers"],
     &["onec", "planning", "prove", "replay", "report", "setup"],
     &["session"],
     &["check", "host"],
@@ -22,12 +22,31 @@ const PURE: [&str; 3] = ["judge", "read", "model"];
 const HOSTS: [&str; 5] = ["host::claude", "host::codex", "host::copilot", "host::cursor", "host::gemini"];
 
 /// How the paths begin that reach files, processes, the network, the clock or the environment.
-#[rustfmt::skip]
 const IMPURE_PATHS: &[&str] = &[
-    "std::fs", "std::env", "std::process", "std::net", "std::os", "std::time::Instant", "std::time::SystemTime",
-    "std::io::stdin", "std::io::stdout", "std::io::stderr", "io::stdin", "io::stdout", "io::stderr",
-    "jiff::Timestamp::now", "jiff::Zoned::now", "Timestamp::now", "Zoned::now",
-    "walkdir", "ignore::Walk", "ignore::WalkBuilder", "tempfile", "ureq", "rustix", "anstream",
+    "std::fs",
+    "std::env",
+    "std::process",
+    "std::net",
+    "std::os",
+    "std::time::Instant",
+    "std::time::SystemTime",
+    "std::io::stdin",
+    "std::io::stdout",
+    "std::io::stderr",
+    "io::stdin",
+    "io::stdout",
+    "io::stderr",
+    "jiff::Timestamp::now",
+    "jiff::Zoned::now",
+    "Timestamp::now",
+    "Zoned::now",
+    "walkdir",
+    "ignore::Walk",
+    "ignore::WalkBuilder",
+    "tempfile",
+    "ureq",
+    "rustix",
+    "anstream",
 ];
 
 /// The methods by which a `Path` reaches the disk.
