@@ -130,6 +130,9 @@ fn a_form_keeps_to_its_sides() {
         Х = Объект.Масса; // BSL-UNKNOWN-METADATA
         Х = Детали.Вес(1); // BSL-WRONG-CONTEXT
         Х = Новый Запрос; // BSL-WRONG-CONTEXT
+        ПодключитьОбработчикОжидания(\"Нажать\", 1); Закрыть();
+        ПодключитьОбработчикОжидания(\"Потом\", 1); // BSL-UNKNOWN-HANDLER
+        ИзменитьРеквизиты(); // BSL-WRONG-CONTEXT
         #Если Не (ТонкийКлиент Или ВебКлиент) Тогда
         Х = Детали.Вес(1);
         #Иначе
@@ -156,11 +159,14 @@ fn statements_must_be_well_formed() {
         Х += 1; // BSL-SYNTAX
         Список.Очистить; // BSL-SYNTAX
         Прервать; // BSL-SYNTAX
+        Х = Ждать Список; // BSL-SYNTAX
+        #Область Начало // BSL-SYNTAX
         Возврат 1; // BSL-SYNTAX",
     );
     let twice =
         "Процедура А(Б, б) // BSL-SYNTAX\nКонецПроцедуры\nПроцедура а() // BSL-SYNTAX\nКонецПроцедуры";
     holds(&dump(), JOBS, twice);
+    holds(&dump(), JOBS, "#Область А\nАсинх Процедура А(Б)\nЖдать Б\nКонецПроцедуры\n#КонецОбласти");
 }
 
 #[test]
@@ -231,6 +237,7 @@ fn an_extension_sees_its_base_and_guesses_nothing_without_it() {
     );
     let text = "&После(\"Списать\")\nПроцедура А(Деталь)\nСвоя(); Задания.Ночью()\nКонецПроцедуры
         &После(\"Своя\") // BSL-UNKNOWN-HANDLER\nПроцедура Б(Лишний)\nКонецПроцедуры
+        &Вместо(\"Своя\") // BSL-UNKNOWN-HANDLER\nФункция Г()\nКонецФункции
         &Перед(\"Чужая\") // BSL-UNKNOWN-HANDLER\nПроцедура В()\nКонецПроцедуры";
     holds(&project, &module, text);
     project.sh("git rm -rq cf && git commit -qm alone");

@@ -41,6 +41,8 @@ pub struct Module<'a> {
     /// In the order of the text, those outside any method included.
     pub statements: Vec<Statement>,
     by_name: HashMap<Name<'a>, usize>,
+    /// The line of a preprocessor instruction that lacks its pair.
+    pub unpaired: Option<usize>,
     /// The lines of the branches of `#Если`.
     sides: Vec<(usize, Sides)>,
 }
@@ -129,7 +131,15 @@ impl<'a> Module<'a> {
         })?;
         let by_name =
             methods.iter().enumerate().rev().map(|(index, method)| (Name(method.name), index)).collect();
-        Ok(Self { text, tokens, methods, statements, by_name, sides: sides::by_line(&directives) })
+        Ok(Self {
+            text,
+            tokens,
+            methods,
+            statements,
+            by_name,
+            unpaired: sides::unpaired(&directives),
+            sides: sides::by_line(&directives),
+        })
     }
 
     /// Whether some lines end in CR alone. The platform takes that for a line end, and git and this lexer do not.

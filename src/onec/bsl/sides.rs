@@ -108,3 +108,20 @@ fn condition(line: &str) -> Sides {
     }
     sum | product
 }
+
+/// The line of an `#Если` or an `#Область` that is not closed, or of an end that closes none.
+pub fn unpaired(directives: &[Directive]) -> Option<usize> {
+    let pairs =
+        [(DirectiveKind::If, DirectiveKind::EndIf), (DirectiveKind::Region, DirectiveKind::EndRegion)];
+    pairs.into_iter().find_map(|(start, end)| {
+        let mut open = Vec::new();
+        for directive in directives {
+            if directive.kind == start {
+                open.push(directive.line);
+            } else if directive.kind == end && open.pop().is_none() {
+                return Some(directive.line);
+            }
+        }
+        open.pop()
+    })
+}

@@ -113,7 +113,9 @@ pub enum DirectiveKind {
     EndIf,
     Delete,
     EndDelete,
-    /// Regions, insertions and OneScript's `#Использовать`.
+    Region,
+    EndRegion,
+    /// Insertions and OneScript's `#Использовать`.
     Other,
 }
 
@@ -124,6 +126,8 @@ impl DirectiveKind {
             (DirectiveKind::If, &["Если", "If"]),
             (DirectiveKind::Else, &["Иначе", "Else", "ИначеЕсли", "ElsIf"]),
             (DirectiveKind::EndIf, &["КонецЕсли", "EndIf"]),
+            (DirectiveKind::Region, &["Область", "Region"]),
+            (DirectiveKind::EndRegion, &["КонецОбласти", "EndRegion"]),
             (DirectiveKind::Delete, &["Удаление", "Delete"]),
             (DirectiveKind::EndDelete, &["КонецУдаления", "EndDelete"]),
         ];

@@ -71,6 +71,16 @@ fn lacks<'d>(modules: impl Iterator<Item = &'d Declared>, owner: &str, method: &
 }
 
 impl<'a> Scope<'_, 'a> {
+    /// `ПодключитьОбработчикОжидания("Метод", …)` in a form.
+    pub fn idle_handler(&self, call: Link, report: &mut Report) {
+        let is_one = call.is(&["ПодключитьОбработчикОжидания", "AttachIdleHandler"]) && self.home.is_whole;
+        if let Some(method) = is_one.then(|| self.string_argument(call, 0)).flatten()
+            && !self.home.modules().any(|module| module.methods.contains_key(&Key::of(method)))
+        {
+            report.add(&HANDLER, call.line, format!("the form has no method `{method}`"));
+        }
+    }
+
     /// `Новый ОписаниеОповещения("Метод", Модуль)`.
     pub fn notification(&self, made: Link<'a>, report: &mut Report) {
         let is_one = made.is(&["ОписаниеОповещения", "NotifyDescription", "CallbackDescription"]);
@@ -117,6 +127,10 @@ pub(super) fn interceptors(module: &Module, home: &Home, view: &View, report: &m
                     line,
                     format!("parameters of `{target}`: it has {theirs}, and its interceptor {ours}"),
                 );
+            }
+            Some(first) if found.iter().all(|it| it.is_function != method.is_function) => {
+                let kind = if first.is_function { "a function" } else { "a procedure" };
+                report.add(&HANDLER, line, format!("`{target}` is {kind}, and its interceptor is not"));
             }
             _ => {}
         }

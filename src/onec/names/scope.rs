@@ -219,6 +219,10 @@ impl<'s, 'a> Scope<'s, 'a> {
             _ => home.is_of_data() && platform::lists("object methods", call.name),
         };
         if is_inherited && self.has_context() {
+            if home.kind == Kind::Form {
+                self.needs(call, platform::form_method(call.name), report);
+                self.idle_handler(call, report);
+            }
             return;
         }
         if let Some(sides) = platform::global(call.name, true) {

@@ -18,6 +18,9 @@ pub fn is_prefix(token: &Token) -> bool {
 }
 
 pub fn check(module: &Module, report: &mut Report) {
+    if let Some(line) = module.unpaired {
+        report.add(&SYNTAX, line, "this preprocessor instruction lacks its pair".to_owned());
+    }
     let mut add = |line, message| {
         if module.sides_at(line) != Sides::NONE {
             report.add(&SYNTAX, line, message);
@@ -55,6 +58,12 @@ fn declaration(module: &Module, method: &Method, above: &[Method], add: &mut imp
     let mut seen = HashSet::new();
     if let Some(twice) = method.params.iter().find(|parameter| !seen.insert(Name(parameter))) {
         add(line, format!("`{name}` has two parameters `{twice}`"));
+    }
+    let own = &module.tokens[method.tokens.start.saturating_sub(1)..method.tokens.end];
+    let awaits = own.windows(2).find(|pair| pair[0].is_any(AWAIT) && pair[1].is_word());
+    if let Some([word, _]) = awaits.filter(|_| !own.iter().any(|token| token.is_any(&["Асинх", "Async"])))
+    {
+        add(word.line, format!("`{}` needs `Асинх` before `{name}`", word.text));
     }
     let end = &module.tokens[method.tokens.end - 1];
     if end.is_keyword(K::EndFunction) != method.is_function {

@@ -66,7 +66,15 @@ fn first_word(name: &str) -> &str {
 
 /// Where `Новый` can make the type.
 pub fn constructible(name: &str) -> Sides {
-    let titles = [("server types", Sides::SERVER), ("client types", Sides::CLIENT)];
+    only_on(name, "server types", "client types")
+}
+
+pub fn form_method(name: &str) -> Sides {
+    only_on(name, "server form methods", "client form methods")
+}
+
+fn only_on(name: &str, server: &str, client: &str) -> Sides {
+    let titles = [(server, Sides::SERVER), (client, Sides::CLIENT)];
     titles.into_iter().find(|(title, _)| lists(title, name)).map_or(Sides::ALL, |(_, sides)| sides)
 }
 
