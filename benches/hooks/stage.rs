@@ -1,6 +1,6 @@
 //! Scratch projects, sessions and transcripts of the sizes that the benchmark needs.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -102,6 +102,7 @@ impl Stage {
             id: id.to_owned(),
             transcript: folder.join(format!("{id}.jsonl")),
             serial: Cell::new(0),
+            checkpoint: OnceCell::new(),
         };
         let (mut file, mut written) = (BufWriter::new(File::create(&session.transcript)?), 0);
         while written < earlier_bytes {
@@ -121,6 +122,8 @@ pub struct Session<'a> {
     id: String,
     transcript: PathBuf,
     serial: Cell<u32>,
+    /// As it was before the first blocked Stop.
+    checkpoint: OnceCell<Option<Vec<u8>>>,
 }
 
 impl Session<'_> {
@@ -136,6 +139,11 @@ impl Session<'_> {
     /// A Stop that is blocked each time. The journal is cut back to `bytes` first, or the cap would end the turn.
     pub fn blocked_stop(&self, bytes: u64) -> Result<Ready> {
         File::options().write(true).open(self.journal())?.set_len(bytes)?;
+        // One that a Stop wrote would lie past the cut, and the next Stop would read the whole journal.
+        let checkpoint = self.journal().with_extension("fold");
+        if let Some(saved) = self.checkpoint.get_or_init(|| fs::read(&checkpoint).ok()) {
+            fs::write(checkpoint, saved)?;
+        }
         self.hook("gate-check", self.stop())
     }
 
