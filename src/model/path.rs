@@ -98,6 +98,11 @@ pub fn is_below(path: &str, folder: &str) -> bool {
         || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// The path of a URL as the system spells it: `/c:/work` is `c:/work`.
+pub fn of_url(path: &str) -> &str {
+    path.strip_prefix('/').filter(|rest| is_windows(rest)).unwrap_or(path)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

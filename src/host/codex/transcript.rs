@@ -245,7 +245,7 @@ fn changed((file, change): (&String, &Value)) -> Vec<Edit> {
 fn folder(place: &str) -> String {
     let Some(url) = place.strip_prefix("file://") else { return place.to_owned() };
     let place = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
-    place.strip_prefix('/').filter(|rest| path::is_windows(rest)).unwrap_or(&place).to_owned()
+    path::of_url(&place).to_owned()
 }
 
 fn command_ending(item: &Value) -> Ending {

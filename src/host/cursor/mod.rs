@@ -47,9 +47,7 @@ impl Host for Cursor {
 
     fn parse(&self, json: &str) -> serde_json::Result<HookInput> {
         let payload: Value = super::json::first(json)?;
-        // On Windows a root is written `/c:/work`.
-        let root = text(&payload["workspace_roots"][0]);
-        let root = root.strip_prefix('/').filter(|rest| path::is_windows(rest)).unwrap_or(root);
+        let root = path::of_url(text(&payload["workspace_roots"][0]));
         let cwd = path::join(root, text(&payload["cwd"]));
         let input = payload::input(&payload, event(&payload, &cwd));
         Ok(HookInput {
