@@ -16,7 +16,6 @@ mod layout;
 mod line;
 mod names;
 mod query;
-mod words;
 mod xml;
 
 use std::path::Path;
@@ -32,6 +31,9 @@ use crate::model::finding::{Finding, Rule};
 use crate::model::path;
 use crate::model::settings::Settings;
 use crate::read::change::{Content, FileChange};
+
+/// The word lists of the rules.
+const WORDS: &str = include_str!("words.txt");
 
 pub struct Onec;
 

@@ -5,13 +5,14 @@ pub mod exchange;
 pub mod install;
 pub mod program;
 
-use crate::onec::words::Words;
 use std::collections::HashMap;
 
 use crate::check::evidence::Record;
 use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule, Severity};
+use crate::model::table;
 use crate::model::text::clip;
+use crate::onec::WORDS;
 
 pub const SCOPE: &str = "static-analysis";
 /// Evidence knows both engines by this name.
@@ -33,10 +34,10 @@ const PARSE_ERROR: &str = "ParseError";
 const MAX_LISTED: usize = 50;
 
 /// Matters of taste, which would bury the rest.
-pub static MUTED: Words = Words::new("analyzer: muted");
+pub const MUTED: &[&str] = table::list!(WORDS, "analyzer: muted");
 
 /// In an extension that is read without its main configuration, these fire on sound code.
-static NEED_THE_MAIN_CONFIGURATION: Words = Words::new("analyzer: need the main configuration");
+const NEED_THE_MAIN_CONFIGURATION: &[&str] = table::list!(WORDS, "analyzer: need the main configuration");
 
 /// Any other word is a warning.
 const SEVERITIES: [(Severity, &[&str]); 2] = [

@@ -2,19 +2,20 @@
 
 use super::signs::{LOOSE_RECORD, RELAY, TRANSPORT};
 use crate::model::finding::{Finding, Severity};
+use crate::model::table;
+use crate::onec::WORDS;
 use crate::onec::bsl::{Keyword, Method, StatementKind, Token, name};
 use crate::onec::code::unit::Unit;
 use crate::onec::layout::{self, Module};
-use crate::onec::words::Words;
 
 const RELAY_LENGTH: usize = 4;
 const RECORD_FIELDS: usize = 4;
 
 const CONSTRUCTOR_PREFIXES: &[&str] = &["Новый", "Новая", "Новое", "Новые", "Конструктор", "New"];
 
-static OUTSIDE_TYPES: Words = Words::new("bodies: outside types");
+const OUTSIDE_TYPES: &[&str] = table::list!(WORDS, "bodies: outside types");
 
-static OUTSIDE_CALLS: Words = Words::new("bodies: outside calls");
+const OUTSIDE_CALLS: &[&str] = table::list!(WORDS, "bodies: outside calls");
 
 pub fn relays(path: &str, unit: &Unit) -> Vec<Finding> {
     // The local that a statement sets for the next one alone.
@@ -92,14 +93,14 @@ fn refers_elsewhere(line: &str) -> bool {
 pub fn transport(path: &str, unit: &Unit) -> Option<Finding> {
     layout::module_of(path)
         .filter(|kind| matches!(kind, Module::Object | Module::RecordSet | Module::Form))?;
-    let is_outside = |text: &str| name::is_any(text, &OUTSIDE_TYPES) || name::starts_with(text, "AddIn.");
+    let is_outside = |text: &str| name::is_any(text, OUTSIDE_TYPES) || name::starts_with(text, "AddIn.");
     let created =
         unit.all_tokens().windows(3).filter(|run| run[0].is_keyword(Keyword::New)).filter_map(|run| {
             let kind = if run[1].is_symbol(b'(') { run[2].content()? } else { run[1].text };
             is_outside(kind).then_some((run[0].line, kind))
         });
     let calls = unit.chains.iter().map(|chain| chain.first());
-    let called = calls.filter(|link| link.calls(&OUTSIDE_CALLS) && unit.module.method(link.name).is_none());
+    let called = calls.filter(|link| link.calls(OUTSIDE_CALLS) && unit.module.method(link.name).is_none());
     let (line, what) = created.chain(called.map(|link| (link.line, link.name))).min()?;
     // An external processor has no owner, and no common module to turn to.
     let owner = layout::owner_of(path)?;

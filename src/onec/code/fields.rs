@@ -5,16 +5,17 @@ use super::catalogue::{ENUM_STRING_ASSIGN, FORM_ATTR_SHADOW};
 use super::metadata::{self, Fields, field};
 use super::unit::{Chain, Link, Unit, spelled};
 use super::values::RECORD_MANAGER;
+use crate::model::table;
+use crate::onec::WORDS;
 use crate::onec::bsl::{Keyword, StatementKind, TokenKind};
 use crate::onec::layout::{self, Module};
-use crate::onec::words::Words;
 
 const THIS: &[&str] = &["ЭтотОбъект", "ЭтаФорма", "ThisObject", "ThisForm"];
 const NEW_ROW: &[&str] = &["Добавить", "Вставить", "Add", "Insert"];
 
-static FACTORIES: Words = Words::new("fields: factories");
+const FACTORIES: &[&str] = table::list!(WORDS, "fields: factories");
 
-static WITHOUT_CONTEXT: Words = Words::new("fields: without context");
+const WITHOUT_CONTEXT: &[&str] = table::list!(WORDS, "fields: without context");
 
 /// How many links and variables a type is followed through.
 const MAX_STEPS: usize = 12;
@@ -57,7 +58,7 @@ fn holder<'a>(
     let (around, steps) = (report.source.around, steps.checked_sub(1)?);
     let Some((last, path)) = links.split_last() else { return Some((own_fields(unit, report)?, "")) };
     if let Some((kind, name, call)) = metadata::manager_call(links).filter(|_| links.len() == 3) {
-        return (call.is(&FACTORIES) || call.is(RECORD_MANAGER))
+        return (call.is(FACTORIES) || call.is(RECORD_MANAGER))
             .then(|| Some((around.object(kind, name)?, "")))?;
     }
     if path.is_empty() && !last.called {
@@ -92,7 +93,7 @@ fn own_fields(unit: &Unit, report: &Report) -> Option<Fields> {
         Module::Object | Module::RecordSet => {
             layout::owner_of(file).and_then(|owner| around.object(owner.kind, owner.name))
         }
-        Module::Form if !unit.method.is_some_and(|method| method.is_annotated(&WITHOUT_CONTEXT)) => {
+        Module::Form if !unit.method.is_some_and(|method| method.is_annotated(WITHOUT_CONTEXT)) => {
             around.form()
         }
         _ => None,

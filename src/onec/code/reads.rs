@@ -1,11 +1,12 @@
 //! Which methods read the database, by themselves or through the methods that they call.
 
-use crate::onec::words::Words;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::metadata::{self, Surroundings};
 use super::unit::{Chain, Unit, spelled};
+use crate::model::table;
+use crate::onec::WORDS;
 use crate::onec::bsl::{Keyword, Module, StatementKind, Token, TokenKind, name};
 use crate::onec::layout::{self, Type};
 
@@ -14,16 +15,16 @@ const MAX_CALLS: usize = 4;
 pub const SET_PARAMETER: &[&str] = &["УстановитьПараметр", "SetParameter"];
 pub const QUERY: &[&str] = &["Запрос", "Query"];
 
-pub static EXECUTE: Words = Words::new("reads: execute");
+pub const EXECUTE: &[&str] = table::list!(WORDS, "reads: execute");
 
-pub static FINDERS: Words = Words::new("reads: finders");
+pub const FINDERS: &[&str] = table::list!(WORDS, "reads: finders");
 
-static MANAGER_READS: Words = Words::new("reads: manager reads");
+const MANAGER_READS: &[&str] = table::list!(WORDS, "reads: manager reads");
 
 /// The Standard Subsystems Library's readers of attributes. They build their query, and extensions call
 /// them without having their text.
 const LIBRARY: &[&str] = &["ОбщегоНазначения", "Common"];
-static LIBRARY_READS: Words = Words::new("reads: library reads");
+const LIBRARY_READS: &[&str] = table::list!(WORDS, "reads: library reads");
 
 /// Suffixes of modules whose results the platform keeps.
 const CACHED: [&str; 3] = ["ПовтИсп", "Cached", "ReUse"];
@@ -147,7 +148,7 @@ const EMPTINESS: &[&str] =
 
 /// If the chain runs a query: the statement that created it.
 pub fn query_run(unit: &Unit, chain: &Chain) -> Option<usize> {
-    chain.links.get(1).filter(|link| link.calls(&EXECUTE))?;
+    chain.links.get(1).filter(|link| link.calls(EXECUTE))?;
     unit.last_write(chain.first().name, chain.statement).filter(|&write| unit.constructs(write, QUERY))
 }
 
@@ -173,7 +174,7 @@ pub fn step(unit: &Unit, chain: &Chain) -> Option<Step> {
     }
     let (kind, owner, call) = match metadata::manager_call(&chain.links) {
         Some((kind, name, call)) => {
-            let reads = call.is(&FINDERS) || (call.is(&MANAGER_READS) && kind.name != "Enum");
+            let reads = call.is(FINDERS) || (call.is(MANAGER_READS) && kind.name != "Enum");
             match name {
                 "" => return None,
                 _ if reads => return Some(Step::Read(spelled(&chain.links[..3]))),
@@ -184,7 +185,7 @@ pub fn step(unit: &Unit, chain: &Chain) -> Option<Step> {
             (layout::type_named("CommonModule")?, first.name, *chain.links.get(1).filter(|link| link.called)?)
         }
     };
-    if first.is(LIBRARY) && call.is(&LIBRARY_READS) {
+    if first.is(LIBRARY) && call.is(LIBRARY_READS) {
         return Some(Step::Read(spelled(&chain.links[..2])));
     }
     let is_variable = unit.is_parameter(first.name) || !unit.writes(first.name).is_empty();

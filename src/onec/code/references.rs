@@ -4,9 +4,10 @@ use super::catalogue::REF_DOT_ACCESS;
 use super::reads::FINDERS;
 use super::unit::{Chain, Link, Unit, spelled};
 use super::{Report, metadata};
+use crate::model::table;
+use crate::onec::WORDS;
 use crate::onec::bsl::{Keyword, StatementKind, TokenKind, name};
 use crate::onec::layout;
-use crate::onec::words::Words;
 
 const REF: &[&str] = &["Ссылка", "Ref"];
 
@@ -15,15 +16,15 @@ const MAX_LINKS: usize = 16;
 const MAX_USES: usize = 500;
 
 /// Collections in which `Ссылка` names an item, a column or a filter.
-static COLLECTIONS: Words = Words::new("references: collections");
+const COLLECTIONS: &[&str] = table::list!(WORDS, "references: collections");
 
 /// Links to pages and files have the same word in their names.
-static OTHER_LINKS: Words = Words::new("references: other links");
+const OTHER_LINKS: &[&str] = table::list!(WORDS, "references: other links");
 
 /// What a reference can be asked. A variable that is asked anything else holds something else.
-static METHODS: Words = Words::new("references: methods");
+const METHODS: &[&str] = table::list!(WORDS, "references: methods");
 
-static STANDARD_FIELDS: Words = Words::new("references: standard fields");
+const STANDARD_FIELDS: &[&str] = table::list!(WORDS, "references: standard fields");
 
 #[derive(Clone, Copy, PartialEq)]
 enum Proof {
@@ -43,7 +44,7 @@ pub fn dot_access(unit: &Unit, report: &mut Report) {
         return;
     }
     for chain in unit.chains.iter().filter(|chain| chain.links.len() > 1 && !unit.is_assigned(chain)) {
-        let reachable = chain.links.iter().take_while(|link| !link.is(&COLLECTIONS)).count().min(MAX_LINKS);
+        let reachable = chain.links.iter().take_while(|link| !link.is(COLLECTIONS)).count().min(MAX_LINKS);
         let found = (1..reachable).find_map(|at| Some((at, proof(unit, chain, at)?)));
         if let Some((at, proof)) = found {
             let (path, field) = (spelled(&chain.links[..=at]), chain.links[at]);
@@ -93,8 +94,8 @@ fn is_named_as_one(link: Link) -> bool {
 
 fn gives_a_reference(links: &[Link]) -> bool {
     let [.., _, last] = links else { return false };
-    let found = links.len() == 3 && metadata::manager_call(links).is_some_and(|(.., call)| call.is(&FINDERS));
-    found || (!last.called && last.is(REF) && !links.iter().any(|link| link.is(&COLLECTIONS)))
+    let found = links.len() == 3 && metadata::manager_call(links).is_some_and(|(.., call)| call.is(FINDERS));
+    found || (!last.called && last.is(REF) && !links.iter().any(|link| link.is(COLLECTIONS)))
 }
 
 /// Of the variable that the chain starts at.
@@ -104,7 +105,7 @@ fn of_variable(unit: &Unit, chain: &Chain) -> Option<Proof> {
         // Items of a map and rows of a table are often named after the reference that they hold.
         Some(write) if unit.kind(write).is_loop() => match chain.links[1] {
             field if field.is(&["Ключ", "Значение", "Key", "Value"]) => return None,
-            field if field.is(&STANDARD_FIELDS) => by_name?,
+            field if field.is(STANDARD_FIELDS) => by_name?,
             _ => by_name.map(|_| Proof::ItemName)?,
         },
         Some(write) if unit.value_chain(write).is_some_and(|value| gives_a_reference(&value.links)) => {
@@ -115,7 +116,7 @@ fn of_variable(unit: &Unit, chain: &Chain) -> Option<Proof> {
     };
     let is_foreign = |other: &Chain| {
         other.links.len() == 2 && unit.is_assigned(other)
-            || other.links.get(1).is_some_and(|link| link.called && !link.is(&METHODS))
+            || other.links.get(1).is_some_and(|link| link.called && !link.is(METHODS))
     };
     // A comment that names one type is often wrong where the code asks for the type.
     let is_tested = |other: &Chain| {
@@ -137,7 +138,7 @@ fn is_something_else(unit: &Unit, write: usize) -> bool {
         "ToValue",
     ];
     let other = |link: &Link| {
-        link.is(&COLLECTIONS) || link.called && GETTERS.iter().any(|getter| name::contains(link.name, getter))
+        link.is(COLLECTIONS) || link.called && GETTERS.iter().any(|getter| name::contains(link.name, getter))
     };
     matches!(unit.kind(write), StatementKind::Assign(_))
         && (unit

@@ -3,15 +3,16 @@
 use super::Report;
 use super::catalogue::{EMPTY_EXCEPT, TXN_IN_HANDLER, TXN_INSIDE_TRY};
 use super::unit::Unit;
+use crate::model::table;
+use crate::onec::WORDS;
 use crate::onec::bsl::{Method, StatementKind, name};
 use crate::onec::layout::{self, Module};
-use crate::onec::words::Words;
 
 const BEGIN: &[&str] = &["НачатьТранзакцию", "BeginTransaction"];
 const COMMIT: &[&str] = &["ЗафиксироватьТранзакцию", "CommitTransaction"];
 const ROLLBACK: &[&str] = &["ОтменитьТранзакцию", "RollbackTransaction"];
 
-static HANDLERS: Words = Words::new("transactions: handlers");
+const HANDLERS: &[&str] = table::list!(WORDS, "transactions: handlers");
 
 pub fn in_handler(unit: &Unit, report: &mut Report) {
     let Some(method) = unit.method.filter(|method| is_handler(unit, method)) else { return };
@@ -34,7 +35,7 @@ fn is_handler(unit: &Unit, method: &Method) -> bool {
     annotations
         .filter_map(|token| token.content())
         .chain([method.name])
-        .any(|event| name::is_any(event, &HANDLERS))
+        .any(|event| name::is_any(event, HANDLERS))
 }
 
 pub fn inside_try(unit: &Unit, report: &mut Report) {

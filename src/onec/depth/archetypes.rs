@@ -5,10 +5,11 @@ use super::methods::Edit;
 use crate::model::path;
 use crate::model::settings::CodeLevel::{L1, L2};
 use crate::model::settings::{CodeLevel, CustomArchetype};
+use crate::model::table;
+use crate::onec::WORDS;
 use crate::onec::bsl::name;
 use crate::onec::layout::{self, Module, Part};
 use crate::onec::line::{Stretch, stretches};
-use crate::onec::words::{TEXT, section};
 use crate::read::change::Content;
 
 pub const QUERY: &str = "query";
@@ -17,12 +18,12 @@ pub const NEW_OBJECTS: [&str; 2] = ["new-common-module", "new-metadata-object"];
 /// A larger change to a form's module needs a look at its design.
 const LARGE_FORM_CHANGE: usize = 400;
 
-/// Its markers are the section of `words.txt` that has its label: runs of words and signs in the code, in any case.
-/// `*` stands for the start or the end of a word.
 struct Archetype {
     label: &'static str,
     code: CodeLevel,
     arch: u8,
+    /// Runs of words and signs in the code, in any case. `*` stands for the start or the end of a word.
+    markers: &'static [&'static str],
     /// What no marker can say. It sees one file, and the whole change.
     also: fn(&Edit, &[Edit]) -> bool,
 }
@@ -30,21 +31,88 @@ struct Archetype {
 const NOTHING: fn(&Edit, &[Edit]) -> bool = |_, _| false;
 
 const BUILT_IN: [Archetype; 14] = [
-    Archetype { label: QUERY, code: L2, arch: 0, also: |edit, _| holds_a_query(edit) },
-    Archetype { label: "transaction", code: L2, arch: 0, also: NOTHING },
-    Archetype { label: "record-set", code: L2, arch: 0, also: NOTHING },
-    Archetype { label: "object-event", code: L2, arch: 1, also: NOTHING },
-    Archetype { label: "integration", code: L2, arch: 1, also: NOTHING },
-    Archetype { label: "rights", code: L2, arch: 2, also: |edit, _| part(edit) == Part::Rights },
-    Archetype { label: "cfe-patch", code: L2, arch: 1, also: NOTHING },
-    Archetype { label: "scheduled-job", code: L2, arch: 0, also: |edit, _| belongs_to(edit, "ScheduledJob") },
-    Archetype { label: "client-server", code: L1, arch: 1, also: NOTHING },
-    Archetype { label: "user-dialog", code: L1, arch: 1, also: NOTHING },
-    Archetype { label: "form-module", code: L1, arch: 0, also: |edit, _| is_form_module(edit) },
-    Archetype { label: "async-client", code: L1, arch: 0, also: NOTHING },
-    Archetype { label: NEW_OBJECTS[0], code: L1, arch: 2, also: declares_a_new_module },
+    Archetype {
+        label: QUERY,
+        markers: table::list!(WORDS, "query"),
+        code: L2,
+        arch: 0,
+        also: |edit, _| holds_a_query(edit),
+    },
+    Archetype {
+        label: "transaction",
+        markers: table::list!(WORDS, "transaction"),
+        code: L2,
+        arch: 0,
+        also: NOTHING,
+    },
+    Archetype {
+        label: "record-set",
+        markers: table::list!(WORDS, "record-set"),
+        code: L2,
+        arch: 0,
+        also: NOTHING,
+    },
+    Archetype {
+        label: "object-event",
+        markers: table::list!(WORDS, "object-event"),
+        code: L2,
+        arch: 1,
+        also: NOTHING,
+    },
+    Archetype {
+        label: "integration",
+        markers: table::list!(WORDS, "integration"),
+        code: L2,
+        arch: 1,
+        also: NOTHING,
+    },
+    Archetype {
+        label: "rights",
+        markers: table::list!(WORDS, "rights"),
+        code: L2,
+        arch: 2,
+        also: |edit, _| part(edit) == Part::Rights,
+    },
+    Archetype {
+        label: "cfe-patch",
+        markers: table::list!(WORDS, "cfe-patch"),
+        code: L2,
+        arch: 1,
+        also: NOTHING,
+    },
+    Archetype {
+        label: "scheduled-job",
+        markers: table::list!(WORDS, "scheduled-job"),
+        code: L2,
+        arch: 0,
+        also: |edit, _| belongs_to(edit, "ScheduledJob"),
+    },
+    Archetype {
+        label: "client-server",
+        markers: table::list!(WORDS, "client-server"),
+        code: L1,
+        arch: 1,
+        also: NOTHING,
+    },
+    Archetype {
+        label: "user-dialog",
+        markers: table::list!(WORDS, "user-dialog"),
+        code: L1,
+        arch: 1,
+        also: NOTHING,
+    },
+    Archetype { label: "form-module", markers: &[], code: L1, arch: 0, also: |edit, _| is_form_module(edit) },
+    Archetype {
+        label: "async-client",
+        markers: table::list!(WORDS, "async-client"),
+        code: L1,
+        arch: 0,
+        also: NOTHING,
+    },
+    Archetype { label: NEW_OBJECTS[0], markers: &[], code: L1, arch: 2, also: declares_a_new_module },
     Archetype {
         label: NEW_OBJECTS[1],
+        markers: &[],
         code: L1,
         arch: 3,
         also: |edit, all| is_new_metadata(edit) && !declares_a_new_module(edit, all),
@@ -57,8 +125,7 @@ pub(super) fn matched(edits: &[Edit], custom: &[CustomArchetype]) -> Vec<(String
     for edit in edits {
         let words = words(edit);
         for (known, hit) in BUILT_IN.iter().zip(&mut hits).filter(|(_, hit)| !**hit) {
-            *hit =
-                (known.also)(edit, edits) || section(TEXT, known.label).any(|marker| occurs(marker, &words));
+            *hit = (known.also)(edit, edits) || known.markers.iter().any(|marker| occurs(marker, &words));
         }
     }
     let marked: Vec<&CustomArchetype> =

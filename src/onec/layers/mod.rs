@@ -4,4 +4,5 @@ mod analyzer;
 pub mod arch;
 pub mod closing;
 pub mod code;
+mod sight;
 pub mod xml;

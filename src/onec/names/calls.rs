@@ -1,11 +1,10 @@
 //! A call against the method that it leads to.
 
 use super::Report;
-use super::facts::Signature;
+use super::facts::{self, Signature};
 use super::index::Object;
 use super::rules::{CALL, CONTEXT, METHOD};
 use super::scope::Scope;
-use crate::onec::bsl::name::Key;
 use crate::onec::bsl::{Sides, StatementKind};
 use crate::onec::code::unit::{Chain, spelled};
 
@@ -46,19 +45,15 @@ impl<'a> Scope<'_, 'a> {
     ) {
         let Some(modules) = object.modules("", file) else { return };
         let (call, owner) = (chain.links[at], object.name());
-        let key = Key::of(call.name);
-        let declared: Vec<&Signature> =
-            modules.iter().filter_map(|(_, it)| it.methods.get(&key)).flatten().collect();
-        let exported: Vec<&Signature> = declared.iter().copied().filter(|it| it.export).collect();
+        let exported = match facts::exported(modules.iter().map(|(_, it)| &**it), owner, call.name) {
+            Ok(exported) => exported,
+            Err(why) => return report.add(&METHOD, call.line, why),
+        };
         let runs_here = |it: &&Signature| {
             it.sides.meets(self.sides_at(call.line))
                 || object.flags().server_call && it.sides.meets(Sides::SERVER)
         };
-        if declared.is_empty() {
-            report.add(&METHOD, call.line, format!("`{owner}` has no method `{}`", call.name));
-        } else if exported.is_empty() {
-            report.add(&METHOD, call.line, format!("`{}` of `{owner}` is not exported", call.name));
-        } else if !exported.iter().any(runs_here) {
+        if !exported.iter().any(runs_here) {
             let side = self.sides_at(call.line).name();
             report.add(&CONTEXT, call.line, format!("`{owner}.{}` does not exist on {side}", call.name));
         } else {

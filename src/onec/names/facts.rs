@@ -195,3 +195,19 @@ impl Declared {
         declared
     }
 }
+
+/// The exported methods of this name in the modules of `owner`, or the words for why there is none.
+pub fn exported<'d>(
+    modules: impl Iterator<Item = &'d Declared>,
+    owner: &str,
+    method: &str,
+) -> Result<Vec<&'d Signature>, String> {
+    let key = Key::of(method);
+    let (exported, private): (Vec<_>, Vec<_>) =
+        modules.filter_map(|it| it.methods.get(&key)).flatten().partition(|it| it.export);
+    match (exported.is_empty(), private.is_empty()) {
+        (false, _) => Ok(exported),
+        (true, false) => Err(format!("`{method}` of `{owner}` is not exported")),
+        (true, true) => Err(format!("`{owner}` has no method `{method}`")),
+    }
+}

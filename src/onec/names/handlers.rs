@@ -3,7 +3,7 @@
 use roxmltree::Document;
 
 use super::Report;
-use super::facts::{Declared, Signature};
+use super::facts::{Signature, exported};
 use super::home::Home;
 use super::index::{Found, View};
 use super::rules::HANDLER;
@@ -50,24 +50,12 @@ pub fn of_descriptor(file: &str, document: &Document, view: &View) -> Option<Fin
     };
     let why = match view.object(layout::type_named("CommonModule")?, module) {
         Found::Is(object) => {
-            lacks(object.modules("", "Module.bsl")?.iter().map(|(_, it)| &**it), module, method)?
+            exported(object.modules("", "Module.bsl")?.iter().map(|(_, it)| &**it), module, method).err()?
         }
         Found::Missing => format!("there is no common module `{module}`"),
         Found::Unknown => return None,
     };
     Some(HANDLER.at(file, document.text_pos_at(node.range().start).row as usize, why))
-}
-
-/// Why the platform cannot call the method from outside.
-fn lacks<'d>(modules: impl Iterator<Item = &'d Declared>, owner: &str, method: &str) -> Option<String> {
-    let found: Vec<&Signature> =
-        modules.filter_map(|it| it.methods.get(&Key::of(method))).flatten().collect();
-    match found.is_empty() {
-        true => Some(format!("`{owner}` has no method `{method}`")),
-        false => {
-            found.iter().all(|it| !it.export).then(|| format!("`{method}` of `{owner}` is not exported"))
-        }
-    }
 }
 
 impl<'a> Scope<'_, 'a> {
@@ -90,11 +78,14 @@ impl<'a> Scope<'_, 'a> {
             let chain = self.unit.uses(owner.text).find(|chain| chain.tokens.start > made.at)?;
             match self.meaning(chain) {
                 Meaning::Own if owner.is_any(THIS) && self.home.extended.is_some() => {
-                    lacks(self.home.modules(), owner.text, method)
+                    exported(self.home.modules(), owner.text, method).err()
                 }
-                Meaning::Module(module) => {
-                    lacks(module.modules("", "Module.bsl")?.iter().map(|(_, it)| &**it), owner.text, method)
-                }
+                Meaning::Module(module) => exported(
+                    module.modules("", "Module.bsl")?.iter().map(|(_, it)| &**it),
+                    owner.text,
+                    method,
+                )
+                .err(),
                 _ => None,
             }
         });

@@ -8,7 +8,7 @@ mod parser;
 
 use std::ops::Range;
 
-use super::bsl::{self, Token, name};
+use super::bsl::{self, Token, TokenKind, name};
 
 pub const AS: &[&str] = &["КАК", "AS"];
 const STARTS: [&str; 4] = ["ВЫБРАТЬ", "SELECT", "УНИЧТОЖИТЬ", "DROP"];
@@ -66,6 +66,14 @@ impl<'a> Query<'a> {
             lines.find(|text| !text.is_empty() && !text.starts_with("//") && text.trim_end() != ";")?;
         let starts = name::is_any(&first[..bsl::word_length(first)], &STARTS);
         starts.then(|| Self::of(lexer::lex(literal.pieces(), "\"\"")))?
+    }
+
+    /// The query in the string at `at`, unless code goes on with its text. What is added after a `;` is another
+    /// statement, and what comes before a `ВЫБРАТЬ` cannot change its meaning.
+    pub fn whole_at(tokens: &[Token<'a>], at: usize) -> Option<Self> {
+        let is_continued = tokens.get(at + 1).is_some_and(joins_texts);
+        Self::in_literal(&tokens[at])
+            .filter(|query| !is_continued || query.tokens.last().is_some_and(|last| last.is_symbol(b';')))
     }
 
     pub fn plain(text: &'a str, first_line: usize) -> Option<Self> {
@@ -129,4 +137,9 @@ impl<'a> Query<'a> {
                 && !self.tokens[..at].last().is_some_and(|before| before.is_symbol(b'.'))
         })
     }
+}
+
+/// Whether this neighbour of a string joins it to another text.
+pub fn joins_texts(neighbour: &Token) -> bool {
+    neighbour.is_symbol(b'+') || neighbour.kind == TokenKind::String
 }

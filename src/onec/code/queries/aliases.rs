@@ -1,19 +1,20 @@
 //! Aliases with which a query cannot run.
 
-use crate::onec::words::Words;
 use std::collections::HashMap;
 
+use crate::model::table;
+use crate::onec::WORDS;
 use crate::onec::bsl::Token;
 use crate::onec::bsl::name::{self, Name};
 use crate::onec::code::Report;
 use crate::onec::code::catalogue::{ALIAS_RESERVED_WORD, ALIAS_SHADOWS_FIELD, ALIAS_SHADOWS_NESTED_TABLE};
 use crate::onec::query::{AS, Query, Select};
 
-static RESERVED: Words = Words::new("aliases: reserved");
+const RESERVED: &[&str] = table::list!(WORDS, "aliases: reserved");
 const RESERVED_FOR_SOURCES: &[&str] = &["ССЫЛКА", "ПРЕДСТАВЛЕНИЕ"];
 
 /// The same words in English, which the platform has not been seen to refuse.
-static ENGLISH: Words = Words::new("aliases: english");
+const ENGLISH: &[&str] = table::list!(WORDS, "aliases: english");
 
 pub fn reserved(query: &Query, report: &mut Report) {
     let of_fields =
@@ -24,8 +25,8 @@ pub fn reserved(query: &Query, report: &mut Report) {
     let sources = query.selects.iter().flat_map(|select| &select.sources);
     for (alias, of_source) in of_fields.chain(sources.filter_map(|source| Some((query.alias(source)?, true))))
     {
-        let doubt = alias.is_any(&ENGLISH).then_some("only the Russian words are known to be refused");
-        if alias.is_any(&RESERVED) || doubt.is_some() || of_source && alias.is_any(RESERVED_FOR_SOURCES) {
+        let doubt = alias.is_any(ENGLISH).then_some("only the Russian words are known to be refused");
+        if alias.is_any(RESERVED) || doubt.is_some() || of_source && alias.is_any(RESERVED_FOR_SOURCES) {
             let message =
                 format!("the alias `{}` is a reserved word, so the query cannot run; rename it", alias.text);
             report.add_unless_sure(&ALIAS_RESERVED_WORD, alias.line, message, doubt);

@@ -16,14 +16,7 @@ pub fn in_unit(unit: &Unit, report: &mut Report) {
     let tokens = unit.all_tokens();
     let (mut queries, mut fragments): (Vec<Query>, Vec<&Token>) = Default::default();
     for (at, literal) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::String) {
-        let joins = |neighbour: Option<&Token>| {
-            neighbour.is_some_and(|it| it.is_symbol(b'+') || it.kind == TokenKind::String)
-        };
-        // What is added after a `;` is another statement, and what comes before a `ВЫБРАТЬ` cannot change its meaning.
-        let is_whole = |query: &Query| {
-            !joins(tokens.get(at + 1)) || query.tokens.last().is_some_and(|last| last.is_symbol(b';'))
-        };
-        match Query::in_literal(literal).filter(is_whole) {
+        match Query::whole_at(tokens, at) {
             Some(query) => queries.push(query),
             None => fragments.push(literal),
         }

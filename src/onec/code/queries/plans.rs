@@ -1,6 +1,8 @@
 //! Queries that run, but slowly or with rows left to chance.
 
 use super::Completed;
+use crate::model::table;
+use crate::onec::WORDS;
 use crate::onec::bsl::{self, Token, TokenKind, name};
 use crate::onec::code::catalogue::{
     CORRELATED_SUBQUERY, SUBQUERY_IN_SELECT, TEMPTABLE_NO_INDEX, TOP_WITHOUT_ORDER, VT_FILTER_IN_WHERE,
@@ -8,7 +10,6 @@ use crate::onec::code::catalogue::{
 use crate::onec::code::{Report, metadata};
 use crate::onec::layout;
 use crate::onec::query::{Clause, Query, Select, Source};
-use crate::onec::words::Words;
 
 /// Up to this many rows, an index costs more than it saves.
 const SMALL_TABLE: usize = 1000;
@@ -28,7 +29,7 @@ const TOTALS: &[&str] = &[
 ];
 
 /// Parts of the names that a table of totals gives to its resources and periods.
-static NOT_DIMENSIONS: Words = Words::new("plans: not dimensions");
+const NOT_DIMENSIONS: &[&str] = table::list!(WORDS, "plans: not dimensions");
 
 fn top(query: &Query, select: &Select) -> Option<usize> {
     query.tokens[select.top?].text.parse().ok()

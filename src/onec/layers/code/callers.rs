@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::sight::Sight;
 use super::{Holds, holds};
 use crate::model::path;
 use crate::onec::bsl::Module;
 use crate::onec::files::xml;
+use crate::onec::layers::sight::Sight;
 use crate::onec::layout::{self, Dump, Part};
 use crate::onec::names::facts::{Declared, Described, Member};
 use crate::onec::names::index::{Found, Index};

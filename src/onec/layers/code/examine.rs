@@ -1,15 +1,14 @@
 //! The rules of style and of names on one file, as it is and as it was.
 
 use super::library::Library;
-use super::sight::Sight;
 use super::{Holds, PARSE_FAILED, TOO_LARGE, earlier, holds};
 use crate::model::finding::{Finding, Severity};
-use crate::model::text;
 use crate::onec::bsl::Module;
 use crate::onec::code::catalogue::{self, Needs};
 use crate::onec::code::metadata::Alone;
 use crate::onec::code::{self, Source};
 use crate::onec::files::{content, xml};
+use crate::onec::layers::sight::Sight;
 use crate::onec::layout;
 use crate::onec::names::index::Index;
 use crate::onec::names::{self, Resolved, handlers};
@@ -47,12 +46,18 @@ impl Examiner<'_> {
         // Lines of a module that could not be parsed have never been checked.
         let is_known = if is_module { before.is_some() } else { change.before.bytes().is_some() };
         let mut now = self.run(file, &change.after, before.as_ref(), is_known.then_some(hunks), &self.now)?;
-        if let (Some(old), Some(new)) = (change.before.bytes(), change.after.bytes())
+        if change.before.bytes().is_some()
+            && change.after.bytes().is_some()
             && !now.findings.is_empty()
             && let Some(was) =
                 self.run(file, &change.before, None, Some(&earlier::reversed(hunks)), &self.before)
         {
-            earlier::excuse(&mut now.findings, was.findings, (&text::decode(old), &text::decode(new)), hunks);
+            earlier::excuse(
+                &mut now.findings,
+                was.findings,
+                (&change.diff().before, &change.diff().after),
+                hunks,
+            );
         }
         if let Some(origin) = self.origin(change).filter(|_| !now.findings.is_empty())
             && let Some(was) = self.run(file, &origin.before, None, None, &self.now)

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::sight::Sight;
 use crate::onec::bsl::Module;
 use crate::onec::cache::Cache;
 use crate::onec::code::metadata::{Fields, Surroundings};
 use crate::onec::code::reads::Reads;
 use crate::onec::dump::disk::Disk;
 use crate::onec::files::{content, xml};
+use crate::onec::layers::sight::Sight;
 use crate::onec::layout::{self, Dump, Style, Type};
 use crate::onec::xml::Tree;
 

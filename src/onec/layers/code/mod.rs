@@ -4,7 +4,6 @@ mod callers;
 mod earlier;
 mod examine;
 mod library;
-mod sight;
 
 use std::collections::BTreeMap;
 
@@ -12,7 +11,7 @@ use rayon::prelude::*;
 
 use self::examine::{Examined, Examiner};
 use self::library::Library;
-use self::sight::Sight;
+use super::sight::Sight;
 use super::xml::Before;
 use crate::check::checker::Outcome;
 use crate::check::evidence::{Record, proof};

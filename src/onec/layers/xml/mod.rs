@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 pub use self::survey::Before;
 use self::survey::{PARSE_FAILED, Survey, Targets};
+use super::sight::Sight;
 use crate::check::checker::Outcome;
 use crate::check::subject::Subject;
 use crate::model::change::Kind;
@@ -33,7 +34,8 @@ pub fn run(subject: &Subject, progress: &dyn Progress) -> Outcome {
         return Outcome::default();
     }
     let disk = Disk { root: subject.root };
-    let own = with_dumps(subject, &files);
+    let sight = Sight::new(subject.root);
+    let own: Targets = files.iter().map(|file| (file.to_string(), sight.dump_of(file))).collect();
     let metadata: Targets = own
         .iter()
         .filter(|(file, _)| !layout::is_module(file))
@@ -64,18 +66,6 @@ fn named<'a>(subject: &'a Subject) -> BTreeSet<&'a str> {
             && dump::is_source(subject.root, file, &Content::Absent)
     };
     subject.whole.par_iter().map(String::as_str).filter(is_own).collect()
-}
-
-/// Finds the dump of each file, asking the disk once for each folder that could hold one.
-fn with_dumps(subject: &Subject, files: &BTreeSet<&str>) -> Targets {
-    let mut known: HashMap<&str, Option<Dump>> = HashMap::new();
-    let mut dump_of = |file| {
-        let mut folders = layout::folders_above(file);
-        folders.find_map(|folder| {
-            known.entry(folder).or_insert_with(|| dump::dump_at(subject.root, folder)).clone()
-        })
-    };
-    files.iter().map(|file| (file.to_string(), dump_of(file))).collect()
 }
 
 /// The other files whose findings may be about this one. `change` is `None` for a file that was named.

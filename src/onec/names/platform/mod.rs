@@ -1,16 +1,18 @@
 //! The names that the platform itself provides, from the lists beside this file.
 
-use crate::onec::words::{rows, section};
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use crate::model::table;
 use crate::onec::bsl::Sides;
 use crate::onec::bsl::name::{self, Key};
 use crate::onec::layout::{self, Type};
 
+const GLOBALS: &str = include_str!("globals.txt");
+
 static LISTS: LazyLock<HashMap<&str, HashSet<Key>>> = LazyLock::new(|| {
     let (mut lists, mut title) = (HashMap::<_, HashSet<Key>>::new(), "");
-    for line in rows(include_str!("globals.txt")).chain(rows(include_str!("members.txt"))) {
+    for line in rows(GLOBALS).chain(rows(include_str!("members.txt"))) {
         match line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             Some(next) => title = next.rsplit_once("fields of ").map_or(next, |(_, sort)| last_word(sort)),
             None => lists.entry(title).or_default().extend(line.split(' ').map(Key::of)),
@@ -28,6 +30,10 @@ static SORTS: LazyLock<Vec<Sort>> = LazyLock::new(|| {
     };
     rows(include_str!("types.txt")).filter_map(sort).collect()
 });
+
+fn rows(text: &'static str) -> impl Iterator<Item = &'static str> {
+    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
 
 fn last_word(text: &str) -> &str {
     text.rsplit(' ').next().unwrap_or(text)
@@ -53,7 +59,7 @@ pub fn global(name: &str, called: bool) -> Option<Sides> {
 
 /// Whether the name starts with a word that several of the platform's enums start with, as `Режим` and `Тип`.
 pub fn reads_like_an_enum(name: &str) -> bool {
-    let known = section(include_str!("globals.txt"), "enums").flat_map(|row| row.split(' '));
+    let known = table::text(GLOBALS, "enums").split_whitespace();
     first_word(name) != name && known.filter(|known| first_word(known) == first_word(name)).count() > 1
 }
 

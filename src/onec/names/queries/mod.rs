@@ -9,7 +9,7 @@ use super::rules::QUERY;
 use super::{Report, metadata};
 use crate::onec::bsl::{self, Module, Sides, Token, TokenKind, name};
 use crate::onec::code::unit::Unit;
-use crate::onec::query::{AS, Query, Select};
+use crate::onec::query::{AS, Query, Select, joins_texts};
 
 const REPLACE: &[&str] = &["СтрЗаменить", "StrReplace"];
 
@@ -23,21 +23,18 @@ pub fn replaced_texts<'a>(module: &Module<'a>) -> Vec<&'a str> {
 pub(super) fn in_unit(unit: &Unit, replaced: &[&str], view: &View, report: &mut Report) {
     let tokens = unit.all_tokens();
     let is_edited = tokens.iter().any(|token| token.is_any(REPLACE));
-    let joins = |at: Option<usize>| {
-        at.and_then(|at| tokens.get(at)).is_some_and(|it| it.is_symbol(b'+') || it.kind == TokenKind::String)
-    };
     let is_added_to = |at: usize| {
         let variable = at.checked_sub(2).map(|at| tokens[at].text).unwrap_or_default();
         tokens.windows(2).any(|pair| pair[0].is(variable) && pair[1].is_symbol(b'+'))
     };
     for (at, literal) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::String) {
-        let is_whole =
-            |query: &Query| !joins(Some(at + 1)) || query.tokens.last().is_some_and(|it| it.is_symbol(b';'));
-        if let Some(query) = Query::in_literal(literal).filter(is_whole)
+        if let Some(query) = Query::whole_at(tokens, at)
             && unit.module.sides_at(literal.line) != Sides::NONE
         {
-            let may_grow =
-                is_edited || literal.text.contains('{') || joins(at.checked_sub(1)) || is_added_to(at);
+            let may_grow = is_edited
+                || literal.text.contains('{')
+                || tokens[..at].last().is_some_and(joins_texts)
+                || is_added_to(at);
             check(&query, replaced, may_grow, view, report);
         }
     }
