@@ -289,9 +289,10 @@ fn run_trials(
     };
     let isolation = sandbox.isolation();
     let mut runner = TrialRunner::new(sandbox, started.elapsed(), experiment);
-    let found = match runner.first_control()? {
+    let found = match runner.first_control(search::early_trial(scopes).as_ref())? {
         red::TrialResult::Green => {
-            let searched = search::search(change, scopes, tests, &mut runner)?;
+            let early = runner.beside_the_control.take();
+            let searched = search::search(change, scopes, tests, early, &mut runner)?;
             verdict::of(change, searched, &mut runner)?
         }
         ending => verdict::after_a_failed_control(change, ending),

@@ -88,7 +88,7 @@ pub fn wait(child: &mut dyn ChildWrapper, limit: Duration) -> io::Result<Option<
     let mut status = child.try_wait()?;
     while status.is_none() && started.elapsed() < limit {
         thread::sleep(
-            (started.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(100)),
+            (started.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(10)),
         );
         status = child.try_wait()?;
     }

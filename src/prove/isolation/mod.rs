@@ -25,7 +25,7 @@ use self::copy::ProjectCopy;
 use self::listing::RepositoryFiles;
 use self::overlays::Overlays;
 use self::places::OutsideFolders;
-use self::supervisor::{SupervisorJob, TrialFile};
+use self::supervisor::{Lifeline, SupervisorJob, TrialFile};
 use self::variables::TrialVariables;
 use crate::model::settings::{Check, Isolation, Settings};
 use crate::sys::guard::WriteRules;
@@ -62,6 +62,7 @@ pub struct Sandbox {
     replaced: Vec<String>,
     /// The files of the present trial that are not yet in place.
     waiting: Vec<TrialFile>,
+    pub lifeline: Lifeline,
     scratch: ScratchFolder,
 }
 
@@ -122,6 +123,7 @@ impl Sandbox {
             rules,
             replaced: Vec::new(),
             waiting: Vec::new(),
+            lifeline: Lifeline::default(),
             scratch,
         }))
     }
@@ -244,7 +246,7 @@ impl Sandbox {
                 }
             }
         }
-        supervisor::run(&SupervisorJob {
+        let job = SupervisorJob {
             mounts,
             rules: self.rules.clone(),
             top: self.top().to_owned(),
@@ -253,7 +255,8 @@ impl Sandbox {
             variables: variables.0.into_iter().collect(),
             files: std::mem::take(&mut self.waiting),
             limit,
-        })
+        };
+        supervisor::run(&job, &self.lifeline)
     }
 }
 
@@ -265,7 +268,7 @@ fn works(job: SupervisorJob, scratch: &Path) -> bool {
         limit: PROBE_LIMIT,
         ..job
     };
-    supervisor::run(&job).is_ok_and(|ended| ended.exit == Some(0))
+    supervisor::run(&job, &Lifeline::default()).is_ok_and(|ended| ended.exit == Some(0))
 }
 
 fn has_guard(scratch: &Path) -> bool {

@@ -3,7 +3,8 @@
 
 use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{self, Stdio};
+use std::process::{self, ChildStdin, Stdio};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
@@ -43,7 +44,25 @@ pub struct TrialFile {
     pub looks_unchanged: bool,
 }
 
-pub fn run(job: &SupervisorJob) -> Result<Ended> {
+/// Holds a supervisor's input open while its check runs. The end of the input tells the supervisor
+/// to end the check, which also happens when this process is killed.
+#[derive(Clone, Default)]
+pub struct Lifeline(Arc<Mutex<Option<ChildStdin>>>);
+
+impl Lifeline {
+    /// Ends the check that is running, if there is one.
+    pub fn cut(&self) {
+        self.hold(None);
+    }
+
+    fn hold(&self, input: Option<ChildStdin>) {
+        if let Ok(mut held) = self.0.lock() {
+            *held = input;
+        }
+    }
+}
+
+pub fn run(job: &SupervisorJob, lifeline: &Lifeline) -> Result<Ended> {
     let mut command = own_program(COMMAND)?;
     for name in [
         "GIT_DIR",
@@ -57,12 +76,13 @@ pub fn run(job: &SupervisorJob) -> Result<Ended> {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()?;
-    // The input stays open while the check runs. Its end tells the supervisor that we were killed.
     let mut input = child.stdin.take().context("the trial has no input")?;
     input.write_all((serde_json::to_string(job)? + "\n").as_bytes())?;
-    let answer = child.wait_with_output()?.stdout;
+    lifeline.hold(Some(input));
+    let answer = child.wait_with_output();
+    lifeline.cut();
     let ended: Result<Ended, String> =
-        serde_json::from_slice(&answer).context("the trial was killed")?;
+        serde_json::from_slice(&answer?.stdout).context("the trial was killed")?;
     ended.map_err(|cause| anyhow!(cause))
 }
 

@@ -3,7 +3,7 @@
 //! The whole change goes out first. Then each piece meets the tests that noticed the whole, and
 //! then its own tests. The pieces that survive meet the whole suite together. A red counts once it
 //! has repeated with no other trial running, and the same command has passed with the change
-//! afterwards.
+//! afterwards. The first trial may have run beside the control, and then decides nothing by itself.
 
 use std::collections::BTreeMap;
 
@@ -67,11 +67,29 @@ pub struct SearchResult {
     pub tests: Vec<TriedTest>,
 }
 
+/// The first trial of the search, if it is a narrow one that may run beside the control.
+///
+/// The whole checks never run there. A test may pass by talking to the control's server, so their
+/// pass would have to be repeated alone.
+pub fn early_trial(scopes: &TestScopes) -> Option<Trial> {
+    let scope = TestScope::Narrow(scopes.own_of_all.clone());
+    if scopes.own_of_all.is_empty() || scope.is_all(scopes.checks) {
+        return None;
+    }
+    Some(Trial {
+        removal: Removal::Whole,
+        scope,
+        until: Until::End,
+    })
+}
+
 /// Runs the trials for a change. The checks must already have passed with the change in place.
+/// `early` is the result of the [`early_trial`], if that has run.
 pub fn search(
     change: &DividedChange,
     scopes: &TestScopes,
     tests: &[ChangedTest],
+    mut early: Option<TrialResult>,
     trials: &mut dyn Trials,
 ) -> Result<SearchResult> {
     let mut narrowing = Narrowing::Names;
@@ -85,8 +103,9 @@ pub fn search(
             groups: BTreeMap::new(),
             decided: BTreeMap::new(),
             controls: Vec::new(),
+            finished: None,
         };
-        let tests = search.run(tests)?;
+        let tests = search.run(tests, early.take())?;
         narrowing = match search.last_controls()? {
             Some(unfit) if unfit.is_by_names() => Narrowing::Files,
             Some(_) => Narrowing::None,
@@ -112,6 +131,8 @@ struct TrialSearch<'a> {
     decided: BTreeMap<usize, PieceResult>,
     /// The scopes that a red rests on.
     controls: Vec<TestScope>,
+    /// The only piece's first trial, if it has already run to confirm the early trial.
+    finished: Option<(TestScope, TrialResult)>,
 }
 
 /// The red that both trials show. Of failed tests, those count that failed both times.
@@ -177,23 +198,28 @@ impl TrialSearch<'_> {
         }
     }
 
-    fn run(&mut self, tests: &[ChangedTest]) -> Result<Vec<TriedTest>> {
+    fn run(&mut self, tests: &[ChangedTest], early: Option<TrialResult>) -> Result<Vec<TriedTest>> {
         self.trials.keep_time_for(&[]);
         let own = self.narrow(&self.scopes.own_of_all);
         let first_scope = own.clone().unwrap_or(TestScope::Suite);
-        let first = self.alone(Removal::Whole, &first_scope, Until::End)?;
+        let is_early_pass = early == Some(TrialResult::Green);
+        let mut first = self.first_trial(&first_scope, early)?;
         let mut whole_scope = first_scope.clone();
         self.whole = first.clone();
         if first == TrialResult::Green && !first_scope.is_all(self.scopes.checks) {
             whole_scope = TestScope::Suite;
             self.whole = self.alone(Removal::Whole, &whole_scope, Until::End)?;
+            // The own tests may have passed by talking to the control's server.
+            if is_early_pass && self.whole != TrialResult::Green {
+                first = self.alone(Removal::Whole, &first_scope, Until::End)?;
+            }
         }
         if matches!(first, TrialResult::Wrong(..)) && own.is_some() {
             // The narrow command itself may be at fault.
             let control = self.alone(Removal::Nothing, &first_scope, Until::End)?;
             if !matches!(control, TrialResult::Green | TrialResult::OutOfTime) {
                 self.narrowing = Narrowing::None;
-                return self.run(tests);
+                return self.run(tests, None);
             }
         }
         let mut open = self.change.pieces();
@@ -205,8 +231,12 @@ impl TrialSearch<'_> {
         }
         let noticing = emptied.filter(|ending| !ending.failed_tests().is_empty());
         let noticing = noticing.unwrap_or_else(|| self.whole.clone());
-        if let Some(named) = self.named(noticing.failed_tests()) {
-            open = self.round(&open, &|_| named.clone())?;
+        let next_scope = match &self.finished {
+            Some((scope, _)) => Some(scope.clone()),
+            None => self.named(noticing.failed_tests()),
+        };
+        if let Some(scope) = next_scope {
+            open = self.round(&open, &|_| scope.clone())?;
         }
         // With one piece, these tests have already passed without the whole change.
         if self.change.pieces().len() > 1 || first != TrialResult::Green {
@@ -215,6 +245,57 @@ impl TrialSearch<'_> {
         self.try_the_suite(open)?;
         self.confirm_whole(&whole_scope)?;
         Ok(tests)
+    }
+
+    /// Takes the whole change out, unless the early trial has a result to go on from.
+    fn first_trial(
+        &mut self,
+        scope: &TestScope,
+        early: Option<TrialResult>,
+    ) -> Result<TrialResult> {
+        let sound = match early {
+            // The suite runs next, alone.
+            Some(TrialResult::Green) => early,
+            // No other run can take a name away.
+            Some(TrialResult::Weaker(_)) if early != Some(TrialResult::hang()) => early,
+            Some(TrialResult::Failed(failed)) => self.repeat_early_red(failed, scope)?,
+            _ => None,
+        };
+        match sound {
+            Some(ending) => Ok(ending),
+            None => self.alone(Removal::Whole, scope, Until::End),
+        }
+    }
+
+    /// The early trial's red, with only the tests that fail again with no other trial running.
+    fn repeat_early_red(
+        &mut self,
+        mut failed: FailedTests,
+        own: &TestScope,
+    ) -> Result<Option<TrialResult>> {
+        let pieces = self.change.pieces();
+        let (removal, scope) = match (pieces.as_slice(), self.named(&failed.names)) {
+            ([only], named) => (
+                Removal::Parts(self.group(*only)),
+                named.unwrap_or(own.clone()),
+            ),
+            (_, Some(named)) => (Removal::Whole, named),
+            // To run the first trial again costs no more.
+            (_, None) => return Ok(None),
+        };
+        let again = self.alone(removal, &scope, Until::End)?;
+        let count = failed.names.len();
+        failed
+            .names
+            .retain(|test| again.failed_tests().contains(test));
+        if failed.names.is_empty() {
+            return Ok(None);
+        }
+        failed.are_all &= failed.names.len() == count;
+        if pieces.len() == 1 {
+            self.finished = Some((scope, again));
+        }
+        Ok(Some(TrialResult::Failed(failed)))
     }
 
     /// Where a test file does not load without a new name, its tests are told apart with every
@@ -400,7 +481,10 @@ impl TrialSearch<'_> {
                     until: Until::FirstFailure,
                 })
                 .collect();
-            let endings = self.trials.run(&trials)?;
+            let endings = match self.finished.take() {
+                Some((_, ending)) => vec![ending],
+                None => self.trials.run(&trials)?,
+            };
             for (piece, first) in untried.into_iter().zip(endings) {
                 let was_alone = trials.len() == 1;
                 match self.settle(piece, scope_of(piece), first, was_alone)? {

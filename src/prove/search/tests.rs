@@ -57,6 +57,17 @@ fn play(
     damage: Option<bool>,
     script: impl FnMut(&[usize], &TestScope, bool) -> TrialResult,
 ) -> Played {
+    play_after(None, pieces, check, damage, script)
+}
+
+/// `early` is how the trial beside the control ended.
+fn play_after(
+    early: Option<TrialResult>,
+    pieces: usize,
+    check: &str,
+    damage: Option<bool>,
+    script: impl FnMut(&[usize], &TestScope, bool) -> TrialResult,
+) -> Played {
     let text = |value: u8| -> String {
         let functions = (0..pieces).map(|at| format!("def f{at}():\n    return {value}\n"));
         functions.collect()
@@ -75,7 +86,7 @@ fn play(
         damage,
         scopes: Vec::new(),
     };
-    let searched = search(&change, &scopes, &[], &mut trials).unwrap();
+    let searched = search(&change, &scopes, &[], early, &mut trials).unwrap();
     let found = verdict::of(&change, searched, &mut trials).unwrap();
     let suite_runs = trials
         .scopes
@@ -122,6 +133,47 @@ fn a_fix_that_its_own_tests_notice_costs_three_runs_of_them() {
     let played = play(1, "pytest", None, |out, _, _| red_if(!out.is_empty()));
     assert_eq!(played.verdict, Proven);
     assert_eq!((played.suite_runs, played.narrow_runs), (0, 3));
+}
+
+#[test]
+fn an_early_red_that_repeats_alone_is_the_first_of_the_three_runs() {
+    let script = |out: &[usize], _: &TestScope, _| red_if(!out.is_empty());
+    let mut with_a_stray = FailedTests::default();
+    with_a_stray
+        .names
+        .extend(["test_a.py::test_a", "test_a.py::test_port"].map(str::to_owned));
+    for early in [red_if(true), TrialResult::Failed(with_a_stray)] {
+        let played = play_after(Some(early), 1, "pytest", None, script);
+        assert_eq!(played.verdict, Proven);
+        assert_eq!((played.suite_runs, played.narrow_runs), (0, 2));
+    }
+}
+
+#[test]
+fn no_result_of_the_early_trial_changes_the_verdict() {
+    let early_results = [
+        TrialResult::Green,
+        failing("test_a"),
+        failing("test_port"),
+        TrialResult::hang(),
+        TrialResult::Wrong("the port is taken".to_owned(), String::new()),
+    ];
+    for early in early_results {
+        for (pieces, noticed, expected) in [
+            (1, 0, Unproven),
+            (1, 1, Proven),
+            (2, 0, Unproven),
+            (2, 1, Partly),
+            (2, 2, Proven),
+        ] {
+            let script = |out: &[usize], scope: &TestScope, _| {
+                let has_the_test = !format!("{scope:?}").contains("test_port");
+                red_if(has_the_test && out.iter().any(|piece| *piece < noticed))
+            };
+            let played = play_after(Some(early.clone()), pieces, "pytest", Some(true), script);
+            assert_eq!(played.verdict, expected, "{early:?}, {noticed} of {pieces}");
+        }
+    }
 }
 
 #[test]

@@ -1,4 +1,5 @@
 //! `harness prove`.
 
 mod isolation;
+mod side_by_side;
 pub mod verdicts;

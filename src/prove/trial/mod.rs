@@ -1,5 +1,7 @@
 //! Runs tests in isolation, with some of the change taken out.
 
+mod beside;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::thread;
@@ -24,6 +26,7 @@ use crate::sys::process::Ended;
 
 /// No language reads this.
 const DAMAGE: &[u8] = b")]} <<< broken on purpose >>> \"'\n";
+const CONTROL_LABEL: &str = "with the change";
 const QUICK: Duration = Duration::from_secs(1);
 const MAX_LANES: usize = 4;
 /// A trial hangs if it takes this many times as long as the control, and `GRACE` more.
@@ -62,6 +65,8 @@ pub struct TrialRunner<'a> {
     took: BTreeMap<TestScope, Duration>,
     /// The runs of the first control.
     pub controls: Vec<Run>,
+    /// How the trial that ran beside the first control ended, if that control passed.
+    pub beside_the_control: Option<TrialResult>,
     pub runs: usize,
     /// Whether the first control failed on something that only a copy can give it.
     pub needs_a_copy: bool,
@@ -113,6 +118,7 @@ impl<'a> TrialRunner<'a> {
             },
             took: BTreeMap::new(),
             controls: Vec::new(),
+            beside_the_control: None,
             runs: 0,
             needs_a_copy: false,
             was_refused: false,
@@ -128,9 +134,10 @@ impl<'a> TrialRunner<'a> {
     }
 
     /// Runs every check with the change in place. Tests that fail at the base too are set aside for
-    /// good.
-    pub fn first_control(&mut self) -> Result<TrialResult> {
+    /// good. `early` is a trial to run meanwhile, where the machine has room for it.
+    pub fn first_control(&mut self, early: Option<&Trial>) -> Result<TrialResult> {
         self.controls.clear();
+        self.beside_the_control = None;
         let mut took = Duration::ZERO;
         let mut is_cached = false;
         let mut is_begun = false;
@@ -139,7 +146,16 @@ impl<'a> TrialRunner<'a> {
                 self.terms.begin(&mut self.lanes[0], Vec::new())?;
             }
             let check = self.terms.checks[at].clone();
-            let ran = self.run_once(&check, "with the change")?;
+            let ran = match early {
+                Some(trial) if self.fits_beside(trial, at) => {
+                    let ran = self.run_beside(&check, trial)?;
+                    if ran.run.outcome != Outcome::Passed && !self.fails_alone_too(&ran)? {
+                        return self.first_control(None);
+                    }
+                    ran
+                }
+                _ => self.run_once(&check, CONTROL_LABEL)?,
+            };
             self.controls.push(ran.run.clone());
             took += ran.took;
             is_cached |= red::shows_cached_results(&ran.output);
@@ -154,7 +170,7 @@ impl<'a> TrialRunner<'a> {
                 && self.lanes[0].isolation() == Isolation::Overlay;
             self.was_refused = red::tells_of_a_refusal(&ran.output);
             if self.mend_control(at, &ran) {
-                return self.first_control();
+                return self.first_control(None);
             }
             // A test that the isolation breaks fails at the base too.
             if self.needs_a_copy || !self.set_old_failures_aside(&check, &ran)? {
@@ -174,6 +190,7 @@ impl<'a> TrialRunner<'a> {
         // cache that stays.
         if self.was_refused && self.lanes[0].replace_home() {
             self.has_other_home = true;
+            self.lanes.truncate(1);
             return true;
         }
         let has_stopped = red::has_stopped(&ran.output) && !ran.run.failures.is_empty();
@@ -217,18 +234,32 @@ impl<'a> TrialRunner<'a> {
         self.terms.run(&mut self.lanes[0], check, label, deadline)
     }
 
+    fn count(&mut self, trial: &Trial, report: &TrialReport) {
+        self.runs += report.runs;
+        if trial.scope != TestScope::Suite && !matches!(report.ending, TrialResult::Weaker(_)) {
+            self.took.insert(trial.scope.clone(), report.took);
+        }
+    }
+
     fn open_lanes(&mut self, wanted: usize) -> Result<()> {
-        let Experiment { root, settings, .. } = self.terms.experiment;
         while self.lanes.len() < wanted {
             let isolation = self.lanes[0].isolation();
-            let mut lane = Sandbox::open(root, &self.terms.checks, settings, isolation)?
-                .map_err(|leak| anyhow!("{leak} leads into the project"))?;
+            let mut lane = self.terms.open_lane(isolation)?;
             if self.has_other_home {
                 lane.replace_home();
             }
             self.lanes.push(lane);
         }
         Ok(())
+    }
+
+    /// How many lanes the machine and the project allow.
+    fn most_lanes(&self) -> usize {
+        // Each lane would need a build of its own, and Cargo uses every core by itself.
+        if self.lanes[0].hands_on_a_build() {
+            return 1;
+        }
+        thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_LANES))
     }
 
     fn damaged_files(&self, all: bool) -> Vec<Replacement> {
@@ -257,6 +288,12 @@ impl<'a> TrialRunner<'a> {
 }
 
 impl TrialTerms<'_> {
+    fn open_lane(&self, isolation: Isolation) -> Result<Sandbox> {
+        let Experiment { root, settings, .. } = self.experiment;
+        Sandbox::open(root, &self.checks, settings, isolation)?
+            .map_err(|leak| anyhow!("{leak} leads into the project"))
+    }
+
     fn old_sources(&self) -> Vec<Replacement> {
         let sources = self.experiment.change.sources.iter();
         sources
@@ -381,7 +418,7 @@ impl TrialTerms<'_> {
             _ => "",
         };
         let out = match &trial.removal {
-            Removal::Nothing => return format!("{scope}with the change"),
+            Removal::Nothing => return format!("{scope}{CONTROL_LABEL}"),
             Removal::Whole => return format!("{scope}without the change"),
             Removal::Parts(out) => out.iter().filter(|part| change.parts[**part].is_piece),
         };
@@ -464,10 +501,7 @@ impl Trials for TrialRunner<'_> {
         let mut endings = Vec::new();
         for (trial, report) in trials.iter().zip(reports) {
             let report = report?;
-            self.runs += report.runs;
-            if trial.scope != TestScope::Suite && !matches!(report.ending, TrialResult::Weaker(_)) {
-                self.took.insert(trial.scope.clone(), report.took);
-            }
+            self.count(trial, &report);
             endings.push(report.ending);
         }
         Ok(endings)
@@ -479,11 +513,10 @@ impl Trials for TrialRunner<'_> {
             .get(&TestScope::Suite)
             .copied()
             .unwrap_or_default();
-        // Each lane would need a build of its own, and Cargo uses every core by itself.
-        if self.lanes[0].hands_on_a_build() || self.set_up > usual {
+        if self.set_up > usual {
             return 1;
         }
-        thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_LANES))
+        self.most_lanes()
     }
 
     fn notices_damage(&mut self, all: bool) -> Result<Option<bool>> {
