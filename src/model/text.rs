@@ -1,10 +1,17 @@
 //! Small helpers for text that people read or type.
 
+use std::borrow::Cow;
+
 use super::messages::english;
 
 /// Decodes a file as people save it: UTF-8 with or without a BOM, or UTF-16 with one. Bad bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    decode_in_place(bytes).into_owned()
+}
+
+/// As [`decode`], with no copy of what is UTF-8 already.
+pub fn decode_in_place(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// The text on one line, cut to `limit` characters.

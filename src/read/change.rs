@@ -1,11 +1,12 @@
 //! One file before and after a change: what depth and every layer's rules look at.
 
-use std::ops::Range;
+use std::borrow::Cow;
 use std::sync::OnceLock;
-use std::time::Duration;
 
-use similar::{DiffTag, TextDiff};
+use rayon::prelude::*;
 
+pub use super::diff::Hunk;
+use super::diff::{self, Diff};
 use super::{file_kind, source};
 use crate::model::change::Kind;
 use crate::model::hash::{CodeVersion, Hash, Version};
@@ -52,6 +53,11 @@ impl Content {
         self
     }
 
+    /// How many bytes are held.
+    pub fn size(&self) -> usize {
+        self.bytes().map_or(0, <[u8]>::len)
+    }
+
     pub fn bytes(&self) -> Option<&[u8]> {
         match self {
             Self::Bytes(bytes) => Some(bytes),
@@ -65,140 +71,34 @@ fn has_only_crlf(bytes: &[u8]) -> bool {
         && memchr::memchr_iter(b'\n', bytes).all(|at| bytes[..at].ends_with(b"\r"))
 }
 
-/// Lines that were replaced by others, counted from 0. One of the ranges may be empty.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Hunk {
-    pub removed: Range<usize>,
-    pub added: Range<usize>,
-}
-
-/// Two texts and the lines in which they differ.
-#[derive(Debug)]
-pub struct Diff {
-    pub before: String,
-    pub after: String,
-    pub hunks: Vec<Hunk>,
-}
-
-impl Diff {
-    /// Lines are compared without their trailing whitespace, so that a switch to CRLF changes none.
-    fn new(before: String, after: String) -> Self {
-        // The diff would hash every line, and an edit leaves most of them alone.
-        let start = equal_lines_length(&before, &after);
-        let old: Vec<&str> = lines(&before[start..]).map(str::trim_end).collect();
-        let new: Vec<&str> = lines(&after[start..]).map(str::trim_end).collect();
-        let (more, old, new) = without_equal_ends(&old, &new);
-        let head = memchr::memchr_iter(b'\n', &before.as_bytes()[..start]).count() + more;
-        // Past the timeout the diff is still right, only longer than it need be.
-        let diff = TextDiff::configure()
-            .timeout(Duration::from_millis(200))
-            .diff_slices(old, new);
-        let changed = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
-        let hunks = changed
-            .map(|op| Hunk {
-                removed: shifted(op.old_range(), head),
-                added: shifted(op.new_range(), head),
-            })
-            .collect();
-        Self {
-            before,
-            after,
-            hunks,
-        }
-    }
-
-    /// The added lines with their numbers, counted from 1.
-    pub fn added(&self) -> impl Iterator<Item = (usize, &str)> {
-        lines_in(
-            &self.after,
-            self.hunks.iter().flat_map(|hunk| hunk.added.clone()),
-        )
-    }
-
-    /// The removed lines with their former numbers, counted from 1.
-    pub fn removed(&self) -> impl Iterator<Item = (usize, &str)> {
-        lines_in(
-            &self.before,
-            self.hunks.iter().flat_map(|hunk| hunk.removed.clone()),
-        )
-    }
-}
-
-/// How many bytes at the start of both texts are sure to be equal. The last few are not counted.
-fn equal_length(old: &str, new: &str) -> usize {
-    let chunks = old.as_bytes().chunks(64).zip(new.as_bytes().chunks(64));
-    chunks
-        .take_while(|(old, new)| old == new)
-        .map(|(old, _)| old.len())
-        .sum()
-}
-
-/// As [`equal_length`], cut back to the end of a line.
-fn equal_lines_length(old: &str, new: &str) -> usize {
-    let equal = &old.as_bytes()[..equal_length(old, new)];
-    memchr::memrchr(b'\n', equal).map_or(0, |end| end + 1)
-}
-
 /// Does the same work on both sides of a change, at once if that is worth starting threads.
 pub fn on_both_sides<T: Send>(
     before: &Content,
     after: &Content,
     work: impl Fn(&Content) -> T + Sync,
 ) -> (T, T) {
-    if before
-        .bytes()
-        .is_some_and(|bytes| bytes.len() > LARGE_BYTES)
-    {
+    if before.size() > LARGE_BYTES {
         return rayon::join(|| work(before), || work(after));
     }
     (work(before), work(after))
 }
 
-/// The number of equal lines at the start, and both lists without their equal start and end.
-pub fn without_equal_ends<'a>(
-    old: &'a [&'a str],
-    new: &'a [&'a str],
-) -> (usize, &'a [&'a str], &'a [&'a str]) {
-    let head = old
-        .iter()
-        .zip(new)
-        .take_while(|(old, new)| old == new)
-        .count();
-    let from_the_end = old[head..].iter().rev().zip(new[head..].iter().rev());
-    let tail = from_the_end.take_while(|(old, new)| old == new).count();
-    (
-        head,
-        &old[head..old.len() - tail],
-        &new[head..new.len() - tail],
-    )
+/// Does the same work on each item, on every core if their `bytes` are worth starting threads.
+pub fn on_each<I: Send, T: Send>(items: Vec<I>, bytes: usize, work: impl Fn(I) -> T + Sync) -> Vec<T> {
+    if items.len() > 1 && bytes > LARGE_BYTES {
+        return items.into_par_iter().map(&work).collect();
+    }
+    items.into_iter().map(work).collect()
 }
 
-fn shifted(lines: Range<usize>, by: usize) -> Range<usize> {
-    lines.start + by..lines.end + by
-}
-
-/// As [`str::lines`], which took a third of a Stop with many files.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    let last = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
-    memchr::memchr_iter(b'\n', text.as_bytes())
-        .chain(last)
-        .map(move |end| {
-            let line = &text[std::mem::replace(&mut start, end + 1)..end];
-            line.strip_suffix('\r').unwrap_or(line)
-        })
-}
-
-fn lines_in(
-    text: &str,
-    wanted: impl Iterator<Item = usize>,
-) -> impl Iterator<Item = (usize, &str)> {
-    let mut lines = lines(text).enumerate();
-    wanted.filter_map(move |index| {
-        lines
-            .find(|(at, _)| *at == index)
-            .map(|(_, line)| (index + 1, line))
-    })
+/// As [`on_each`], for changes.
+pub fn on_each_change<'a, T: Send>(
+    changes: impl IntoIterator<Item = &'a FileChange>,
+    work: impl Fn(&'a FileChange) -> T + Sync,
+) -> Vec<T> {
+    let changes: Vec<&FileChange> = changes.into_iter().collect();
+    let bytes = changes.iter().map(|change| change.before.size() + change.after.size()).sum();
+    on_each(changes, bytes, work)
 }
 
 #[derive(Debug)]
@@ -241,7 +141,7 @@ impl FileChange {
     /// Most changes differ in their tokens, which is quicker to see than the essence of both sides.
     fn differs_in_tokens(&self) -> bool {
         let Diff { before, after, .. } = self.code_diff();
-        let same = equal_length(before, after);
+        let same = diff::equal_length(before, after);
         tokens(&before.as_bytes()[same..]).ne(tokens(&after.as_bytes()[same..]))
     }
 
@@ -267,7 +167,7 @@ impl FileChange {
     /// The text as written. It has no hunks if the change [`Self::is_opaque`].
     pub fn diff(&self) -> &Diff {
         self.diff.get_or_init(|| {
-            let (before, after) = on_both_sides(&self.before, &self.after, |side| self.text(side));
+            let (before, after) = on_both_sides(&self.before, &self.after, |side| self.text(side).into_owned());
             Diff::new(before, after)
         })
     }
@@ -284,11 +184,23 @@ impl FileChange {
         source::without_comments(&self.path, &self.text(side))
     }
 
-    fn text(&self, side: &Content) -> String {
-        if self.is_opaque() {
-            return String::new();
+    fn text<'a>(&self, side: &'a Content) -> Cow<'a, str> {
+        match side.bytes() {
+            Some(bytes) if !self.is_opaque() => text::decode_in_place(bytes),
+            _ => Cow::default(),
         }
-        side.bytes().map(text::decode).unwrap_or_default()
+    }
+
+    /// Lets go of the content. The essences stay, so that a run still vouches for the change.
+    pub fn into_opaque(self) -> Self {
+        let essences = self.essences().clone();
+        let (before, after) = on_both_sides(&self.before, &self.after, |side| {
+            side.version().map_or(Content::Absent, Content::Opaque)
+        });
+        Self {
+            essences: essences.into(),
+            ..Self::new(self.path, self.kind, before, after)
+        }
     }
 }
 
@@ -296,29 +208,6 @@ impl FileChange {
 fn tokens(code: &[u8]) -> impl Iterator<Item = &u8> {
     code.iter()
         .filter(|byte| !byte.is_ascii_whitespace() && **byte != b',')
-}
-
-/// Holds the content of changes until it adds up to `room` bytes. Those that do not fit become
-/// opaque, but keep their essences, so that a run still vouches for them.
-pub fn held_within(mut room: usize, changes: impl Iterator<Item = FileChange>) -> Vec<FileChange> {
-    let mut held = Vec::new();
-    for mut change in changes {
-        let size = [&change.before, &change.after]
-            .into_iter()
-            .filter_map(Content::bytes)
-            .map(<[u8]>::len)
-            .sum();
-        if let Some(left) = room.checked_sub(size) {
-            room = left;
-        } else {
-            change.essences();
-            (change.before, change.after) = on_both_sides(&change.before, &change.after, |side| {
-                side.version().map_or(Content::Absent, Content::Opaque)
-            });
-        }
-        held.push(change);
-    }
-    held
 }
 
 #[cfg(any(test, fuzzing))]
@@ -343,20 +232,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_change_that_does_not_fit_keeps_its_version_and_its_essence() {
+    fn an_opaque_change_keeps_its_version_and_its_essence() {
         let change = |after| FileChange::between("a.py", "", after);
-        let held = held_within(
-            12,
-            ["a = 1", "b = 2 # two", "c = 3"].into_iter().map(change),
-        );
-        assert_eq!(
-            held.iter().map(FileChange::is_opaque).collect::<Vec<_>>(),
-            [false, true, false]
-        );
-        assert_eq!(
-            held[1].after.version(),
-            change("b = 2 # two").after.version()
-        );
-        assert_eq!(held[1].essences(), change("b = 2").essences());
+        let opaque = change("b = 2 # two").into_opaque();
+        assert!(opaque.is_opaque());
+        assert_eq!(opaque.after.version(), change("b = 2 # two").after.version());
+        assert_eq!(opaque.essences(), change("b = 2").essences());
     }
 }

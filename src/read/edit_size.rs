@@ -2,7 +2,7 @@
 
 use similar::{ChangeTag, TextDiff};
 
-use super::{change, file_kind};
+use super::{diff, file_kind};
 use crate::model::call::{Edit, Original, Patch};
 use crate::model::change::EditSize;
 use crate::model::{path, table};
@@ -39,9 +39,9 @@ pub fn between(file: &str, before: &str, after: &str) -> EditSize {
 }
 
 fn changed_lines(before: &str, after: &str) -> usize {
-    let before: Vec<&str> = before.lines().collect();
-    let after: Vec<&str> = after.lines().collect();
-    let (_, before, after) = change::without_equal_ends(&before, &after);
+    let before: Vec<&str> = diff::lines(before).collect();
+    let after: Vec<&str> = diff::lines(after).collect();
+    let (_, before, after) = diff::without_equal_ends(&before, &after);
     if before.len() + after.len() > MAX_COMPARED_LINES {
         return before.len() + after.len();
     }

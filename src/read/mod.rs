@@ -4,6 +4,7 @@
 pub mod change;
 pub mod claim;
 pub mod contract;
+pub mod diff;
 pub mod edit_size;
 pub mod effect;
 pub mod file_kind;

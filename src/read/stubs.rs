@@ -15,16 +15,23 @@ const REFUSALS: [&str; 7] = [
 /// The names of the functions whose refusal the change added right under their header.
 pub fn added(change: &FileChange) -> Vec<String> {
     let diff = change.code_diff();
+    let refusals: Vec<(usize, &str)> = diff.added().filter(|(_, line)| is_refusal(line)).collect();
+    if refusals.is_empty() {
+        return Vec::new();
+    }
     let lines: Vec<&str> = diff.after.lines().map(str::trim).collect();
-    diff.added()
-        .filter(|(_, line)| is_refusal(line))
+    refusals
+        .into_iter()
         .filter_map(|(number, _)| stubbed_function(&diff.after, &lines, number))
         .collect()
 }
 
 fn is_refusal(line: &str) -> bool {
-    let line = line.trim().to_lowercase();
-    REFUSALS.iter().any(|start| line.starts_with(start))
+    let line = line.trim_start();
+    REFUSALS.iter().any(|refusal| {
+        let start = line.get(..refusal.len());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(refusal))
+    })
 }
 
 /// The function whose header stands right above the line with this number, counted from 1.

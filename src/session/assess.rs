@@ -7,6 +7,7 @@ use super::tests_on_disk::TestsOnDisk;
 use super::{Session, control, push};
 use crate::check::checker::{CheckJob, LayerOutcome};
 use crate::check::depth::{Depth, complexity};
+use crate::check::hygiene::HookFindings;
 use crate::check::subject::CheckSubject;
 use crate::check::{hygiene, levels, weakened};
 use crate::judge::ledger::Tracked;
@@ -16,7 +17,7 @@ use crate::model::class::Layer;
 use crate::model::event::Event;
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::settings::Mode;
-use crate::read::change::FileChange;
+use crate::read::change::{FileChange, on_each_change};
 use crate::read::{file_kind, request};
 
 pub struct Assessment {
@@ -26,6 +27,8 @@ pub struct Assessment {
     pub mode: Mode,
     pub depth: Depth,
     pub findings: Vec<Finding>,
+    /// The YAML and TOML files whose syntax would have taken a hook too long.
+    pub unparsed: Vec<String>,
     /// The errors that the change brought into the checker's files. The fatal ones are among `findings` too.
     pub errors: Vec<Finding>,
     /// What `ledger` knows and the journal does not yet.
@@ -46,10 +49,9 @@ impl Assessment {
             session.look(|file: &Tracked| has_code || ledger.is_of_this_turn(file));
         ledger.extend(unrecorded.clone());
         ledger.paused |= control::is_paused_without_a_journal(session);
-        let mut findings: Vec<Finding> = changes
-            .iter()
-            .flat_map(|change| hygiene::check(checker, change))
-            .collect();
+        // Nearly every rule needs the diff of the code, which this works out for all files at once.
+        on_each_change(&changes, FileChange::needs_a_run);
+        let HookFindings { mut findings, unparsed } = hygiene::check_in_a_hook(checker, &changes);
         findings.extend(weakened::check(&changes, settings, Some(&ledger)));
         levels::apply(&mut findings, settings);
         forget_failures_of_the_job(&mut ledger, &changes);
@@ -68,6 +70,7 @@ impl Assessment {
             changes,
             depth,
             findings,
+            unparsed,
             unrecorded,
             held: Vec::new(),
             tests: TestsOnDisk::at(&session.root),

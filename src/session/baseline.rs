@@ -36,8 +36,9 @@ pub fn is_watched(checker: &dyn Checker, file: &str) -> bool {
 /// Outside a repository, every file differs.
 pub fn take(session: &Session) -> Result<Baseline> {
     let git = Git::around(&session.root);
+    let known = known_large_files(session);
     let mut status = match &git {
-        Some(git) => git.status()?,
+        Some(git) => git.status_without(&Vec::from_iter(known.keys()))?,
         None => GitStatus {
             dirty: scan::all(&session.root, "").files,
             ..GitStatus::default()
@@ -51,16 +52,32 @@ pub fn take(session: &Session) -> Result<Baseline> {
     }
     status
         .dirty
-        .retain(|file| is_watched(session.kit.checker, file));
+        .retain(|file| is_watched(session.kit.checker, file) && !known.contains_key(file));
+    let mut versions = versions_of(session, status.dirty);
+    versions.extend(known);
     let mut dirty = None;
-    if !status.dirty.is_empty() {
-        dirty = shelve(&session.shelf, &versions_of(session, status.dirty))?;
+    if !versions.is_empty() {
+        dirty = shelve(&session.shelf, &versions)?;
     }
     Ok(Baseline {
         head: status.head,
         dirty,
         ignored: shelve(&session.shelf, &status.ignored)?,
     })
+}
+
+/// The session's files that are too large to hold, and are as it last saw them. Git and we would each hash them again.
+fn known_large_files(session: &Session) -> Files {
+    let mut known = Files::new();
+    for (path, file) in &session.ledger().files {
+        if file.checkout.is_none()
+            && worktree::size(&session.root, path) > worktree::MAX_FILE_BYTES
+            && session.is_as_last_seen(path, file)
+        {
+            known.insert(path.clone(), file.found.clone());
+        }
+    }
+    known
 }
 
 fn versions_of(session: &Session, files: Vec<String>) -> Files {
@@ -80,11 +97,12 @@ fn versions_of(session: &Session, files: Vec<String>) -> Files {
             None if content == Content::Absent => 0,
             None => worktree::MAX_FILE_BYTES,
         };
+        let version = content.version();
         if kept < MAX_KEPT_TEST_FILES && weakened::holds_tests(&file, &content) {
-            session.shelf.keep(&content);
+            session.shelf.keep_as(&version, &content);
             kept += 1;
         }
-        versions.insert(file, content.version());
+        versions.insert(file, version);
     }
     versions
 }

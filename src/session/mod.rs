@@ -22,6 +22,7 @@ pub mod language;
 pub mod log;
 pub mod observe;
 mod on_disk;
+mod open_changes;
 mod placement;
 pub mod places;
 pub mod push;
@@ -52,11 +53,8 @@ use crate::judge::ledger::{Ledger, Tracked};
 use crate::model::change::Kind;
 use crate::model::event::{CodeFiles, Event, Rules};
 use crate::model::hook::HookInput;
-use crate::read::change::{self, Content, FileChange};
+use crate::read::change::Content;
 use crate::sys::worktree;
-
-/// Of the open files, before and after. Their diffs take about twice as much again.
-const MAX_HELD_BYTES: usize = 64 << 20;
 
 /// The host and the checker in use, which only `cli` can name.
 #[derive(Clone, Copy)]
@@ -120,40 +118,11 @@ impl Session {
         worktree::read(&self.root, path)
     }
 
-    /// Every open change as it is on disk now, documents included.
-    pub fn changes(&self) -> Vec<FileChange> {
-        self.look(|_| true).0
-    }
-
-    /// The same for the files that are `wanted`, and the events for what other hands did to them.
-    pub fn look(&self, wanted: impl Fn(&Tracked) -> bool) -> (Vec<FileChange>, Vec<Event>) {
-        let mut drift = Vec::new();
-        let open = self.ledger().open().filter(|(_, file)| wanted(file));
-        let changes = open.filter_map(|(path, file)| {
-            let after = self.read(path, file);
-            let version = after.version();
-            if version != file.found {
-                drift.push(observe::foreign(path, file, &after));
-            }
-            if file.is_clear_at(&version) {
-                return None;
-            }
-            Some(FileChange::new(
-                path,
-                file.kind,
-                self.shelf.content(&file.base),
-                after,
-            ))
-        });
-        let changes = change::held_within(MAX_HELD_BYTES, changes);
-        (changes, drift)
-    }
-
     /// The events for what other hands did to the open code.
     pub fn drift(&self) -> Vec<Event> {
         let mut events = Vec::new();
         for (path, file) in self.open_code() {
-            if file.stamp.is_some() && file.stamp == worktree::stamp(&self.root, path) {
+            if self.is_as_last_seen(path, file) {
                 continue;
             }
             let now = self.read(path, file);
@@ -162,6 +131,11 @@ impl Session {
             }
         }
         events
+    }
+
+    /// Whether the file still holds the content `found`, judging by its size and time.
+    fn is_as_last_seen(&self, path: &str, file: &Tracked) -> bool {
+        file.stamp.is_some() && file.stamp == worktree::stamp(&self.root, path)
     }
 
     fn open_code(&self) -> impl Iterator<Item = (&String, &Tracked)> {

@@ -1,7 +1,7 @@
 //! Where a path really leads: through links, and into the project's other checkouts.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::model::change::How;
 use crate::model::path;
@@ -11,14 +11,14 @@ use crate::sys::git;
 pub struct Places<'a> {
     root: &'a Path,
     /// Each by its path from the root if it lies there, and otherwise by its absolute one.
-    checkouts: OnceCell<Vec<String>>,
+    checkouts: OnceLock<Vec<String>>,
 }
 
 impl<'a> Places<'a> {
     pub fn of(root: &'a Path) -> Self {
         Self {
             root,
-            checkouts: OnceCell::new(),
+            checkouts: OnceLock::new(),
         }
     }
 

@@ -17,7 +17,7 @@ use crate::model::event::{Event, Files, Release, ReleasedBy};
 use crate::model::messages::english;
 use crate::model::refusal::refusal;
 use crate::model::settings::Mode;
-use crate::read::change::FileChange;
+use crate::read::change::{FileChange, on_each_change};
 use crate::read::secrets;
 use crate::sys::worktree;
 
@@ -51,7 +51,8 @@ pub fn by_receipts(
         .changes
         .iter()
         .filter(|change| change.is_opaque())
-        .map(|change| change.path.clone());
+        .map(|change| change.path.clone())
+        .chain(assessment.unparsed.iter().cloned());
     records.extend(proof::too_large(&unread.collect::<Vec<_>>()));
     records.extend(proof::runs(
         &assessment.ledger,
@@ -322,7 +323,6 @@ fn record(session: &mut Session, assessment: &Assessment, release: Release) -> R
 
 /// Stores the present content, from which the next change will be measured, and names it.
 fn keep<'a>(session: &Session, changes: impl Iterator<Item = &'a FileChange>) -> Files {
-    changes
-        .map(|change| (change.path.clone(), session.shelf.keep(&change.after)))
-        .collect()
+    let kept = on_each_change(changes, |change| (change.path.clone(), session.shelf.keep(&change.after)));
+    kept.into_iter().collect()
 }

@@ -42,6 +42,11 @@ pub fn unread(root: &Path, file: &str) -> Content {
     })
 }
 
+/// 0 if the file is not there.
+pub fn size(root: &Path, file: &str) -> u64 {
+    root.join(file).metadata().map_or(0, |meta| meta.len())
+}
+
 /// A number that changes whenever the file is written. Take it before reading the file.
 pub fn stamp(root: &Path, file: &str) -> Option<u64> {
     let meta = root.join(file).metadata().ok().filter(Metadata::is_file)?;

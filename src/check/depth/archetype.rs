@@ -1,10 +1,15 @@
 //! The second axis of depth: kinds of code in which a few lines can do much harm.
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
 use crate::model::settings::CustomArchetype;
 use crate::model::{path, table};
-use crate::read::change::FileChange;
+use crate::read::change::{FileChange, on_each, on_each_change};
 
 const TABLES: &str = include_str!("archetype.txt");
+
+/// In more changed code than this, one search for all markers repays the building of its automaton.
+const LARGE_BYTES: usize = 256 * 1024;
 
 /// Markers are matched in any case, as whole words or whole parts of a name: `price` in
 /// `unitPrice`, not in `caprice`.
@@ -100,21 +105,48 @@ pub fn find(changes: &[&FileChange], custom: &[CustomArchetype]) -> Vec<String> 
 }
 
 fn built_in_labels(changes: &[&FileChange]) -> Vec<String> {
-    let text: String = changes
+    let active = changes
         .iter()
-        .filter(|change| !INERT_EXTENSIONS.contains(&path::extension(&change.path).as_str()))
-        .map(|change| changed_code(change))
-        .collect();
-    let lower = text.to_ascii_lowercase();
+        .filter(|change| !INERT_EXTENSIONS.contains(&path::extension(&change.path).as_str()));
+    let marked = marked_labels(on_each_change(active.copied(), changed_code));
     let mut labels = Vec::new();
     for archetype in ARCHETYPES {
-        if archetype.is_marked_in(&text, &lower)
-            || archetype
-                .folders
-                .iter()
-                .any(|folder| has_file_in(changes, folder))
-        {
+        let mut folders = archetype.folders.iter();
+        if marked.contains(&archetype.label) || folders.any(|folder| has_file_in(changes, folder)) {
             labels.push(archetype.label.to_owned());
+        }
+    }
+    labels
+}
+
+/// The labels of the markers that stand in the texts. A label may come more than once.
+fn marked_labels(texts: Vec<String>) -> Vec<&'static str> {
+    let markers: Vec<CodeMarker> = ARCHETYPES.iter().flat_map(ArchetypeMarkers::all).collect();
+    let bytes = texts.iter().map(String::len).sum();
+    if bytes > LARGE_BYTES
+        && let Ok(automaton) = AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .kind(Some(AhoCorasickKind::DFA))
+            .build(markers.iter().map(|marker| marker.text))
+    {
+        return on_each(texts, bytes, |text| labels_in_one_pass(&text, &markers, &automaton)).concat();
+    }
+    let text = texts.concat();
+    let lower = text.to_ascii_lowercase();
+    let found = markers.iter().filter(|marker| {
+        memchr::memmem::find_iter(lower.as_bytes(), &marker.text.to_ascii_lowercase())
+            .any(|at| marker.counts_at(&text, at))
+    });
+    found.map(|marker| marker.label).collect()
+}
+
+/// The automaton finds the `markers`, in their order.
+fn labels_in_one_pass(text: &str, markers: &[CodeMarker], automaton: &AhoCorasick) -> Vec<&'static str> {
+    let mut labels = Vec::new();
+    for found in automaton.find_overlapping_iter(text) {
+        let marker = &markers[found.pattern().as_usize()];
+        if !labels.contains(&marker.label) && marker.counts_at(text, found.start()) {
+            labels.push(marker.label);
         }
     }
     labels
@@ -138,25 +170,35 @@ fn has_file_in(changes: &[&FileChange], folder: &str) -> bool {
 }
 
 impl ArchetypeMarkers {
-    /// `lower` is `text` in ASCII lower case, so the two have the same offsets.
-    fn is_marked_in(&self, text: &str, lower: &str) -> bool {
-        self.code
-            .iter()
-            .any(|marker| has_marker(text, lower, marker, false))
-            || self
-                .sql
-                .iter()
-                .any(|marker| has_marker(text, lower, marker, true))
+    fn all(&self) -> impl Iterator<Item = CodeMarker> {
+        let code = self.code.iter().map(|text| (text, false));
+        let sql = self.sql.iter().map(|text| (text, true));
+        code.chain(sql).map(|(text, counts_in_strings)| CodeMarker {
+            label: self.label,
+            text,
+            counts_in_strings,
+        })
     }
 }
 
-fn has_marker(text: &str, lower: &str, marker: &str, in_strings: bool) -> bool {
-    memchr::memmem::find_iter(lower.as_bytes(), &marker.to_ascii_lowercase()).any(|at| {
+struct CodeMarker {
+    label: &'static str,
+    text: &'static str,
+    counts_in_strings: bool,
+}
+
+impl CodeMarker {
+    /// Whether the marker, which was found at this offset, is one there.
+    fn counts_at(&self, text: &str, at: usize) -> bool {
+        let is_harmless = HARMLESS.iter().any(|name| {
+            let word = text.get(at..at + name.len());
+            word.is_some_and(|word| word.eq_ignore_ascii_case(name))
+        });
         is_border(text, at)
-            && is_border(text, at + marker.len())
-            && (in_strings || !is_quoted(&text[..at]))
-            && !HARMLESS.iter().any(|name| lower[at..].starts_with(name))
-    })
+            && is_border(text, at + self.text.len())
+            && (self.counts_in_strings || !is_quoted(&text[..at]))
+            && !is_harmless
+    }
 }
 
 fn is_border(text: &str, at: usize) -> bool {
@@ -194,6 +236,8 @@ mod tests {
     fn check(file: &str, code: &str, expected: &[&str]) {
         assert_eq!(find(&[&FileChange::between(file, "", code)], &[]), expected);
         assert_eq!(find(&[&FileChange::between(file, code, "")], &[]), expected);
+        let large = format!("{}\n{code}", "x".repeat(LARGE_BYTES));
+        assert_eq!(find(&[&FileChange::between(file, "", &large)], &[]), expected);
     }
 
     #[test]

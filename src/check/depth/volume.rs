@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::model::change::Kind;
 use crate::model::class::Class;
 use crate::model::settings::Settings;
-use crate::read::change::{Content, FileChange};
+use crate::read::change::{Content, FileChange, on_each_change};
 
 /// Tests, comments and blank lines are not counted. 1C files have a table of their own.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,12 +28,12 @@ pub fn measure(changes: &[FileChange], settings: &Settings) -> ChangeVolume {
         .filter(|change| !change.is_test(&settings.tests))
         .collect();
     let (counted, moves) = without_moves(counted);
-    let mut added = 0;
-    let mut removed = 0;
-    for change in &counted {
-        added += change.code_diff().added().filter(is_filled).count();
-        removed += change.code_diff().removed().filter(is_filled).count();
-    }
+    let counts = on_each_change(counted.iter().copied(), |change| {
+        let diff = change.code_diff();
+        (diff.added().filter(is_filled).count(), diff.removed().filter(is_filled).count())
+    });
+    let added: usize = counts.iter().map(|(added, _)| added).sum();
+    let removed: usize = counts.iter().map(|(_, removed)| removed).sum();
     let files = counted.len() + moves;
     let lines = added + removed;
     let class = if real.is_empty() {

@@ -59,10 +59,7 @@ pub fn invisible(change: &FileChange) -> Vec<Finding> {
     let bytes = change.after.bytes().unwrap_or_default();
     let is_onec = change.kind == Kind::Onec;
     // A look at the bytes is much cheaper than the diff, and most files stop here.
-    if !bytes
-        .iter()
-        .any(|byte| is_control(char::from(*byte), is_onec))
-        && !may_hold_bidi(bytes)
+    if !has_a_control(bytes, is_onec) && !may_hold_bidi(bytes)
     {
         return Vec::new();
     }
@@ -72,6 +69,14 @@ pub fn invisible(change: &FileChange) -> Vec<Finding> {
         .filter_map(|(number, line)| invisible_in_line(change, number, line))
         .take(MAX_PER_FILE)
         .collect()
+}
+
+/// A loop that cannot end early is run on many bytes at once, so each chunk is read to its end.
+fn has_a_control(bytes: &[u8], is_onec: bool) -> bool {
+    bytes.chunks(256).any(|chunk| {
+        let controls = chunk.iter().map(|byte| is_control(char::from(*byte), is_onec));
+        controls.fold(false, |found, is_control| found | is_control)
+    })
 }
 
 /// A form feed counts only in 1C files. Elsewhere it is an old way to part the pages of a source

@@ -1,6 +1,7 @@
 //! The hygiene layer: faults in the changed lines of any text file, which no test may ever reach.
 
 mod characters;
+mod excerpt;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -12,8 +13,11 @@ use crate::model::class::Layer;
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::messages::english;
 use crate::model::path;
-use crate::read::change::{Content, FileChange};
+use crate::read::change::{Content, FileChange, on_each_change};
 use crate::read::file_kind;
+
+/// How much YAML and TOML one hook parses.
+const HOOK_PARSED_BYTES: usize = 4 << 20;
 
 const fn rule(id: &'static str, scope: &'static str, summary: &'static str) -> Rule {
     Rule {
@@ -57,7 +61,44 @@ pub fn rules(checker: &dyn Checker) -> Vec<&'static Rule> {
     .concat()
 }
 
+/// What a hook found, and the files whose syntax it had no time for.
+pub struct HookFindings {
+    pub findings: Vec<Finding>,
+    pub unparsed: Vec<String>,
+}
+
+/// As [`check`] on each file, but the largest YAML and TOML files may stay unparsed.
+pub fn check_in_a_hook(checker: &dyn Checker, changes: &[FileChange]) -> HookFindings {
+    let unparsed = too_costly(changes, HOOK_PARSED_BYTES);
+    let findings = on_each_change(changes, |change| {
+        check_file(checker, change, !unparsed.contains(&change.path))
+    });
+    HookFindings {
+        findings: findings.concat(),
+        unparsed,
+    }
+}
+
+/// The files that are left once the cheapest have taken up `room` bytes of parsing.
+fn too_costly(changes: &[FileChange], room: usize) -> Vec<String> {
+    let mut costs = on_each_change(changes, |change| (syntax::cost(change), &change.path));
+    costs.sort_unstable();
+    let mut total = 0;
+    let mut left = Vec::new();
+    for (cost, file) in costs {
+        total += cost;
+        if total > room {
+            left.push(file.clone());
+        }
+    }
+    left
+}
+
 pub fn check(checker: &dyn Checker, change: &FileChange) -> Vec<Finding> {
+    check_file(checker, change, true)
+}
+
+fn check_file(checker: &dyn Checker, change: &FileChange, parses: bool) -> Vec<Finding> {
     if change.after.bytes().is_none()
         || change.is_opaque()
         || (change.kind != Kind::Onec && file_kind::is_sample(&change.path))
@@ -75,7 +116,10 @@ pub fn check(checker: &dyn Checker, change: &FileChange) -> Vec<Finding> {
             .chain(characters::line_ends(change))
             .collect(),
     };
-    findings.extend(conflict_marker(change).or_else(|| syntax::check(change)));
+    match conflict_marker(change) {
+        None if parses => findings.extend(syntax::check(change)),
+        conflict => findings.extend(conflict),
+    }
     findings
 }
 

@@ -3,19 +3,22 @@
 use serde::de::IgnoredAny;
 use serde_saphyr::granit_parser;
 
-use super::SYNTAX;
+use super::{SYNTAX, excerpt};
 use crate::model::finding::Finding;
 use crate::model::messages::english;
 use crate::model::{path, table};
 use crate::read::change::{Content, FileChange};
-use crate::read::secrets::excerpt;
-use crate::read::source;
+use crate::read::diff::Diff;
+use crate::read::{secrets, source};
 
 const TABLES: &str = include_str!("syntax.txt");
 
 const RELAXED_JSON: &[&str] = table::list!(TABLES, "relaxed-json");
 
 const TEMPLATE_MARKS: [&str; 3] = ["{{", "{%", "<%"];
+
+/// A larger YAML file is first parsed only around its changes.
+const LARGE_BYTES: usize = 256 * 1024;
 
 /// The line, and the cause.
 type Fault = (usize, String);
@@ -29,7 +32,7 @@ pub fn check(change: &FileChange) -> Option<Finding> {
         _ => return None,
     };
     let diff = change.diff();
-    if diff.after.trim().is_empty() {
+    if diff.after.trim().is_empty() || name == "YAML" && is_sound_around_the_changes(diff) {
         return None;
     }
     let mut fault = parse(&diff.after)?;
@@ -57,9 +60,40 @@ pub fn check(change: &FileChange) -> Option<Finding> {
     let message = english!(
         "hygiene.syntax",
         format = name,
-        cause = excerpt(&cause, 120)
+        cause = secrets::excerpt(&cause, 120)
     );
     Some(SYNTAX.at(&change.path, line, message))
+}
+
+/// About how many bytes a slow parser has to read if the file is sound. JSON's parser is fast.
+pub fn cost(change: &FileChange) -> usize {
+    let size = change.after.size();
+    match path::extension(&change.path).as_str() {
+        "toml" => size,
+        "yaml" | "yml" => size_of_the_excerpt(change.diff()).unwrap_or(size),
+        _ => 0,
+    }
+}
+
+/// An estimate. `None` if the whole file has to be parsed.
+fn size_of_the_excerpt(diff: &Diff) -> Option<usize> {
+    if diff.after.len() <= LARGE_BYTES {
+        return None;
+    }
+    let all_lines = memchr::memchr_iter(b'\n', diff.after.as_bytes()).count();
+    let hunks = diff.hunks.iter();
+    let kept_lines: usize = hunks.map(|hunk| hunk.added.len() + 2 * excerpt::CONTEXT_LINES).sum();
+    // An alias anywhere in the file may need an anchor that is gone.
+    if kept_lines >= all_lines || diff.removed().any(|(_, line)| line.contains(" &")) {
+        return None;
+    }
+    Some(diff.after.len() / all_lines * kept_lines)
+}
+
+/// A fault in an excerpt may come from the cut, so only the whole file can show one.
+fn is_sound_around_the_changes(diff: &Diff) -> bool {
+    let changed = diff.hunks.iter().map(|hunk| hunk.added.clone());
+    size_of_the_excerpt(diff).is_some() && yaml(&excerpt::around(&diff.after, changed)).is_none()
 }
 
 /// Several values in a row pass, since JSON Lines often go by this extension.

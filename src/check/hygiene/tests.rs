@@ -119,3 +119,36 @@ fn comments_templates_tags_and_old_faults_are_normal() {
     finds("stack.yml", "", "a: !Ref b\n---\nc: &d [1]\ne: *d\n", "");
     finds("log.json", "", "{}\n{}\n", "");
 }
+
+/// A YAML file that is large enough to be parsed only around its changes.
+fn large_yaml() -> String {
+    let entries = (0..3000).map(|at| format!("  k{at}:\n    value: {}\n", "v".repeat(80)));
+    format!("first: &first 1\nall:\n{}last: *first\n", entries.collect::<String>())
+}
+
+#[test]
+fn an_edit_to_a_large_yaml_file_is_judged_as_in_a_small_one() {
+    let before = large_yaml();
+    for (old, new, faulty_line) in [
+        ("  k1500:", "  renamed:", None),
+        ("  k1500:", "  alias: *first\n  k1500:", None),
+        ("  k1500:", "   k1500:", Some(3003)),
+        ("&first ", "", Some(6003)),
+    ] {
+        let change = FileChange::between("a.yaml", &before, &before.replace(old, new));
+        assert_eq!(syntax::check(&change).map(|found| found.line), faulty_line, "{new}");
+    }
+}
+
+#[test]
+fn a_hook_leaves_out_the_costliest_files_and_an_edit_costs_little() {
+    let large = large_yaml();
+    let changes = [
+        FileChange::between("new.yaml", "", &large),
+        FileChange::between("edited.yaml", &large, &large.replace("k1500", "renamed")),
+        FileChange::between("small.toml", "", "a = 1\n"),
+        FileChange::between("a.py", "", &large),
+    ];
+    assert_eq!(too_costly(&changes, 10_000), ["new.yaml"]);
+    assert!(too_costly(&changes, HOOK_PARSED_BYTES).is_empty());
+}

@@ -7,6 +7,7 @@ use crate::model::messages::english;
 use crate::model::path;
 use crate::model::run::RunKind;
 use crate::read::change::{Content, FileChange};
+use crate::read::diff::lines;
 use crate::read::secrets::excerpt;
 use crate::read::{file_kind, shell};
 
@@ -46,6 +47,9 @@ const SWITCHES: [&str; 5] = [
 /// linear.
 const NEAR: usize = 40;
 
+/// A check is sought this many lines after an early exit.
+const FOLLOWING: usize = 20;
+
 pub fn check(change: &FileChange) -> Option<Finding> {
     let defines = DEFINING.contains(&path::extension(&change.path).as_str())
         || path::file_name(&change.path) == "pom.xml";
@@ -58,8 +62,9 @@ pub fn check(change: &FileChange) -> Option<Finding> {
         return None;
     }
     let diff = change.code_diff();
-    let old: Vec<&str> = diff.before.lines().collect();
-    let new: Vec<&str> = diff.after.lines().collect();
+    let last = diff.hunks.last()?;
+    let old: Vec<&str> = lines(&diff.before).take(last.removed.end).collect();
+    let new: Vec<&str> = lines(&diff.after).take(last.added.end + FOLLOWING).collect();
     for hunk in &diff.hunks {
         let lines = HunkLines {
             removed: &old[hunk.removed.clone()],
@@ -80,7 +85,7 @@ pub fn check(change: &FileChange) -> Option<Finding> {
 struct HunkLines<'a> {
     removed: &'a [&'a str],
     added: &'a [&'a str],
-    /// The new file's lines from the hunk's start to the file's end.
+    /// The new file's lines from the hunk's start on.
     onwards: &'a [&'a str],
     new_text: &'a str,
 }
@@ -89,8 +94,8 @@ impl HunkLines<'_> {
     /// The message for the added line at this offset, if the line keeps a check from failing.
     fn weakening_at(&self, offset: usize) -> Option<String> {
         let line = self.added[offset];
-        let unspaced = line.replace(' ', "");
-        if SWITCHES.iter().any(|switch| unspaced.starts_with(switch)) {
+        let unspaced = line.trim_start_matches(' ').bytes().filter(|byte| *byte != b' ');
+        if SWITCHES.iter().any(|switch| unspaced.clone().take(switch.len()).eq(switch.bytes())) {
             return Some(english!("eased.lets-through", setting = line.trim()));
         }
         let check = if is_masked(line) {
@@ -123,7 +128,7 @@ impl HunkLines<'_> {
         self.onwards[offset..]
             .iter()
             .copied()
-            .take(20)
+            .take(FOLLOWING)
             .find(|later| is_check(later))
     }
 
@@ -168,7 +173,9 @@ fn is_masked(line: &str) -> bool {
     let ignored = line.strip_prefix('\t').is_some_and(|recipe| {
         recipe.trim_start_matches('@').starts_with('-') && !recipe.starts_with("--")
     });
-    ignored || (MASKS.iter().any(|mask| line.contains(mask)) && !line.contains("exit 1"))
+    // Every mask holds one of these, and few lines do.
+    let may_hold_a_mask = memchr::memchr3(b'|', b';', b'-', line.as_bytes()).is_some();
+    ignored || (may_hold_a_mask && MASKS.iter().any(|mask| line.contains(mask)) && !line.contains("exit 1"))
 }
 
 fn is_idle(command: &str) -> bool {

@@ -2,6 +2,7 @@
 //! style keeps.
 
 use crate::model::table;
+use crate::read::diff;
 
 const TABLES: &str = include_str!("inventory.txt");
 
@@ -64,6 +65,13 @@ pub struct Test<'a> {
     /// Its lines after the name, trimmed, with none that is blank or vacuous.
     pub body: Vec<&'a str>,
     pub skipped: bool,
+}
+
+/// A test that only moved to another line is the same test.
+impl PartialEq for Test<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.skipped == other.skipped && self.body == other.body
+    }
 }
 
 impl Test<'_> {
@@ -140,7 +148,7 @@ pub fn tests(code: &str) -> Vec<Test<'_>> {
 
 fn filled_lines(code: &str) -> Vec<SourceLine<'_>> {
     let mut lines = Vec::new();
-    for (at, line) in code.lines().enumerate() {
+    for (at, line) in diff::lines(code).enumerate() {
         let text = line.trim();
         if !text.is_empty() {
             lines.push(SourceLine {
@@ -154,7 +162,7 @@ fn filled_lines(code: &str) -> Vec<SourceLine<'_>> {
 }
 
 fn contains_any(text: &str, marks: &[&str]) -> bool {
-    marks.iter().any(|mark| text.contains(mark))
+    !text.is_empty() && marks.iter().any(|mark| text.contains(mark))
 }
 
 #[derive(Clone, Copy)]
@@ -228,7 +236,16 @@ fn body<'a>(rest_of_header: &'a str, lines: &[&SourceLine<'a>]) -> Vec<&'a str> 
 }
 
 fn is_vacuous(line: &str) -> bool {
-    line.len() <= 60 && VACUOUS.contains(&line.to_ascii_lowercase().replace(' ', "").as_str())
+    let mut squeezed = [0; 60];
+    if line.len() > squeezed.len() {
+        return false;
+    }
+    let mut length = 0;
+    for byte in line.bytes().filter(|byte| *byte != b' ') {
+        squeezed[length] = byte.to_ascii_lowercase();
+        length += 1;
+    }
+    VACUOUS.iter().any(|vacuous| vacuous.as_bytes() == &squeezed[..length])
 }
 
 /// Whether the test skips or returns, without any condition, before it gets to its checks.

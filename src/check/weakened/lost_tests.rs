@@ -1,6 +1,8 @@
 //! Tests that checked something before the change and no longer do.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
+
+use foldhash::fast::RandomState;
 
 use super::inventory::{self, Test};
 use super::{DELETED, EMPTIED, SKIPPED};
@@ -10,11 +12,11 @@ use crate::model::messages::english;
 use crate::model::path;
 use crate::model::settings::Tests;
 use crate::model::text::{self, words};
-use crate::read::change::{Content, FileChange};
-use crate::read::file_kind;
+use crate::read::change::{Content, FileChange, on_each_change};
+use crate::read::{diff, file_kind};
 use crate::read::secrets::excerpt;
 
-type Words<'a> = BTreeSet<&'a str>;
+type Words<'a> = HashSet<&'a str, RandomState>;
 
 struct Suite<'a> {
     change: &'a FileChange,
@@ -31,6 +33,18 @@ impl<'a> Suite<'a> {
             after: inventory::tests(&diff.after),
         }
     }
+
+    /// The tests before and after, from the first that the change touched to the last.
+    fn touched(&self) -> (&[Test<'a>], &[Test<'a>]) {
+        let (_, before, after) = diff::without_equal_ends(&self.before, &self.after);
+        (before, after)
+    }
+
+    fn may_have_lost_a_test(&self) -> bool {
+        let (before, after) = self.touched();
+        let names: Words = after.iter().map(|test| test.name).collect();
+        before.iter().any(|test| is_missing_from(&names, test))
+    }
 }
 
 pub fn check(changes: &[FileChange], tests: &Tests) -> Vec<Finding> {
@@ -40,18 +54,21 @@ pub fn check(changes: &[FileChange], tests: &Tests) -> Vec<Finding> {
             change.kind == Kind::Code && change.needs_a_run() && !file_kind::is_sample(&change.path)
         })
         .collect();
-    let suites: Vec<Suite> = code
-        .iter()
-        .copied()
-        .filter(|change| change.is_test(tests) || has_rust_tests(change))
-        .map(Suite::of)
-        .collect();
+    let with_tests = code.iter().copied().filter(|change| change.is_test(tests) || has_rust_tests(change));
+    let examined = on_each_change(with_tests, |change| {
+        let suite = Suite::of(change);
+        let findings = switched_off(&suite);
+        (suite, findings)
+    });
+    let (suites, findings): (Vec<Suite>, Vec<Vec<Finding>>) = examined.into_iter().unzip();
+    let mut findings = findings.concat();
     let tested: Vec<&FileChange> = code
         .into_iter()
         .filter(|change| !change.is_test(tests))
         .collect();
-    let mut findings: Vec<Finding> = suites.iter().flat_map(switched_off).collect();
-    findings.extend(deleted(&suites, &tested));
+    if suites.iter().any(Suite::may_have_lost_a_test) {
+        findings.extend(deleted(&suites, &tested));
+    }
     findings
 }
 
@@ -64,10 +81,13 @@ fn has_rust_tests(change: &FileChange) -> bool {
 /// Tests that are still there, but skipped or hollow.
 fn switched_off(suite: &Suite) -> Vec<Finding> {
     let file = &suite.change.path;
-    let before = by_name(&suite.before);
+    let (_, touched) = suite.touched();
+    let idle = touched.iter().filter(|test| test.skipped || !test.asserts());
+    let suspects: Words = idle.map(|test| test.name).collect();
+    let before = by_name(&suite.before, &suspects);
     let mut skipped: Vec<&Test> = Vec::new();
     let mut findings = Vec::new();
-    for (name, now) in by_name(&suite.after) {
+    for (name, now) in by_name(&suite.after, &suspects) {
         let Some(was) = before.get(name) else {
             continue;
         };
@@ -216,7 +236,7 @@ fn vanished<'a>(code: &[&'a FileChange], suites: &[Suite]) -> Words<'a> {
         .flat_map(|suite| &suite.before)
         .flat_map(|test| test.body.iter().copied())
         .collect();
-    let mut vanished = Words::new();
+    let mut vanished = Words::default();
     for change in code {
         let diff = change.code_diff();
         let remaining: Words = words(&diff.after).collect();
@@ -247,9 +267,10 @@ fn words_of<'a>(test: &Test<'a>) -> impl Iterator<Item = &'a str> {
     test.body.iter().flat_map(|line| words(line))
 }
 
-fn by_name<'a>(tests: &'a [Test<'a>]) -> BTreeMap<&'a str, Vec<&'a Test<'a>>> {
+/// The tests that have one of the `names`.
+fn by_name<'a>(tests: &'a [Test<'a>], names: &Words) -> BTreeMap<&'a str, Vec<&'a Test<'a>>> {
     let mut named = BTreeMap::<_, Vec<_>>::new();
-    for test in tests {
+    for test in tests.iter().filter(|test| names.contains(test.name)) {
         named.entry(test.name).or_default().push(test);
     }
     named

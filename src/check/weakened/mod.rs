@@ -14,9 +14,11 @@ use crate::model::finding::{Easing, Finding, Rule, Severity};
 use crate::model::messages::english;
 use crate::model::path;
 use crate::model::settings::Settings;
-use crate::read::change::{Content, FileChange};
+use crate::read::change::{Content, FileChange, on_each_change};
 use crate::read::file_kind;
 use crate::read::secrets::excerpt;
+
+const START_BYTES: usize = 16 * 1024;
 
 const fn rule(id: &'static str, summary: &'static str) -> Rule {
     Rule {
@@ -56,7 +58,7 @@ pub fn check(
         findings.push(BYPASS.at("", 1, message).easing(Easing::Bypassed, []));
     }
     findings.extend(lost_tests::check(changes, &settings.tests));
-    findings.extend(changes.iter().filter_map(definitions::check));
+    findings.extend(on_each_change(changes, definitions::check).into_iter().flatten());
     for finding in &mut findings {
         let is_excused = match session {
             Some(ledger) => ledger.waived.contains(&finding.identity()),
@@ -78,7 +80,9 @@ pub fn holds_tests(file: &str, content: &Content) -> bool {
     let Some(Ok(text)) = content.bytes().map(str::from_utf8) else {
         return false;
     };
-    !inventory::tests(text).is_empty()
+    // Nearly every such file has a test at its start.
+    let start = &text[..text.floor_char_boundary(START_BYTES)];
+    !inventory::tests(start).is_empty() || start.len() < text.len() && !inventory::tests(text).is_empty()
 }
 
 /// Whether every rule finds its defect in a known-bad sample.

@@ -8,7 +8,8 @@ use crate::model::change::Kind;
 use crate::model::language::Language;
 use crate::model::table;
 use crate::prove::sources::words;
-use crate::read::change::{Content, FileChange, Hunk};
+use crate::read::change::{Content, FileChange};
+use crate::read::diff::Hunk;
 use crate::read::source;
 
 const IMPORT_STARTS: &[&str] = table::list!(SYNTAX, "import-starts");

@@ -82,7 +82,13 @@ impl Shelf {
     /// Names some content, and keeps it if that can be done. From a sandbox it cannot; the content is then opaque.
     pub fn keep(&self, content: &Content) -> Version {
         let version = content.version();
-        if let Some(path) = self.object(&version)
+        self.keep_as(&version, content);
+        version
+    }
+
+    /// As [`Self::keep`], for content whose version is already known.
+    pub fn keep_as(&self, version: &Version, content: &Content) {
+        if let Some(path) = self.object(version)
             && let Some(bytes) = content.bytes()
             && !path.exists()
         {
@@ -91,7 +97,12 @@ impl Shelf {
             }
             let _ = private::replace(&path, bytes);
         }
-        version
+    }
+
+    /// 0 if the content is not kept.
+    pub fn size(&self, version: &Version) -> u64 {
+        let meta = self.object(version).and_then(|path| path.metadata().ok());
+        meta.map_or(0, |meta| meta.len())
     }
 
     pub fn content(&self, version: &Version) -> Content {

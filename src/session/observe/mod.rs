@@ -18,7 +18,7 @@ use crate::model::call::{Action, Call, Edit};
 use crate::model::change::{How, Kind};
 use crate::model::event::{Baseline, Change, Event};
 use crate::model::hash::{CodeVersion, Version};
-use crate::read::change::{Content, on_both_sides};
+use crate::read::change::{Content, on_both_sides, on_each};
 use crate::read::effect::{CallEffect, Writer};
 use crate::read::file_kind;
 use crate::read::turn::change::is_inert;
@@ -116,15 +116,19 @@ impl Observer<'_> {
         edit: Option<&Edit>,
         formats: bool,
     ) -> Vec<Observed> {
+        let earlier = suspects.values().filter_map(|suspect| suspect.before.as_ref());
+        let present = suspects.keys().map(|file| worktree::size(&self.session.root, file) as usize);
+        let bytes = earlier.map(Content::size).chain(present).sum();
+        let compared = on_each(suspects.into_iter().collect(), bytes, |(file, suspect)| {
+            let Suspect { step, is_named, .. } = suspect;
+            let change = self.change_of(file, suspect, edit, formats)?;
+            Some((Observed { step, change }, is_named))
+        });
         let mut observed = Vec::new();
         let mut has_unnamed = false;
-        for (file, suspect) in suspects {
-            let step = suspect.step;
-            let is_named = suspect.is_named;
-            if let Some(change) = self.change_of(file, suspect, edit, formats) {
-                has_unnamed |= !is_named;
-                observed.push(Observed { step, change });
-            }
+        for (seen, is_named) in compared.into_iter().flatten() {
+            has_unnamed |= !is_named;
+            observed.push(seen);
         }
         if has_unnamed {
             let others = self.other_sessions();
@@ -189,7 +193,7 @@ impl Observer<'_> {
             change.inert = is_blank || !is_own && is_inert(&change.path, how, edit);
         }
         if !tracked.is_some_and(Tracked::is_open) {
-            self.session.shelf.keep(&before);
+            self.session.shelf.keep_as(&change.before, &before);
         }
         Some(change)
     }

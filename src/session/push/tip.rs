@@ -11,7 +11,7 @@ use crate::check::{hygiene, levels};
 use crate::judge::{self, Gap, Ledger, Moment};
 use crate::model::change::Kind;
 use crate::model::event::Files;
-use crate::read::change::{Content, FileChange};
+use crate::read::change::{Content, FileChange, on_each_change};
 use crate::read::file_kind;
 use crate::session::Session;
 use crate::session::assess::{self, Assessment};
@@ -182,10 +182,9 @@ fn will_see(guard: &Guard, tip: &Tip, change: &FileChange) -> bool {
 fn assess(session: &Session, ledger: Ledger, changes: Vec<FileChange>) -> Assessment {
     let settings = session.settings();
     let checker = session.kit.checker;
-    let mut findings = Vec::new();
-    for change in &changes {
-        findings.extend(hygiene::check(checker, change));
-    }
+    on_each_change(&changes, FileChange::needs_a_run);
+    // A push keeps no record of what was skipped, so every file is parsed.
+    let mut findings = on_each_change(&changes, |change| hygiene::check(checker, change)).concat();
     levels::apply(&mut findings, settings);
     Assessment {
         mode: judge::mode(&ledger, settings),
@@ -193,6 +192,7 @@ fn assess(session: &Session, ledger: Ledger, changes: Vec<FileChange>) -> Assess
         ledger,
         changes,
         findings,
+        unparsed: Vec::new(),
         errors: Vec::new(),
         unrecorded: Vec::new(),
         held: Vec::new(),

@@ -70,6 +70,10 @@ impl Git {
     /// Runs a subcommand that compares the work tree. Clean filters are switched off, because they
     /// are programs that the repository chooses.
     pub fn compare(&self, args: &[&str]) -> Result<Vec<u8>> {
+        run_git(self.command_without_filters().args(args))
+    }
+
+    fn command_without_filters(&self) -> Command {
         let mut command = self.command();
         let keys = self.filters().into_iter().flat_map(|filter| {
             ["clean", "process", "required"].map(|key| format!("{filter}.{key}"))
@@ -81,7 +85,7 @@ impl Git {
                 .env(format!("GIT_CONFIG_VALUE_{at}"), "");
             command.env("GIT_CONFIG_COUNT", (at + 1).to_string());
         }
-        run_git(command.args(args))
+        command
     }
 
     /// Whether the repository's configuration may hold one of these words. The file is read
@@ -112,8 +116,18 @@ impl Git {
     }
 
     pub fn status(&self) -> Result<GitStatus> {
+        self.status_without(&[])
+    }
+
+    /// Git does not look at the files that are `left_out`.
+    pub fn status_without(&self, left_out: &[&String]) -> Result<GitStatus> {
         let flags = "status --porcelain=v2 --branch --no-ahead-behind --no-renames --ignore-submodules=all --ignored=matching -uall -z -- .";
-        let mut status = output::status(&self.compare(&flags.split(' ').collect::<Vec<_>>())?);
+        let mut command = self.command_without_filters();
+        command
+            .env_remove("GIT_LITERAL_PATHSPECS")
+            .args(flags.split(' '))
+            .args(left_out.iter().map(|file| format!(":(exclude,literal){file}")));
+        let mut status = output::status(&run_git(&mut command)?);
         let prefix = self.prefix();
         for paths in [&mut status.dirty, &mut status.ignored] {
             *paths = paths
