@@ -2,7 +2,8 @@
 
 use tree_sitter::{Language, Node, Parser, Tree};
 
-use crate::model::{path, table};
+use crate::model::language::{FileType, SourceGrammar};
+use crate::model::table;
 
 const FUNCTIONS: &[&str] = table::list!(include_str!("grammar.txt"), "functions");
 
@@ -11,51 +12,21 @@ pub const MAX_PARSED_BYTES: usize = 512 * 1024;
 const PIECE_BYTES: usize = 1024;
 const SPARE_READ_BYTES: usize = 4 << 20;
 
-struct LanguageGrammar {
-    extensions: &'static [&'static str],
-    language: fn() -> Language,
-}
-
-const GRAMMARS: &[LanguageGrammar] = &[
-    LanguageGrammar {
-        extensions: &["rs"],
-        language: || tree_sitter_rust::LANGUAGE.into(),
-    },
-    LanguageGrammar {
-        extensions: &["py", "pyi"],
-        language: || tree_sitter_python::LANGUAGE.into(),
-    },
-    LanguageGrammar {
-        extensions: &["js", "jsx", "mjs", "cjs"],
-        language: || tree_sitter_javascript::LANGUAGE.into(),
-    },
-    LanguageGrammar {
-        extensions: &["ts", "mts", "cts"],
-        language: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-    },
-    LanguageGrammar {
-        extensions: &["tsx"],
-        language: || tree_sitter_typescript::LANGUAGE_TSX.into(),
-    },
-    LanguageGrammar {
-        extensions: &["go"],
-        language: || tree_sitter_go::LANGUAGE.into(),
-    },
-    LanguageGrammar {
-        extensions: &["java"],
-        language: || tree_sitter_java::LANGUAGE.into(),
-    },
-];
-
-fn grammar(file: &str) -> Option<&'static LanguageGrammar> {
-    let extension = path::extension(file);
-    GRAMMARS
-        .iter()
-        .find(|grammar| grammar.extensions.contains(&extension.as_str()))
+fn grammar(file: &str) -> Option<Language> {
+    let language = match FileType::of_file(file).grammar? {
+        SourceGrammar::Go => tree_sitter_go::LANGUAGE,
+        SourceGrammar::Java => tree_sitter_java::LANGUAGE,
+        SourceGrammar::JavaScript => tree_sitter_javascript::LANGUAGE,
+        SourceGrammar::Python => tree_sitter_python::LANGUAGE,
+        SourceGrammar::Rust => tree_sitter_rust::LANGUAGE,
+        SourceGrammar::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
+        SourceGrammar::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+    };
+    Some(language.into())
 }
 
 pub fn is_supported(file: &str) -> bool {
-    grammar(file).is_some()
+    FileType::of_file(file).grammar.is_some()
 }
 
 /// A grammar may scan to the end of the line or file for each token, as after every `/[` in
@@ -64,7 +35,7 @@ pub fn is_supported(file: &str) -> bool {
 pub fn parse(file: &str, text: &str) -> Option<Tree> {
     let grammar = grammar(file)?;
     let mut parser = Parser::new();
-    parser.set_language(&(grammar.language)()).ok()?;
+    parser.set_language(&grammar).ok()?;
     let mut pieces_left = (16 * text.len() + SPARE_READ_BYTES) / PIECE_BYTES;
     let mut read = |at: usize, _| {
         pieces_left = pieces_left.saturating_sub(1);

@@ -75,6 +75,7 @@ pub struct FileType {
     pub language: Option<Language>,
     pub content: FileContent,
     pub syntax: SyntaxFamily,
+    pub grammar: Option<SourceGrammar>,
     /// Tests of such a file stand in files of their own, as they do in Go and do not in Rust.
     pub is_tested_apart: bool,
     /// A word with this ending is taken for the name of a file, and not for a secret.
@@ -116,6 +117,29 @@ pub enum SyntaxFamily {
     Unknown,
 }
 
+/// The grammars that are built in.
+#[derive(Clone, Copy)]
+pub enum SourceGrammar {
+    Go,
+    Java,
+    JavaScript,
+    Python,
+    Rust,
+    Tsx,
+    TypeScript,
+}
+
+const GRAMMARS: &[(&str, Option<SourceGrammar>)] = &[
+    ("-", None),
+    ("go", Some(SourceGrammar::Go)),
+    ("java", Some(SourceGrammar::Java)),
+    ("javascript", Some(SourceGrammar::JavaScript)),
+    ("python", Some(SourceGrammar::Python)),
+    ("rust", Some(SourceGrammar::Rust)),
+    ("tsx", Some(SourceGrammar::Tsx)),
+    ("typescript", Some(SourceGrammar::TypeScript)),
+];
+
 const CONTENTS: &[(&str, FileContent)] = &[
     ("source", FileContent::Source),
     ("config", FileContent::Config),
@@ -148,12 +172,13 @@ const SYNTAXES: &[(&str, SyntaxFamily)] = &[
 static EXTENSIONS: &[(&str, FileType)] = table::rows!(
     TABLES,
     "extensions",
-    |extension, language, content, syntax, tests, masking| (
+    |extension, language, content, syntax, grammar, tests, masking| (
         extension,
         FileType {
             language: Language::named(language),
             content: table::choose(content, CONTENTS),
             syntax: table::choose(syntax, SYNTAXES),
+            grammar: table::choose(grammar, GRAMMARS),
             is_tested_apart: table::choose(tests, &[("apart", true), ("-", false)]),
             names_a_file: table::choose(masking, &[("file", true), ("-", false)]),
         }

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::outline::{self, OutlineKind};
 use super::{PartEdit, Segment, SourceLanguage};
-use crate::model::path;
+use crate::model::language::{FileType, SourceGrammar};
 use crate::read::source;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
@@ -78,9 +78,9 @@ pub fn with_edits(text: &[u8], edits: &[&PartEdit]) -> Rendered {
 /// What keeps a compiler from refusing the file over a name that is now unused, or over an emptied
 /// function's type.
 pub fn leniency(file: &str, text: &[u8]) -> Option<PartEdit> {
-    let line = match path::extension(file).as_str() {
-        "rs" => "#![allow(unused)] ",
-        "ts" | "tsx" | "mts" | "cts" => "// @ts-nocheck\n",
+    let line = match FileType::of_file(file).grammar? {
+        SourceGrammar::Rust => "#![allow(unused)] ",
+        SourceGrammar::TypeScript | SourceGrammar::Tsx => "// @ts-nocheck\n",
         _ => return None,
     };
     let mut at = if text.starts_with(BOM) { BOM.len() } else { 0 };

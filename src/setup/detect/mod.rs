@@ -264,9 +264,9 @@ fn optional_checks(survey: &ProjectSurvey) -> Vec<Detected> {
     for task in survey.tasks {
         if OTHER_TASKS.contains(&task.name.as_str()) && survey.can_check(task) {
             let paths = if task.runner == TaskRunner::Node {
-                stacks::NODE.paths
+                stacks::NODE.globs()
             } else {
-                &[]
+                Vec::new()
             };
             let commands = vec![survey.command_for(task)];
             checks.extend(check(task.name.clone(), commands, paths, false));
@@ -275,11 +275,11 @@ fn optional_checks(survey: &ProjectSurvey) -> Vec<Detected> {
     for stack in STACKS {
         for (name, run) in (stack.linters)(survey) {
             let commands = python::with_environment(survey, vec![survey.linter(run)]);
-            checks.extend(check(name.to_owned(), commands, stack.paths, false));
+            checks.extend(check(name.to_owned(), commands, stack.globs(), false));
         }
     }
     if let Some(run) = ci::pre_commit(survey) {
-        checks.extend(check("pre-commit".to_owned(), vec![run], &[], false));
+        checks.extend(check("pre-commit".to_owned(), vec![run], Vec::new(), false));
     }
     checks
 }
@@ -304,9 +304,9 @@ fn test_checks(survey: &ProjectSurvey) -> Vec<Detected> {
     let umbrella: Vec<String> = opaque.map(|task| survey.command_for(task)).collect();
     if let [(stack, commands)] = suites.as_slice() {
         let paths = if umbrella.is_empty() {
-            stack.paths
+            stack.globs()
         } else {
-            &[]
+            Vec::new()
         };
         return Vec::from_iter(check(
             "tests".to_owned(),
@@ -316,7 +316,7 @@ fn test_checks(survey: &ProjectSurvey) -> Vec<Detected> {
         ));
     }
     if suites.is_empty() {
-        return Vec::from_iter(check("tests".to_owned(), umbrella, &[], true));
+        return Vec::from_iter(check("tests".to_owned(), umbrella, Vec::new(), true));
     }
     // A task that may run every suite counts for each, and a change to one stack needs only that
     // stack's tests.
@@ -324,7 +324,7 @@ fn test_checks(survey: &ProjectSurvey) -> Vec<Detected> {
     for (stack, commands) in &suites {
         let name = format!("{}-tests", stack.name);
         let commands = [commands.as_slice(), &umbrella].concat();
-        checks.extend(check(name, commands, stack.paths, true));
+        checks.extend(check(name, commands, stack.globs(), true));
     }
     checks
 }
@@ -381,7 +381,12 @@ fn ci_test_command(survey: &ProjectSurvey, stack: &Stack, guesses: &[String]) ->
 }
 
 /// The check that the first command runs and that the others also satisfy.
-fn check(name: String, commands: Vec<String>, paths: &[&str], required: bool) -> Option<Detected> {
+fn check(
+    name: String,
+    commands: Vec<String>,
+    paths: Vec<String>,
+    required: bool,
+) -> Option<Detected> {
     let mut commands = commands.into_iter();
     let run = commands.next()?;
     let mut also = Vec::new();
@@ -395,7 +400,7 @@ fn check(name: String, commands: Vec<String>, paths: &[&str], required: bool) ->
         run,
         dir: String::new(),
         also,
-        paths: paths.iter().map(|&glob| glob.to_owned()).collect(),
+        paths,
         required,
     })
 }

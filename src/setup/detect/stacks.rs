@@ -2,12 +2,14 @@
 //! A test command is offered only where there are tests, since a run of none never passes.
 
 use super::{ProjectSurvey, python};
+use crate::model::language::Language;
 use crate::model::path;
 
 pub struct Stack {
     pub name: &'static str,
-    /// The files that its tests vouch for.
-    pub paths: &'static [&'static str],
+    /// Its tests vouch for the files of this language of `language.txt`, and for the `paths`.
+    language: Option<&'static str>,
+    paths: &'static [&'static str],
     /// How its test commands begin.
     openings: &'static [&'static str],
     /// The commands that run this project's tests without a task, the best first.
@@ -16,13 +18,28 @@ pub struct Stack {
     pub linters: fn(&ProjectSurvey) -> Vec<(&'static str, String)>,
 }
 
+impl Stack {
+    /// The files that its tests vouch for.
+    pub fn globs(&self) -> Vec<String> {
+        let extensions = self.language.map(Language::extensions).unwrap_or_default();
+        let sources = match extensions.as_slice() {
+            [] => None,
+            [only] => Some(format!("**/*.{only}")),
+            several => Some(format!("**/*.{{{}}}", several.join(","))),
+        };
+        let others = self.paths.iter().map(|&glob| glob.to_owned());
+        sources.into_iter().chain(others).collect()
+    }
+}
+
 pub const STACKS: [&Stack; 11] = [
     &RUST, &NODE, &PYTHON, &GO, &JVM, &DOTNET, &RUBY, &PHP, &SWIFT, &ELIXIR, &TERRAFORM,
 ];
 
 const RUST: Stack = Stack {
     name: "rust",
-    paths: &["**/*.rs", "**/Cargo.toml"],
+    language: Some("rust"),
+    paths: &["**/Cargo.toml"],
     openings: &["cargo test", "cargo nextest run"],
     tests: cargo_tests,
     linters: |survey| {
@@ -35,10 +52,8 @@ const RUST: Stack = Stack {
 
 pub const NODE: Stack = Stack {
     name: "node",
-    paths: &[
-        "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte}",
-        "**/package.json",
-    ],
+    language: Some("javascript"),
+    paths: &["**/package.json"],
     openings: &[
         "npm test",
         "npm run test",
@@ -59,6 +74,7 @@ pub const NODE: Stack = Stack {
 
 const PYTHON: Stack = Stack {
     name: "python",
+    language: None,
     paths: &["**/*.py"],
     openings: &["pytest", "unittest", "manage.py test", "tox", "nox"],
     tests: python::tests,
@@ -67,7 +83,8 @@ const PYTHON: Stack = Stack {
 
 const GO: Stack = Stack {
     name: "go",
-    paths: &["**/*.go", "**/go.mod"],
+    language: Some("go"),
+    paths: &["**/go.mod"],
     openings: &["go test"],
     tests: |survey| {
         let tested = survey.paths.iter().any(|path| path.ends_with("_test.go"));
@@ -78,6 +95,7 @@ const GO: Stack = Stack {
 
 const JVM: Stack = Stack {
     name: "jvm",
+    language: None,
     paths: &["**/*.{java,kt,kts,scala,groovy,gradle}", "**/pom.xml"],
     openings: &["gradle test", "./gradlew test", "mvn test", "./mvnw test"],
     tests: jvm_tests,
@@ -86,6 +104,7 @@ const JVM: Stack = Stack {
 
 const DOTNET: Stack = Stack {
     name: "dotnet",
+    language: None,
     paths: &["**/*.{cs,fs,vb,csproj,fsproj,vbproj}"],
     openings: &["dotnet test"],
     tests: dotnet_tests,
@@ -94,6 +113,7 @@ const DOTNET: Stack = Stack {
 
 const RUBY: Stack = Stack {
     name: "ruby",
+    language: None,
     paths: &["**/*.{rb,rake,erb}", "**/Gemfile"],
     openings: &[
         "rspec",
@@ -112,7 +132,8 @@ const RUBY: Stack = Stack {
 
 const PHP: Stack = Stack {
     name: "php",
-    paths: &["**/*.php", "**/composer.json"],
+    language: Some("php"),
+    paths: &["**/composer.json"],
     openings: &[
         "vendor/bin/phpunit",
         "./vendor/bin/phpunit",
@@ -126,7 +147,8 @@ const PHP: Stack = Stack {
 
 const SWIFT: Stack = Stack {
     name: "swift",
-    paths: &["**/*.swift"],
+    language: Some("swift"),
+    paths: &[],
     openings: &["swift test"],
     tests: |survey| {
         let tested = survey.mentions("Package.swift", "testTarget");
@@ -137,6 +159,7 @@ const SWIFT: Stack = Stack {
 
 const ELIXIR: Stack = Stack {
     name: "elixir",
+    language: None,
     paths: &["**/*.{ex,exs,heex}"],
     openings: &["mix test"],
     tests: |survey| {
@@ -148,6 +171,7 @@ const ELIXIR: Stack = Stack {
 
 const TERRAFORM: Stack = Stack {
     name: "terraform",
+    language: None,
     paths: &["**/*.{tf,tfvars}"],
     openings: &[],
     // `terraform test` creates real resources.
