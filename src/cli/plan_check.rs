@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::{hook, language, stop, words};
+use crate::judge::{Gap, State};
 use crate::model::call::Call;
 use crate::model::hook::{HookEvent, HookInput, Reply};
 use crate::model::messages::say;
@@ -80,11 +81,31 @@ fn held_push_message(hold: &Hold) -> String {
         ));
     }
     for gap in &hold.gaps {
-        let remedy = words::remedy_without_a_release(gap, true);
-        lines.push(format!("{} {remedy}", words::cause(gap)));
+        let mut line = cause_of_the_hold(hold, gap);
+        if !words::is_mended_by_a_check(gap, &hold.gaps) {
+            line += &format!(" {}", words::remedy_without_a_release(gap, true));
+        }
+        // A run and a check may be stale for one cause.
+        lines.pop_if(|last| line.starts_with(last.as_str()));
+        lines.push(line);
     }
     lines.push(say!("push.defer").to_owned());
     lines.join("\n")
+}
+
+/// A run in the work tree may have come after the pushed commit, and still have seen other content.
+fn cause_of_the_hold(hold: &Hold, gap: &Gap) -> String {
+    let unlike = &hold.unlike_the_work_tree;
+    match &gap.state {
+        State::Stale(run, files) if files.iter().any(|file| unlike.contains(file)) => {
+            say!(
+                "push.other-content",
+                run = words::run_name(run),
+                files = words::names(files)
+            )
+        }
+        _ => words::cause(gap),
+    }
 }
 
 fn denial_message(Denial { flow, files }: &Denial) -> String {

@@ -273,6 +273,10 @@ fn need_lines(session: &Session, assessment: &Assessment) -> Vec<String> {
     };
     let mut lines = vec![heading.to_owned()];
     for gap in &needs {
+        if words::is_mended_by_a_check(gap, &needs) {
+            lines.push(format!("  {}", words::cause(gap)));
+            continue;
+        }
         lines.push(format!(
             "  {} {}",
             words::cause(gap),

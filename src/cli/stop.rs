@@ -98,7 +98,12 @@ fn send_back_message(session: &Session, judged: &JudgedStop, stop: &Stop) -> Opt
             ));
         }
     }
-    for gap in gaps.iter().take(MAX_GAPS_SHOWN) {
+    let shown = &gaps[..gaps.len().min(MAX_GAPS_SHOWN)];
+    for gap in shown {
+        if words::is_mended_by_a_check(gap, shown) {
+            lines.push(words::cause(gap));
+            continue;
+        }
         let remedy = words::remedy(gap, offer);
         // Causes in a row that have one remedy share its line.
         lines.pop_if(|last| *last == remedy);

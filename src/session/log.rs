@@ -65,6 +65,7 @@ impl Log {
         let mut ledger = Ledger::default();
         // The line of the block that waits for its sequel.
         let mut block: Option<usize> = None;
+        let mut has_a_turn = false;
         for entry in Journal::history(store)? {
             let Some(entry) = entry else {
                 self.unreadable += 1;
@@ -80,17 +81,19 @@ impl Log {
                     let line = &mut self.lines[at];
                     line.followed_by = line.followed_by.max(sequel(&event, &ledger.old_failures));
                 }
+                // The first prompt may lie before `since`, or before the gate covered the project.
+                let is_a_stop = matches!(event, Event::Block { .. } | Event::Stop {});
+                if matches!(event, Event::Prompt { .. }) || is_a_stop && !has_a_turn {
+                    self.turns += 1;
+                    has_a_turn = true;
+                }
                 let mut followed_by = None;
                 match event {
                     Event::Block { .. } => {
                         block = Some(self.lines.len());
                         followed_by = Some(Sequel::Nothing);
                     }
-                    Event::Stop {} => block = None,
-                    Event::Prompt { .. } => {
-                        block = None;
-                        self.turns += 1;
-                    }
+                    Event::Stop {} | Event::Prompt { .. } => block = None,
                     _ => {}
                 }
                 if event.is_for_the_record()

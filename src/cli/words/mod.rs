@@ -4,7 +4,7 @@ mod cause;
 mod remedy;
 
 pub use self::cause::cause;
-pub use self::remedy::{remedy, remedy_without_a_release, strict_release};
+pub use self::remedy::{is_mended_by_a_check, remedy, remedy_without_a_release, strict_release};
 use crate::judge::{Demand, Gap, NeedKind};
 use crate::model::command::Stage;
 use crate::model::event::{Event, ReleasedBy};
@@ -92,7 +92,7 @@ pub fn message(lines: impl IntoIterator<Item = String>) -> Option<String> {
     (!lines.is_empty()).then(|| format!("[harness] {}", lines.join("\n")))
 }
 
-fn run_name(run: &Run) -> String {
+pub fn run_name(run: &Run) -> String {
     // A command that is cut short cannot be run.
     let name = format!("`{}`", excerpt(&run.command_line(), 500));
     if run.kind == RunKind::Verifier {

@@ -16,6 +16,23 @@ pub fn remedy(gap: &Gap, offer: Option<Offer>) -> String {
     }
 }
 
+/// Whether one of the `gaps` is a required check with the very command that this gap asks for. The
+/// check's remedy then serves both.
+pub fn is_mended_by_a_check(gap: &Gap, gaps: &[Gap]) -> bool {
+    let asks_for_a_run = matches!(gap.need.kind, NeedKind::Run(_) | NeedKind::NoFailureOf(_));
+    // A run with an unknown outcome has advice of its own.
+    if !asks_for_a_run || matches!(gap.state, State::Unknown(_)) {
+        return false;
+    }
+    let Some(run) = gap.next.as_ref().or(gap.state.failed_run()) else {
+        return false;
+    };
+    gaps.iter().any(|other| match &other.need.kind {
+        NeedKind::Check(check) => check.command_line() == run.command_line(),
+        _ => false,
+    })
+}
+
 fn how_to_release(offer: Offer) -> String {
     let mut sentences = Vec::new();
     match offer {
@@ -55,6 +72,13 @@ pub fn remedy_without_a_release(gap: &Gap, is_strict: bool) -> String {
         (NeedKind::Run(_) | NeedKind::NoFailureOf(_), _) => {
             (how_to_run(gap), say!("remedy.say-change-not-run"))
         }
+        (NeedKind::Check(check), State::Failed(_)) => (
+            say!(
+                "remedy.fix-and-run",
+                what = format!("`{}`", short_text(&check.command_line()))
+            ),
+            say!("remedy.defer"),
+        ),
         (NeedKind::Check(check), _) => (
             say!(
                 "remedy.run-command",

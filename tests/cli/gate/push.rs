@@ -80,7 +80,7 @@ fn a_run_with_a_fix_that_is_not_committed_does_not_count() {
     insta::assert_snapshot!(denial(&session, "git push"), @r#"
     [harness] This project checks a change before it is pushed: calc.sh (C1).
     The push and the work tree differ in test.sh, so a run here does not count. Commit or stash the difference, or check out what you push.
-    test.sh changed after `sh test.sh` last ran. Run `sh test.sh`.
+    `sh test.sh` did not run on the pushed content of test.sh. Run `sh test.sh`.
     If that cannot be done, put the reason on record: harness defer --reason "…"
     "#);
     is_held(&session, "sh test.sh && git push");

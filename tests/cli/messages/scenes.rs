@@ -363,6 +363,7 @@ pub const STRICTER_GATES: &[Scene] = &[
                 "harness check --evidence ../evidence.md && harness release --evidence ../evidence.md",
             ),
             DONE,
+            Terminal("harness log"),
         ],
     },
     Scene {
