@@ -84,7 +84,11 @@ pub fn on_both_sides<T: Send>(
 }
 
 /// Does the same work on each item, on every core if their `bytes` are worth starting threads.
-pub fn on_each<I: Send, T: Send>(items: Vec<I>, bytes: usize, work: impl Fn(I) -> T + Sync) -> Vec<T> {
+pub fn on_each<I: Send, T: Send>(
+    items: Vec<I>,
+    bytes: usize,
+    work: impl Fn(I) -> T + Sync,
+) -> Vec<T> {
     if items.len() > 1 && bytes > LARGE_BYTES {
         return items.into_par_iter().map(&work).collect();
     }
@@ -97,7 +101,10 @@ pub fn on_each_change<'a, T: Send>(
     work: impl Fn(&'a FileChange) -> T + Sync,
 ) -> Vec<T> {
     let changes: Vec<&FileChange> = changes.into_iter().collect();
-    let bytes = changes.iter().map(|change| change.before.size() + change.after.size()).sum();
+    let bytes = changes
+        .iter()
+        .map(|change| change.before.size() + change.after.size())
+        .sum();
     on_each(changes, bytes, work)
 }
 
@@ -167,7 +174,9 @@ impl FileChange {
     /// The text as written. It has no hunks if the change [`Self::is_opaque`].
     pub fn diff(&self) -> &Diff {
         self.diff.get_or_init(|| {
-            let (before, after) = on_both_sides(&self.before, &self.after, |side| self.text(side).into_owned());
+            let (before, after) = on_both_sides(&self.before, &self.after, |side| {
+                self.text(side).into_owned()
+            });
             Diff::new(before, after)
         })
     }
@@ -236,7 +245,10 @@ mod tests {
         let change = |after| FileChange::between("a.py", "", after);
         let opaque = change("b = 2 # two").into_opaque();
         assert!(opaque.is_opaque());
-        assert_eq!(opaque.after.version(), change("b = 2 # two").after.version());
+        assert_eq!(
+            opaque.after.version(),
+            change("b = 2 # two").after.version()
+        );
         assert_eq!(opaque.essences(), change("b = 2").essences());
     }
 }

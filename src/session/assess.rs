@@ -51,7 +51,10 @@ impl Assessment {
         ledger.paused |= control::is_paused_without_a_journal(session);
         // Nearly every rule needs the diff of the code, which this works out for all files at once.
         on_each_change(&changes, FileChange::needs_a_run);
-        let HookFindings { mut findings, unparsed } = hygiene::check_in_a_hook(checker, &changes);
+        let HookFindings {
+            mut findings,
+            unparsed,
+        } = hygiene::check_in_a_hook(checker, &changes);
         findings.extend(weakened::check(&changes, settings, Some(&ledger)));
         levels::apply(&mut findings, settings);
         forget_failures_of_the_job(&mut ledger, &changes);

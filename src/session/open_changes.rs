@@ -29,11 +29,16 @@ impl Session {
         for (path, file) in self.ledger().open().filter(|(_, file)| wanted(file)) {
             let size = worktree::size(&self.root, path);
             let both_sides = size + self.shelf.size(&file.base);
-            let is_held = size <= worktree::MAX_FILE_BYTES && held_bytes + both_sides <= MAX_HELD_BYTES;
+            let is_held =
+                size <= worktree::MAX_FILE_BYTES && held_bytes + both_sides <= MAX_HELD_BYTES;
             if is_held {
                 held_bytes += both_sides;
             }
-            files.push(OpenFile { path, file, is_held });
+            files.push(OpenFile {
+                path,
+                file,
+                is_held,
+            });
         }
         let mut changes = Vec::new();
         let mut drift = Vec::new();
@@ -44,7 +49,14 @@ impl Session {
         (changes, drift)
     }
 
-    fn look_at(&self, OpenFile { path, file, is_held }: OpenFile) -> (Option<FileChange>, Option<Event>) {
+    fn look_at(
+        &self,
+        OpenFile {
+            path,
+            file,
+            is_held,
+        }: OpenFile,
+    ) -> (Option<FileChange>, Option<Event>) {
         // The content would only be dropped again, and the journal has the versions.
         if !is_held && file.needs_a_run() && self.is_as_last_seen(path, file) {
             let before = observe::known(&file.base);
@@ -58,6 +70,13 @@ impl Session {
             return (None, drift);
         }
         let change = FileChange::new(path, file.kind, self.shelf.content(&file.base), after);
-        (Some(if is_held { change } else { change.into_opaque() }), drift)
+        (
+            Some(if is_held {
+                change
+            } else {
+                change.into_opaque()
+            }),
+            drift,
+        )
     }
 }

@@ -323,6 +323,8 @@ fn record(session: &mut Session, assessment: &Assessment, release: Release) -> R
 
 /// Stores the present content, from which the next change will be measured, and names it.
 fn keep<'a>(session: &Session, changes: impl Iterator<Item = &'a FileChange>) -> Files {
-    let kept = on_each_change(changes, |change| (change.path.clone(), session.shelf.keep(&change.after)));
+    let kept = on_each_change(changes, |change| {
+        (change.path.clone(), session.shelf.keep(&change.after))
+    });
     kept.into_iter().collect()
 }

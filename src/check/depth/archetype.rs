@@ -129,7 +129,10 @@ fn marked_labels(texts: Vec<String>) -> Vec<&'static str> {
             .kind(Some(AhoCorasickKind::DFA))
             .build(markers.iter().map(|marker| marker.text))
     {
-        return on_each(texts, bytes, |text| labels_in_one_pass(&text, &markers, &automaton)).concat();
+        return on_each(texts, bytes, |text| {
+            labels_in_one_pass(&text, &markers, &automaton)
+        })
+        .concat();
     }
     let text = texts.concat();
     let lower = text.to_ascii_lowercase();
@@ -141,7 +144,11 @@ fn marked_labels(texts: Vec<String>) -> Vec<&'static str> {
 }
 
 /// The automaton finds the `markers`, in their order.
-fn labels_in_one_pass(text: &str, markers: &[CodeMarker], automaton: &AhoCorasick) -> Vec<&'static str> {
+fn labels_in_one_pass(
+    text: &str,
+    markers: &[CodeMarker],
+    automaton: &AhoCorasick,
+) -> Vec<&'static str> {
     let mut labels = Vec::new();
     for found in automaton.find_overlapping_iter(text) {
         let marker = &markers[found.pattern().as_usize()];
@@ -237,7 +244,10 @@ mod tests {
         assert_eq!(find(&[&FileChange::between(file, "", code)], &[]), expected);
         assert_eq!(find(&[&FileChange::between(file, code, "")], &[]), expected);
         let large = format!("{}\n{code}", "x".repeat(LARGE_BYTES));
-        assert_eq!(find(&[&FileChange::between(file, "", &large)], &[]), expected);
+        assert_eq!(
+            find(&[&FileChange::between(file, "", &large)], &[]),
+            expected
+        );
     }
 
     #[test]

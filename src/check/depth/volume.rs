@@ -30,7 +30,10 @@ pub fn measure(changes: &[FileChange], settings: &Settings) -> ChangeVolume {
     let (counted, moves) = without_moves(counted);
     let counts = on_each_change(counted.iter().copied(), |change| {
         let diff = change.code_diff();
-        (diff.added().filter(is_filled).count(), diff.removed().filter(is_filled).count())
+        (
+            diff.added().filter(is_filled).count(),
+            diff.removed().filter(is_filled).count(),
+        )
     });
     let added: usize = counts.iter().map(|(added, _)| added).sum();
     let removed: usize = counts.iter().map(|(_, removed)| removed).sum();

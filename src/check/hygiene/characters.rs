@@ -59,8 +59,7 @@ pub fn invisible(change: &FileChange) -> Vec<Finding> {
     let bytes = change.after.bytes().unwrap_or_default();
     let is_onec = change.kind == Kind::Onec;
     // A look at the bytes is much cheaper than the diff, and most files stop here.
-    if !has_a_control(bytes, is_onec) && !may_hold_bidi(bytes)
-    {
+    if !has_a_control(bytes, is_onec) && !may_hold_bidi(bytes) {
         return Vec::new();
     }
     change
@@ -74,7 +73,9 @@ pub fn invisible(change: &FileChange) -> Vec<Finding> {
 /// A loop that cannot end early is run on many bytes at once, so each chunk is read to its end.
 fn has_a_control(bytes: &[u8], is_onec: bool) -> bool {
     bytes.chunks(256).any(|chunk| {
-        let controls = chunk.iter().map(|byte| is_control(char::from(*byte), is_onec));
+        let controls = chunk
+            .iter()
+            .map(|byte| is_control(char::from(*byte), is_onec));
         controls.fold(false, |found, is_control| found | is_control)
     })
 }

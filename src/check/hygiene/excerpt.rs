@@ -18,7 +18,10 @@ pub fn around(text: &str, changed: impl Iterator<Item = Range<usize>>) -> String
     // The lines since the last entry began. A cut between them could part a string from its quote.
     let mut rest_of_entry = Vec::new();
     for (row, line) in diff::lines(text).enumerate() {
-        while changed.next_if(|rows| rows.end + CONTEXT_LINES <= row).is_some() {}
+        while changed
+            .next_if(|rows| rows.end + CONTEXT_LINES <= row)
+            .is_some()
+        {}
         let is_near = changed.peek().map(|rows| rows.start <= row + CONTEXT_LINES);
         if starts_an_entry(line) {
             if is_near.is_none() {
@@ -35,7 +38,10 @@ pub fn around(text: &str, changed: impl Iterator<Item = Range<usize>>) -> String
         is_kept |= is_near == Some(true);
         if is_kept {
             let keys = parents.drain(..).map(|(_, line)| line);
-            excerpt.extend(keys.chain(rest_of_entry.drain(..)).flat_map(|line| [line, "\n"]));
+            excerpt.extend(
+                keys.chain(rest_of_entry.drain(..))
+                    .flat_map(|line| [line, "\n"]),
+            );
         }
     }
     excerpt
@@ -43,7 +49,10 @@ pub fn around(text: &str, changed: impl Iterator<Item = Range<usize>>) -> String
 
 /// Whether the line opens with a key, an item of a list, or a new document.
 fn starts_an_entry(line: &str) -> bool {
-    let first_word = line.trim_ascii_start().bytes().take_while(|byte| *byte != b' ');
+    let first_word = line
+        .trim_ascii_start()
+        .bytes()
+        .take_while(|byte| *byte != b' ');
     let is_comment = line.trim_ascii_start().starts_with('#');
     !is_comment && matches!(first_word.last(), Some(b':' | b'-'))
 }

@@ -82,7 +82,9 @@ fn size_of_the_excerpt(diff: &Diff) -> Option<usize> {
     }
     let all_lines = memchr::memchr_iter(b'\n', diff.after.as_bytes()).count();
     let hunks = diff.hunks.iter();
-    let kept_lines: usize = hunks.map(|hunk| hunk.added.len() + 2 * excerpt::CONTEXT_LINES).sum();
+    let kept_lines: usize = hunks
+        .map(|hunk| hunk.added.len() + 2 * excerpt::CONTEXT_LINES)
+        .sum();
     // An alias anywhere in the file may need an anchor that is gone.
     if kept_lines >= all_lines || diff.removed().any(|(_, line)| line.contains(" &")) {
         return None;

@@ -123,7 +123,10 @@ fn comments_templates_tags_and_old_faults_are_normal() {
 /// A YAML file that is large enough to be parsed only around its changes.
 fn large_yaml() -> String {
     let entries = (0..3000).map(|at| format!("  k{at}:\n    value: {}\n", "v".repeat(80)));
-    format!("first: &first 1\nall:\n{}last: *first\n", entries.collect::<String>())
+    format!(
+        "first: &first 1\nall:\n{}last: *first\n",
+        entries.collect::<String>()
+    )
 }
 
 #[test]
@@ -136,7 +139,11 @@ fn an_edit_to_a_large_yaml_file_is_judged_as_in_a_small_one() {
         ("&first ", "", Some(6003)),
     ] {
         let change = FileChange::between("a.yaml", &before, &before.replace(old, new));
-        assert_eq!(syntax::check(&change).map(|found| found.line), faulty_line, "{new}");
+        assert_eq!(
+            syntax::check(&change).map(|found| found.line),
+            faulty_line,
+            "{new}"
+        );
     }
 }
 

@@ -64,7 +64,9 @@ pub fn check(change: &FileChange) -> Option<Finding> {
     let diff = change.code_diff();
     let last = diff.hunks.last()?;
     let old: Vec<&str> = lines(&diff.before).take(last.removed.end).collect();
-    let new: Vec<&str> = lines(&diff.after).take(last.added.end + FOLLOWING).collect();
+    let new: Vec<&str> = lines(&diff.after)
+        .take(last.added.end + FOLLOWING)
+        .collect();
     for hunk in &diff.hunks {
         let lines = HunkLines {
             removed: &old[hunk.removed.clone()],
@@ -94,8 +96,14 @@ impl HunkLines<'_> {
     /// The message for the added line at this offset, if the line keeps a check from failing.
     fn weakening_at(&self, offset: usize) -> Option<String> {
         let line = self.added[offset];
-        let unspaced = line.trim_start_matches(' ').bytes().filter(|byte| *byte != b' ');
-        if SWITCHES.iter().any(|switch| unspaced.clone().take(switch.len()).eq(switch.bytes())) {
+        let unspaced = line
+            .trim_start_matches(' ')
+            .bytes()
+            .filter(|byte| *byte != b' ');
+        if SWITCHES
+            .iter()
+            .any(|switch| unspaced.clone().take(switch.len()).eq(switch.bytes()))
+        {
             return Some(english!("eased.lets-through", setting = line.trim()));
         }
         let check = if is_masked(line) {
@@ -175,7 +183,10 @@ fn is_masked(line: &str) -> bool {
     });
     // Every mask holds one of these, and few lines do.
     let may_hold_a_mask = memchr::memchr3(b'|', b';', b'-', line.as_bytes()).is_some();
-    ignored || (may_hold_a_mask && MASKS.iter().any(|mask| line.contains(mask)) && !line.contains("exit 1"))
+    ignored
+        || (may_hold_a_mask
+            && MASKS.iter().any(|mask| line.contains(mask))
+            && !line.contains("exit 1"))
 }
 
 fn is_idle(command: &str) -> bool {

@@ -245,7 +245,9 @@ fn is_vacuous(line: &str) -> bool {
         squeezed[length] = byte.to_ascii_lowercase();
         length += 1;
     }
-    VACUOUS.iter().any(|vacuous| vacuous.as_bytes() == &squeezed[..length])
+    VACUOUS
+        .iter()
+        .any(|vacuous| vacuous.as_bytes() == &squeezed[..length])
 }
 
 /// Whether the test skips or returns, without any condition, before it gets to its checks.

@@ -13,8 +13,8 @@ use crate::model::path;
 use crate::model::settings::Tests;
 use crate::model::text::{self, words};
 use crate::read::change::{Content, FileChange, on_each_change};
-use crate::read::{diff, file_kind};
 use crate::read::secrets::excerpt;
+use crate::read::{diff, file_kind};
 
 type Words<'a> = HashSet<&'a str, RandomState>;
 
@@ -54,7 +54,10 @@ pub fn check(changes: &[FileChange], tests: &Tests) -> Vec<Finding> {
             change.kind == Kind::Code && change.needs_a_run() && !file_kind::is_sample(&change.path)
         })
         .collect();
-    let with_tests = code.iter().copied().filter(|change| change.is_test(tests) || has_rust_tests(change));
+    let with_tests = code
+        .iter()
+        .copied()
+        .filter(|change| change.is_test(tests) || has_rust_tests(change));
     let examined = on_each_change(with_tests, |change| {
         let suite = Suite::of(change);
         let findings = switched_off(&suite);
@@ -82,7 +85,9 @@ fn has_rust_tests(change: &FileChange) -> bool {
 fn switched_off(suite: &Suite) -> Vec<Finding> {
     let file = &suite.change.path;
     let (_, touched) = suite.touched();
-    let idle = touched.iter().filter(|test| test.skipped || !test.asserts());
+    let idle = touched
+        .iter()
+        .filter(|test| test.skipped || !test.asserts());
     let suspects: Words = idle.map(|test| test.name).collect();
     let before = by_name(&suite.before, &suspects);
     let mut skipped: Vec<&Test> = Vec::new();

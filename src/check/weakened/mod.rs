@@ -58,7 +58,11 @@ pub fn check(
         findings.push(BYPASS.at("", 1, message).easing(Easing::Bypassed, []));
     }
     findings.extend(lost_tests::check(changes, &settings.tests));
-    findings.extend(on_each_change(changes, definitions::check).into_iter().flatten());
+    findings.extend(
+        on_each_change(changes, definitions::check)
+            .into_iter()
+            .flatten(),
+    );
     for finding in &mut findings {
         let is_excused = match session {
             Some(ledger) => ledger.waived.contains(&finding.identity()),
@@ -82,7 +86,8 @@ pub fn holds_tests(file: &str, content: &Content) -> bool {
     };
     // Nearly every such file has a test at its start.
     let start = &text[..text.floor_char_boundary(START_BYTES)];
-    !inventory::tests(start).is_empty() || start.len() < text.len() && !inventory::tests(text).is_empty()
+    !inventory::tests(start).is_empty()
+        || start.len() < text.len() && !inventory::tests(text).is_empty()
 }
 
 /// Whether every rule finds its defect in a known-bad sample.

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::model::path;
-use crate::sys::git::Git;
+use crate::sys::git::{self, Git};
 use crate::sys::guard::{self, Mount, WriteRules};
 use crate::sys::process::{Ended, LaunchOptions, own_program, shell_with};
 use crate::sys::{descendants, files};
@@ -110,6 +110,7 @@ fn carry_out(job: SupervisorJob) -> Result<Ended> {
         descendants::end_all();
         process::exit(1);
     });
+    hide_from_git(&job.top, &job.files);
     for file in &job.files {
         put(&job.top, file).with_context(|| format!("cannot write {} for the trial", file.path))?;
     }
@@ -124,6 +125,20 @@ fn carry_out(job: SupervisorJob) -> Result<Ended> {
     )
 }
 
+/// Few tests ask git, so a trial is of use where this fails.
+fn hide_from_git(top: &Path, trial_files: &[TrialFile]) {
+    let hidden = trial_files.iter().filter(|file| file.looks_unchanged);
+    let paths: Vec<&str> = hidden.map(|file| file.path.as_str()).collect();
+    for (folder, held) in git::by_repository(top, &paths) {
+        if let Some(git) = Git::around(&files::real_path(&top.join(folder)))
+            && git.top.starts_with(top)
+        {
+            let inner_paths: Vec<&str> = held.iter().map(|(_, inner)| *inner).collect();
+            let _ = git.overlook(&inner_paths);
+        }
+    }
+}
+
 fn put(top: &Path, file: &TrialFile) -> Result<()> {
     let place = top.join(&file.path);
     let folder = files::real_path(&top.join(path::parent(&file.path)));
@@ -131,13 +146,6 @@ fn put(top: &Path, file: &TrialFile) -> Result<()> {
         folder.starts_with(top),
         "it lies behind a link that leads out of the project"
     );
-    if file.looks_unchanged {
-        fs::create_dir_all(&folder)?;
-        // Few tests ask git, so a trial is of use where this fails.
-        if let Some(git) = Git::around(&folder).filter(|git| git.top.starts_with(top)) {
-            let _ = git.overlook(path::file_name(&file.path));
-        }
-    }
     let Some(bytes) = &file.bytes else {
         return Ok(files::remove_tree(&place)?);
     };

@@ -49,6 +49,9 @@ pub fn narrowed_like(
 ) -> Option<NarrowedCommand> {
     let first = tests.first()?;
     let language = TestLayout::of_file(&first.path)?.language;
+    if !TestRunner::is_any_started_by(&known.command, language) {
+        return None;
+    }
     let fitting = TestRunner::fitting(language, first, files);
     let (runner, folder, start) = as_known(&fitting, first, std::slice::from_ref(known), files)?;
     let together = together(tests, first, language);

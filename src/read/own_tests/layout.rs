@@ -78,14 +78,19 @@ impl TestLayout {
 
     /// Whether `test` is `test_cart.py`, `cart.test.ts` or `cart.dom.test.ts` to a source that is called `cart`.
     pub fn is_named_after(&self, test: &str, subject: &str) -> bool {
-        let mut patterns = self.names.split(' ');
-        let Some(named) = patterns.find_map(|pattern| matched(pattern, stem(test))) else {
+        let Some(named) = self.named_part(test) else {
             return false;
         };
         let first_part = named.split('.').next().unwrap_or(named);
         [named, first_part]
             .iter()
             .any(|name| name.trim_matches('_').eq_ignore_ascii_case(subject))
+    }
+
+    /// `cart` for `test_cart.py`, and `cart.dom` for `cart.dom.test.ts`.
+    pub fn named_part<'a>(&self, test: &'a str) -> Option<&'a str> {
+        let mut patterns = self.names.split(' ');
+        patterns.find_map(|pattern| matched(pattern, stem(test)))
     }
 
     pub fn is_manifest(&self, file: &str) -> bool {

@@ -12,8 +12,8 @@ mod runner;
 mod tests;
 pub mod uses;
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use rayon::prelude::*;
@@ -69,11 +69,15 @@ struct LanguageFiles {
     layout: &'static TestLayout,
     paths: Vec<String>,
     packages: Packages,
+    /// The indexes of the `paths`, by their [`subject`] in lower case.
+    by_subject: OnceCell<HashMap<String, Vec<usize>>>,
 }
 
 struct TestFile {
     path: String,
     imports: Vec<Import>,
+    /// The [`rough_name`] of each module that the test imports or is named after.
+    rough_names: Vec<String>,
 }
 
 impl<Files: ProjectFiles> OwnTestFinder<Files> {
@@ -123,6 +127,7 @@ impl<Files: ProjectFiles> OwnTestFinder<Files> {
 
     fn ties(&self, language: &LanguageFiles, file: &str) -> Vec<(TestTie, String)> {
         let tests = self.tests_in(language, language.searched_folder(file));
+        let names = [rough_name(file), rough_name(module_path(file))];
         let mut ties = Vec::new();
         for test in tests.iter().filter(|test| test.path != file) {
             let tie = match language.layout.ties {
@@ -130,6 +135,7 @@ impl<Files: ProjectFiles> OwnTestFinder<Files> {
                     TestTie::Name
                 }
                 Ties::Folder | Ties::Package => TestTie::Package,
+                _ if !names.iter().any(|name| test.rough_names.contains(name)) => continue,
                 _ if language.is_named_after(&test.path, file) => TestTie::Name,
                 _ if self.imports(language, test, file) => TestTie::Import,
                 _ => continue,
@@ -244,6 +250,7 @@ impl LanguageFiles {
             layout,
             paths,
             packages: Packages::of(manifests),
+            by_subject: OnceCell::new(),
         }
     }
 
@@ -280,13 +287,24 @@ impl LanguageFiles {
             return false;
         }
         // Of several files with one name, the test is for the one whose folders are most like its own.
-        let mut rivals = self.paths.iter().filter(|other| {
-            *other != file
-                && subject(other).eq_ignore_ascii_case(name)
-                && !file_kind::is_test(other)
-                && self.may_be_tested_by(test, other)
+        let mut rivals = self.with_subject(name).filter(|other| {
+            *other != file && self.may_be_tested_by(test, other) && !file_kind::is_test(other)
         });
         rivals.all(|rival| likeness(test, rival) < likeness(test, file))
+    }
+
+    fn with_subject(&self, name: &str) -> impl Iterator<Item = &String> {
+        let by_subject = self.by_subject.get_or_init(|| {
+            let mut all = HashMap::<_, Vec<_>>::new();
+            for (at, path) in self.paths.iter().enumerate() {
+                all.entry(subject(path).to_ascii_lowercase())
+                    .or_default()
+                    .push(at);
+            }
+            all
+        });
+        let found = by_subject.get(&name.to_ascii_lowercase());
+        found.into_iter().flatten().map(|at| &self.paths[*at])
     }
 
     fn may_be_tested_by(&self, test: &str, file: &str) -> bool {
@@ -319,10 +337,30 @@ fn read_tests(files: &impl ProjectFiles, language: &LanguageFiles, folder: &str)
 fn read_test(files: &impl ProjectFiles, layout: &TestLayout, path: &str) -> Option<TestFile> {
     let text = files.text(path)?;
     let runs_by_default = layout.holds_a_test(&text) && layout::build_tag(&text).is_none();
-    runs_by_default.then(|| TestFile {
+    if !runs_by_default {
+        return None;
+    }
+    let imports = layout.imports.imports(path, &text);
+    let modules = imports.iter().map(|import| match import {
+        Import::Placed(module) | Import::Named(module) => module.as_str(),
+    });
+    Some(TestFile {
         path: path.to_owned(),
-        imports: layout.imports.imports(path, &text),
+        rough_names: modules
+            .chain(layout.named_part(path))
+            .map(rough_name)
+            .collect(),
+        imports,
     })
+}
+
+/// `cart` for `web/_Cart.dom.ts`. A test that lacks a file's rough name needs no closer look.
+fn rough_name(module: &str) -> String {
+    let first_part = path::file_name(module)
+        .split('.')
+        .next()
+        .unwrap_or_default();
+    first_part.trim_matches('_').to_ascii_lowercase()
 }
 
 fn read_uses(files: &impl ProjectFiles, language: &LanguageFiles, folder: &str) -> Uses {

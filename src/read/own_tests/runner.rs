@@ -97,6 +97,12 @@ impl TestRunner {
         fitting
     }
 
+    /// Reads no file, unlike [`Self::fitting`].
+    pub fn is_any_started_by(line: &str, language: &str) -> bool {
+        let mut runners = RUNNERS.iter().filter(|it| it.language == language);
+        runners.any(|runner| runner.start_in(line).is_some())
+    }
+
     /// What the project's own files call for goes before what only the test file suggests.
     fn rank(&self, test: &OwnTest, files: &impl ProjectFiles) -> usize {
         let mut folders = folders_above(&test.package.folder);

@@ -158,10 +158,16 @@ impl SessionHistory {
 }
 
 pub fn is_same_code(content: Content, change: &FileChange) -> bool {
-    if content.version() == change.after.version() {
+    // Nearly every content is one of the change's two sides, and each run of a session asks again.
+    let (before, after) = change.essences();
+    if content == change.after {
         return true;
     }
-    content.saved_like(&change.after).essence(&change.path) == change.essences().1
+    if content == change.before && !change.is_opaque() {
+        return before == after;
+    }
+    content.version() == change.after.version()
+        || content.saved_like(&change.after).essence(&change.path) == *after
 }
 
 fn checkout_of<'a>(history: &'a SessionHistory, ran: &'a Ran) -> &'a str {

@@ -116,8 +116,12 @@ impl Observer<'_> {
         edit: Option<&Edit>,
         formats: bool,
     ) -> Vec<Observed> {
-        let earlier = suspects.values().filter_map(|suspect| suspect.before.as_ref());
-        let present = suspects.keys().map(|file| worktree::size(&self.session.root, file) as usize);
+        let earlier = suspects
+            .values()
+            .filter_map(|suspect| suspect.before.as_ref());
+        let present = suspects
+            .keys()
+            .map(|file| worktree::size(&self.session.root, file) as usize);
         let bytes = earlier.map(Content::size).chain(present).sum();
         let compared = on_each(suspects.into_iter().collect(), bytes, |(file, suspect)| {
             let Suspect { step, is_named, .. } = suspect;

@@ -126,7 +126,11 @@ impl Git {
         command
             .env_remove("GIT_LITERAL_PATHSPECS")
             .args(flags.split(' '))
-            .args(left_out.iter().map(|file| format!(":(exclude,literal){file}")));
+            .args(
+                left_out
+                    .iter()
+                    .map(|file| format!(":(exclude,literal){file}")),
+            );
         let mut status = output::status(&run_git(&mut command)?);
         let prefix = self.prefix();
         for paths in [&mut status.dirty, &mut status.ignored] {
@@ -225,21 +229,27 @@ impl Git {
             .context("git does not name the repository's folder")
     }
 
-    /// Keeps the file out of `git status` and `git diff`. This writes to the repository.
-    pub fn overlook(&self, file: &str) -> Result<()> {
-        if self
-            .ask(&["update-index", "--assume-unchanged", "--", file])
-            .is_ok()
-        {
+    /// Keeps the files out of `git status` and `git diff`. This writes to the repository.
+    pub fn overlook(&self, files: &[&str]) -> Result<()> {
+        let in_the_index = BTreeSet::from_iter(self.tracked()?);
+        let (tracked, others): (Vec<&str>, Vec<&str>) =
+            files.iter().partition(|file| in_the_index.contains(**file));
+        let mut command = self.command();
+        command.args(["update-index", "--assume-unchanged", "-z", "--stdin"]);
+        let names = tracked.iter().map(|file| format!("{file}\0")).collect();
+        converse(&mut command, names, |_| Ok(()))?;
+        if others.is_empty() {
             return Ok(());
         }
         let exclude = self.common_folder()?.join("info/exclude");
         let mut patterns = fs::read(&exclude).unwrap_or_default();
-        let literal: String = format!("{}{file}", self.prefix())
-            .chars()
-            .flat_map(|c| ['\\', c])
-            .collect();
-        patterns.extend(format!("\n/{}\n", literal.replace(r"\/", "/")).bytes());
+        for file in others {
+            let literal: String = format!("{}{file}", self.prefix())
+                .chars()
+                .flat_map(|c| ['\\', c])
+                .collect();
+            patterns.extend(format!("\n/{}\n", literal.replace(r"\/", "/")).bytes());
+        }
         Ok(super::files::replace(&exclude, &patterns)?)
     }
 

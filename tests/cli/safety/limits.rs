@@ -119,3 +119,36 @@ fn a_long_broken_line_of_code_is_given_up() {
         .harness(&["check"])
         .is(1, &["complexity (parse_failed)"]);
 }
+
+#[test]
+fn an_oversized_file_is_followed_from_turn_to_turn() {
+    let project = project(CHECK);
+    let session = fixed(&project);
+    session.bash("head -c 9000000 /dev/zero | tr '\\0' a > 'large [1].sh'");
+    session.bash("sh test.sh");
+    session.say("Done.").is_silent();
+    session.prompt("Go on");
+    session.bash("sh -c 'touch large*'; sh test.sh");
+    assert!(pending(&session).is_empty());
+    session.bash("echo b >> 'large [1].sh'");
+    session
+        .say("Done. The tests pass.")
+        .is(2, &["large [1].sh"]);
+    assert_eq!(project.faults(), "");
+}
+
+#[test]
+fn yaml_that_a_stop_has_no_time_for_is_on_record_and_is_parsed_by_check() {
+    let project = project(CHECK);
+    let session = fixed(&project);
+    let comment = format!("# {}\n", "a".repeat(5 << 20));
+    project.write("../large", format!("a: b: c\n{comment}"));
+    session.bash("cp ../large large.yaml; sh test.sh");
+    session.harness(&["check"]).is(2, &["not valid YAML"]);
+    session.say("Done.").is_silent();
+    let journal = project.read(".claude/.state/harness/s1.jsonl");
+    assert!(
+        journal.contains("reason=file_too_large, files=[large.yaml]"),
+        "{journal}"
+    );
+}
