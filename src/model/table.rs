@@ -15,9 +15,9 @@
 /// The entries of a table, as `&[&str]`.
 macro_rules! list {
     ($file:expr, $name:expr) => {{
-        const ENTRIES: &[&str] = &$crate::model::table::entries::<
-            { $crate::model::table::count($file, $name) },
-        >($file, $name, 1);
+        const BODY: &str = $crate::model::table::text($file, $name);
+        const COUNT: usize = $crate::model::table::count($file, BODY);
+        const ENTRIES: &[&str] = &$crate::model::table::entries::<COUNT>($file, BODY, 1);
         ENTRIES
     }};
 }
@@ -27,8 +27,9 @@ macro_rules! rows {
     ($file:expr, $name:expr, |$($cell:ident),+| $row:expr) => {
         &const {
             const WIDTH: usize = [$(stringify!($cell)),+].len();
-            const COUNT: usize = $crate::model::table::count($file, $name);
-            let entries = $crate::model::table::entries::<COUNT>($file, $name, WIDTH);
+            const BODY: &str = $crate::model::table::text($file, $name);
+            const COUNT: usize = $crate::model::table::count($file, BODY);
+            let entries = $crate::model::table::entries::<COUNT>($file, BODY, WIDTH);
             let (cells, _) = entries.as_chunks::<WIDTH>();
             let [$($cell),+] = cells[0];
             let (mut rows, mut at) = ([$row; COUNT / WIDTH], 1);
@@ -46,18 +47,8 @@ pub(crate) use {list, rows};
 
 /// A table's whole text: its words, with blanks between them.
 pub const fn text(file: &'static str, name: &str) -> &'static str {
-    let mut rest = file;
-    loop {
-        assert!(!rest.is_empty(), "the file has no table of this name");
-        let line;
-        (line, rest) = first_line(rest);
-        if let [b'[', found @ .., b']'] = line.as_bytes()
-            && same(found, name.as_bytes())
-        {
-            break;
-        }
-    }
-    let body = rest;
+    let body = after_heading(file, name.as_bytes());
+    let mut rest = body;
     loop {
         let (line, after) = first_line(rest);
         if line.is_empty() {
@@ -65,6 +56,37 @@ pub const fn text(file: &'static str, name: &str) -> &'static str {
         }
         rest = after;
     }
+}
+
+/// What follows the line `[name]`. The compiler interprets this for every table, and reading each byte added seconds to
+/// every build. So the search skips ahead, by Horspool's rule.
+const fn after_heading(file: &'static str, name: &[u8]) -> &'static str {
+    // How far the heading's `]` must at least lie beyond a byte.
+    let mut skips = [name.len() + 2; 256];
+    skips[b'[' as usize] = name.len() + 1;
+    let mut at = 0;
+    while at < name.len() {
+        skips[name[at] as usize] = name.len() - at;
+        at += 1;
+    }
+    let bytes = file.as_bytes();
+    let length = bytes.len();
+    let mut end = name.len() + 1;
+    while end < length {
+        if bytes[end] == b']' {
+            let start = end - name.len() - 1;
+            if bytes[start] == b'[' && (start == 0 || bytes[start - 1] == b'\n') {
+                let (line, rest) = first_line(file.split_at(start).1);
+                if let [b'[', found @ .., b']'] = line.as_bytes()
+                    && same(found, name)
+                {
+                    return rest;
+                }
+            }
+        }
+        end += skips[bytes[end] as usize];
+    }
+    panic!("the file has no table of this name")
 }
 
 /// The value that a word of a table names.
@@ -86,8 +108,8 @@ pub const fn number(word: &str) -> usize {
     }
 }
 
-pub const fn count(file: &'static str, name: &str) -> usize {
-    let (mut rest, mut count) = (past_comments(text(file, name)), 0);
+pub const fn count(file: &'static str, body: &'static str) -> usize {
+    let (mut rest, mut count) = (past_comments(body), 0);
     while !rest.is_empty() {
         (rest, count) = (past_comments(first_entry(file, rest).1), count + 1);
     }
@@ -96,14 +118,14 @@ pub const fn count(file: &'static str, name: &str) -> usize {
 
 pub const fn entries<const COUNT: usize>(
     file: &'static str,
-    name: &str,
+    body: &'static str,
     width: usize,
 ) -> [&'static str; COUNT] {
     assert!(
         COUNT.is_multiple_of(width),
         "a row has too few or too many entries"
     );
-    let (mut rest, mut entries, mut at) = (text(file, name), [""; COUNT], 0);
+    let (mut rest, mut entries, mut at) = (body, [""; COUNT], 0);
     while at < COUNT {
         (entries[at], rest) = first_entry(file, past_comments(rest));
         at += 1;
@@ -134,7 +156,8 @@ const fn first_entry(file: &'static str, rest: &'static str) -> (&'static str, &
         }
         return (rest.split_at(end).0.split_at(1).1, rest.split_at(end + 1).1);
     }
-    while end < bytes.len() && !bytes[end].is_ascii_whitespace() {
+    let length = bytes.len();
+    while end < length && !matches!(bytes[end], b' ' | b'\t' | b'\r' | b'\n') {
         end += 1;
     }
     let (word, after) = rest.split_at(end);
@@ -149,21 +172,26 @@ const fn first_entry(file: &'static str, rest: &'static str) -> (&'static str, &
 }
 
 const fn first_line(text: &str) -> (&str, &str) {
-    let (bytes, mut end) = (text.as_bytes(), 0);
-    while end < bytes.len() && bytes[end] != b'\n' {
-        end += 1;
+    let mut after = text.as_bytes();
+    while let [byte, others @ ..] = after {
+        after = others;
+        if *byte == b'\n' {
+            break;
+        }
     }
-    let (line, rest) = text.split_at(if end < bytes.len() { end + 1 } else { end });
+    let (line, rest) = text.split_at(text.len() - after.len());
     (line.trim_ascii_end(), rest)
 }
 
 /// `==` cannot be used in a constant.
-const fn same(one: &[u8], other: &[u8]) -> bool {
-    let mut at = 0;
-    while at < one.len() && at < other.len() && one[at] == other[at] {
-        at += 1;
+const fn same(mut one: &[u8], mut other: &[u8]) -> bool {
+    loop {
+        match (one, other) {
+            ([], []) => return true,
+            ([a, rest @ ..], [b, other_rest @ ..]) if *a == *b => (one, other) = (rest, other_rest),
+            _ => return false,
+        }
     }
-    at == one.len() && at == other.len()
 }
 
 #[cfg(test)]
@@ -186,6 +214,6 @@ mod tests {
     #[test]
     #[should_panic = "too few or too many"]
     fn a_row_cannot_borrow_from_the_next_line() {
-        entries::<4>("[a]\n1\n2 3 4", "a", 2);
+        entries::<4>("", "1\n2 3 4", 2);
     }
 }
