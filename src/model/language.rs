@@ -57,7 +57,11 @@ impl Language {
     fn find(word: &str, column: fn(&LanguageRow) -> &'static str) -> Option<Self> {
         LANGUAGES
             .iter()
-            .find(|row| column(row).split_whitespace().any(|known| known == word))
+            .find(|row| {
+                column(row)
+                    .split_ascii_whitespace()
+                    .any(|known| known == word)
+            })
             .map(|row| Self(row.name))
     }
 

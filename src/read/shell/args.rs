@@ -14,12 +14,13 @@ pub fn has(list: &str, word: &str) -> bool {
         return false;
     }
     let last_start = list.len() - word.len();
-    // Every command is looked up in dozens of lists, so only the places that hold the word's first
-    // letter are tried.
+    // Every command is looked up in dozens of lists, so only the places that hold the word's last
+    // letter are tried. The first would not do: every option starts with a dash.
+    let last = word.len() - 1;
     let is_listed = if last_start < SHORT_LIST {
         (0..=last_start).any(|at| list[at] == word[0] && is_word_at(list, word, at))
     } else {
-        memchr::memchr_iter(word[0], &list[..=last_start]).any(|at| is_word_at(list, word, at))
+        memchr::memchr_iter(word[last], &list[last..]).any(|at| is_word_at(list, word, at))
     };
     is_listed && !word.iter().any(u8::is_ascii_whitespace)
 }
