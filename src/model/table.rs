@@ -206,6 +206,12 @@ mod tests {
     }
 
     #[test]
+    fn a_heading_is_a_whole_line() {
+        assert_eq!(text("# [a]\n[a] b\n[aa]\n1\n\n[a] \n2", "a"), "2");
+        assert_eq!(text("[a]\n1", "a"), "1");
+    }
+
+    #[test]
     fn rows_are_made_from_their_entries() {
         let rows: &[(&str, usize)] = rows!(FILE, "rows", |name, limit| (name, number(limit)));
         assert_eq!(rows, [("я", 1), ("b\n c", usize::MAX)]);
