@@ -264,6 +264,22 @@ pub fn external_descriptor(module: &str) -> String {
     }
 }
 
+/// For a file of a form of an external processor or report: the folder that holds the processor, as
+/// if that were a dump, and the processor's name.
+pub fn external_owner(file: &str) -> Option<(Dump, String)> {
+    let (own_folder, inner) = file.rsplit_once("/Forms/")?;
+    let dump = Dump {
+        folder: path::parent(own_folder).to_owned(),
+        style: if inner.contains("/Ext/") {
+            Style::Designer
+        } else {
+            Style::Edt
+        },
+        extension: false,
+    };
+    Some((dump, path::file_name(own_folder).to_owned()))
+}
+
 /// The module of a `Form.xml` or `Form.form`.
 pub fn module_of_form(file: &str) -> String {
     let inner = if path::extension(file) == "xml" {

@@ -315,3 +315,32 @@ pub fn unbracketed<'t, 'a>(mut tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
     }
     tokens
 }
+
+/// The operands of an expression's outermost `Или`, or failing that of its `И`.
+pub fn logical_operands<'t, 'a>(
+    expression: &'t [Token<'a>],
+) -> Option<(Keyword, Vec<&'t [Token<'a>]>)> {
+    const MAX_OPERANDS: usize = 50;
+    // Those who ask go down into each operand, so the length bounds their depth.
+    const MAX_TOKENS: usize = 500;
+    if expression.len() > MAX_TOKENS {
+        return None;
+    }
+    let expression = unbracketed(expression);
+    for operator in [Keyword::Or, Keyword::And] {
+        if !expression.iter().any(|token| token.is_keyword(operator)) {
+            continue;
+        }
+        let operands = split(expression, |token| token.is_keyword(operator));
+        let operands: Vec<_> = operands.take(MAX_OPERANDS).collect();
+        if operands.len() > 1 {
+            return Some((operator, operands));
+        }
+    }
+    None
+}
+
+/// Whether the text can be the name of a variable or a key.
+pub fn is_name(text: &str) -> bool {
+    word_length(text) == text.len() && text.starts_with(|first: char| !first.is_ascii_digit())
+}

@@ -47,6 +47,24 @@ impl<'a> Token<'a> {
         self.kind == TokenKind::String
     }
 
+    /// A string, a number, a date, or a keyword that is a value.
+    pub fn is_literal(&self) -> bool {
+        matches!(
+            self.kind,
+            TokenKind::Number
+                | TokenKind::String
+                | TokenKind::Date
+                | TokenKind::Keyword(
+                    Keyword::True | Keyword::False | Keyword::Undefined | Keyword::Null
+                )
+        )
+    }
+
+    /// `?(…)`, `И` and `Или` may not get to their later operands.
+    pub fn may_skip_an_operand(&self) -> bool {
+        self.is_symbol(b'?') || self.is_keyword(Keyword::And) || self.is_keyword(Keyword::Or)
+    }
+
     pub fn is_comparison(&self) -> bool {
         self.kind == TokenKind::Symbol && matches!(self.text, "=" | "<>" | "<" | ">" | "<=" | ">=")
     }
@@ -72,6 +90,13 @@ impl<'a> Token<'a> {
     pub fn pieces(&self) -> Pieces<'a> {
         let text = if self.is_string() { self.text } else { "" };
         Pieces::new(text, self.line)
+    }
+
+    /// The names in `"Код, Имя Убыв"`: the first word between commas.
+    pub fn listed(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.pieces()
+            .flat_map(|(_, line)| line.split(','))
+            .filter_map(|item| item.split_whitespace().next())
     }
 
     /// The content of a string that is on one line.

@@ -188,14 +188,35 @@ catalogue! {
         "`СтрЗаменить`, `СокрЛП` or the like is called for nothing")
         .unless("a conversion that a `Попытка` tries; the module's own method of that name");
     SAME_OPERANDS = Antipattern::new("qg:BSL-SAME-OPERANDS", "slips", Warning,
-        "one expression stands on both sides of `И`, `Или`, a comparison or an assignment; an `Если` assigns the value that it tests for")
+        "one expression stands on both sides of `И`, `Или`, a comparison or an assignment; an `Если` assigns the value that it tests for, or has the same body as its `Иначе`")
         .unless("constants; an expression that calls a method; a property; an assignment with a comment, which gives EDT a type").marked(&["IdenticalExpressions", "SelfAssign", "self-assign"]);
     OVERWRITTEN_VALUE = Antipattern::new("qg:BSL-OVERWRITTEN-VALUE", "slips", Warning,
-        "two statements in a row set the same field, or add a row into the same variable")
+        "two statements in a row set the same field, or add a row into the same variable; a run of `Вставить` gives one key two values")
         .unless("the first sets a constant; the second reads the object or calls a method");
     STALE_LOOP_VARIABLE = Antipattern::new("qg:BSL-STALE-LOOP-VARIABLE", "slips", Warning,
-        "a loop ignores its own variable, and reads one left over from an earlier loop")
-        .unless("the variable is also set outside that loop");
+        "a loop ignores its own variable, and reads one left over from an earlier loop; the variable of `Для Каждого` is read after its loop")
+        .unless("the variable is also set outside that loop; a search that ends by `Прервать`; code right after the loop, which may want the last item");
+    LOOP_SLIP = Antipattern::new("qg:BSL-LOOP-SLIP", "slips", Warning,
+        "an index runs up to `Количество()`, or down; nested loops share a counter; `Для Каждого` deletes its own item; a selection is read before `Следующий`; a method always calls itself")
+        .unless("a loop that can end early").marked(&["DeletingCollectionItem"]);
+    SWAPPED_ARGUMENTS = Antipattern::new("qg:BSL-SWAPPED-ARGUMENTS", "slips", Warning,
+        "two arguments of the module's own method are named as parameters in other places")
+        .unless("a method that is called twice, or that calls itself");
+    UNREACHABLE = Antipattern::new("qg:BSL-UNREACHABLE", "slips", Warning,
+        "a statement follows `Возврат`, `ВызватьИсключение`, `Прервать` or `Продолжить`")
+        .unless("a method that is switched off by its first statement; a second exit").marked(&["UnreachableCode"]);
+    CONSTANT_CONDITION = Antipattern::new("qg:BSL-CONSTANT-CONDITION", "slips", Warning,
+        "a test with a known answer: `ТипЗнч(А) = \"Строка\"`, `НРег(А) = \"Да\"`, `Лев(А, 2) = \"abc\"`, `А <> 1 Или А <> 2`, `ЗначениеЗаполнено` of a boolean attribute")
+        .unless("an operand that calls a method; the module's own function of that name");
+    WRONG_LITERAL = Antipattern::new("qg:BSL-WRONG-LITERAL", "slips", Warning,
+        "`НСтр` without a language; a structure's key that is no name, or a value without a key; `СтрЗаменить` of a place that the text lacks")
+        .unless("a text that is computed");
+    MISSPELT_MEMBER = Antipattern::new("qg:BSL-MISSPELT-MEMBER", "slips", Warning,
+        "a module names a member once, one letter away from another member of the same variable")
+        .unless("another ending or digit; a name under 8 letters");
+    UNDEFINED_USED = Antipattern::new("qg:BSL-UNDEFINED-USED", "empty-cases", Warning,
+        "a value is used where a test found it missing, or untested where it may be `Неопределено`: an optional parameter, loaded settings, the result of a cancelled dialog")
+        .unless("any other mention of the variable, or any exit, before the use");
     NEVER_UNDEFINED = Antipattern::new("qg:BSL-NEVER-UNDEFINED", "empty-cases", Warning,
         "the result of `Свойство`, `СтрНайти`, `НайтиСтроки` or `НайтиПоКоду` is compared with `Неопределено`")
         .unless("the variable is also tested in another way");

@@ -8,7 +8,7 @@ use super::unit::{Chain, Unit, spelled};
 use crate::model::messages::english;
 use crate::model::table;
 use crate::onec::WORDS;
-use crate::onec::bsl::{Keyword, Method, StatementKind, Token, name};
+use crate::onec::bsl::{Keyword, Method, Token, name};
 
 const CURRENT_DATA: &[&str] = &["ТекущиеДанные", "CurrentData"];
 const CURRENT_ROW: &[&str] = &["ТекущаяСтрока", "CurrentRow"];
@@ -62,21 +62,11 @@ fn source_of<'u, 'a>(unit: &'u Unit<'_, 'a>, chain: &'u Chain<'a>) -> Option<&'u
     let Some(variable) = chain.variable() else {
         return Some(chain);
     };
-    let [write] = *unit.writes(variable) else {
-        return None;
-    };
-    if !matches!(unit.kind(write), StatementKind::Assign(_))
-        || unit.sure_write(variable, chain.statement).is_none()
-    {
-        return None;
-    }
+    let source = unit.only_source(chain)?;
     let tests = unit.uses(variable).filter(|other| {
         !unit.condition(other.statement).is_empty() || unit.may_skip_operands(other.statement)
     });
-    if tests.count() != 1 {
-        return None;
-    }
-    unit.value_chain(write)
+    (tests.count() == 1).then_some(source)
 }
 
 /// A command and `ПриАктивизацииСтроки` can run while the table has no rows, and so can the table's
@@ -175,7 +165,6 @@ pub fn format_loses_zero(unit: &Unit, report: &mut RuleFindings) {
     }
 }
 
-/// A remainder or a part of a time, as it stands or through one variable.
 fn has_format_key(format: &str, spellings: &[&str]) -> bool {
     format
         .split(';')

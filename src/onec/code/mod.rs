@@ -1,18 +1,23 @@
 //! Antipatterns in 1C modules and in the queries that they and the metadata hold.
 
+mod absent;
 mod calls;
 pub mod catalogue;
+mod conditions;
 pub(super) mod dispatch;
 mod empties;
 mod fields;
+mod literals;
 mod loops;
 mod markers;
 pub mod metadata;
 mod open_transactions;
+mod passes;
 mod queries;
 pub mod reads;
 mod references;
 mod slips;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod transactions;
@@ -22,12 +27,13 @@ mod values;
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
+pub use self::absent::untested_use;
 use self::catalogue::Antipattern;
 use self::metadata::{Alone, MetadataLookup};
 use self::reads::Reads;
 pub use self::slips::PURE;
 use self::unit::Unit;
-use super::bsl::Module;
+use super::bsl::{Method, Module};
 use super::layout;
 use super::query::Query;
 use crate::model::finding::{Finding, Severity};
@@ -56,6 +62,24 @@ const UNIT_RULES: &[fn(&Unit, &mut RuleFindings)] = &[
     empties::never_undefined,
     empties::current_row_unchecked,
     empties::format_loses_zero,
+    conditions::impossible_value,
+    conditions::opposed_operands,
+    absent::used_where_missing,
+    absent::used_without_a_test,
+    passes::one_pass_too_many,
+    passes::counts_down,
+    passes::counter_shared,
+    slips::swapped_arguments,
+    passes::deletes_what_it_walks,
+    passes::variable_after_its_loop,
+    passes::selection_not_moved,
+    passes::endless_recursion,
+    passes::unreachable,
+    slips::same_branches,
+    literals::text_without_a_language,
+    literals::keys_of_a_structure,
+    literals::place_not_in_the_text,
+    literals::key_inserted_twice,
     queries::in_unit,
 ];
 
@@ -107,6 +131,12 @@ impl<'s> RuleFindings<'s> {
         self.add_unless_sure(pattern, line, message, None);
     }
 
+    fn has(&self, pattern: &Antipattern, line: usize) -> bool {
+        self.hits
+            .iter()
+            .any(|(_, found)| found.line == line && found.rule == pattern.rule.id)
+    }
+
     /// With a doubt, the finding says that it is approximate and does not hold the gate.
     fn add_unless_sure(
         &mut self,
@@ -143,7 +173,7 @@ pub fn check_module(
         PRODUCT_RULES
     };
     for (method, statements, lines) in unit::extents(module) {
-        let touched = source.touches(&lines);
+        let touched = source.touches(&lines) || has_other_directives(method, before);
         if touched || !removed.is_empty() {
             let unit = Unit::new(module, method, statements);
             calls::stale(&unit, &removed, &mut report);
@@ -154,10 +184,21 @@ pub fn check_module(
             }
         }
     }
+    spelling::check(module, &mut report);
     let mut findings = markers::apply(report.hits, module, source);
     findings.sort_by(|a, b| (a.line, &a.rule, &a.message).cmp(&(b.line, &b.rule, &b.message)));
     findings.dedup();
     findings
+}
+
+/// A directive that was removed lay above the lines that the method has now.
+fn has_other_directives(method: Option<&Method>, before: Option<&Module>) -> bool {
+    let (Some(method), Some(before)) = (method, before) else {
+        return false;
+    };
+    before
+        .method(method.name)
+        .is_some_and(|was| was.annotations.len() > method.annotations.len())
 }
 
 /// Checks the text of a query that starts at this line of a metadata file.

@@ -4,6 +4,7 @@
 use super::RuleFindings;
 use super::catalogue::{
     OVERWRITTEN_VALUE, REPEATED_BRANCH, RESULT_DROPPED, SAME_OPERANDS, STALE_LOOP_VARIABLE,
+    SWAPPED_ARGUMENTS,
 };
 use super::unit::{Chain, Unit, spelled};
 use crate::model::messages::english;
@@ -14,7 +15,7 @@ use crate::onec::bsl::{self, Keyword, StatementKind, Token};
 /// The platform's functions that give a value and change nothing.
 pub const PURE: &[&str] = table::list!(WORDS, "slips: pure functions");
 
-fn are_same(one: &[Token], other: &[Token]) -> bool {
+pub fn are_same(one: &[Token], other: &[Token]) -> bool {
     !one.is_empty()
         && one.len() == other.len()
         && one.iter().zip(other).all(|(a, b)| is_same_token(a, b))
@@ -30,7 +31,7 @@ fn is_same_token(a: &Token, b: &Token) -> bool {
 }
 
 /// Whether the expression gives the same value each time, which `Выборка.Следующий()` does not.
-fn is_steady(expression: &[Token]) -> bool {
+pub fn is_steady(expression: &[Token]) -> bool {
     expression.windows(2).all(|pair| {
         let is_call = pair[0].is_word() && pair[1].is_symbol(b'(');
         !is_call || pair[0].is_any(PURE) || pair[0].is_any(&["Количество", "Count"])
@@ -60,11 +61,7 @@ pub fn repeated_branch(unit: &Unit, report: &mut RuleFindings) {
 
 pub fn same_operands(unit: &Unit, report: &mut RuleFindings) {
     for index in unit.statements.clone() {
-        let expression = match unit.kind(index) {
-            StatementKind::Assign(_) => unit.value(index),
-            StatementKind::Return => &unit.tokens(index)[1..],
-            _ => unit.condition(index),
-        };
+        let expression = unit.expression(index);
         let repeated = match target(unit, index) {
             // Assigning to a property may have an effect, as a form's redrawing.
             Some(target @ [_]) if are_same(target, expression) && !has_comment(unit, index) => {
@@ -254,6 +251,66 @@ pub fn assigns_what_it_tested(unit: &Unit, report: &mut RuleFindings) {
         {
             let message = english!("code.same-as-tested", variable);
             report.add(&SAME_OPERANDS, unit.statement(only).line, message);
+        }
+    }
+}
+
+/// `Если` and `Иначе` with the same body.
+pub fn same_branches(unit: &Unit, report: &mut RuleFindings) {
+    for first in unit.statements_of_kind(StatementKind::If) {
+        let Some(second) = unit.module.branches(first).nth(1) else {
+            continue;
+        };
+        let one = unit.statement(first).body.clone();
+        let other = unit.statement(second).body.clone();
+        let is_repeated = unit.kind(second) == StatementKind::Else
+            && !one.is_empty()
+            && one.len() == other.len()
+            && one.zip(other).all(|(a, b)| {
+                are_same(unit.tokens(a), unit.tokens(b))
+                    && unit.statement(a).depth == unit.statement(b).depth
+            });
+        if is_repeated {
+            let message = english!("code.same-branches").to_owned();
+            report.add(&SAME_OPERANDS, unit.statement(second).line, message);
+        }
+    }
+}
+
+/// Two arguments of the module's own method each have the name of a parameter in another place.
+pub fn swapped_arguments(unit: &Unit, report: &mut RuleFindings) {
+    for call in unit
+        .chains
+        .iter()
+        .map(Chain::first)
+        .filter(|link| link.called)
+    {
+        let Some(callee) = unit.module.method(call.name) else {
+            continue;
+        };
+        let names: Vec<_> = unit.arguments(call).map(<[Token]>::last).collect();
+        let is_named = |argument: usize, parameter: usize| {
+            names[argument].is_some_and(|last| last.is_any(&callee.params[parameter..=parameter]))
+        };
+        let count = names.len().min(callee.params.len());
+        let misplaced: Vec<&str> = (0..count)
+            .filter(|&place| !is_named(place, place))
+            .filter(|&place| {
+                (0..count).any(|other| is_named(other, place) && !is_named(other, other))
+            })
+            .map(|place| callee.params[place])
+            .collect();
+        // A second call may go the other way round on purpose, as when two tables are compared.
+        let calls = unit
+            .chains
+            .iter()
+            .filter(|chain| chain.first().calls(&[callee.name]));
+        if let [one, other, ..] = misplaced[..]
+            && calls.count() == 1
+            && unit.method.is_none_or(|caller| caller.name != callee.name)
+        {
+            let message = english!("code.swapped-arguments", method = callee.name, one, other);
+            report.add(&SWAPPED_ARGUMENTS, call.line, message);
         }
     }
 }

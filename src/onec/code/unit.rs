@@ -7,6 +7,8 @@ use std::ops::{Range, RangeInclusive};
 use crate::onec::bsl::name::{self, Name};
 use crate::onec::bsl::{self, BslStatement, Keyword, Method, Module, StatementKind, Token};
 
+pub const RUNNERS: &[&str] = &["Выполнить", "Вычислить", "Execute", "Eval"];
+
 /// A name in a chain.
 #[derive(Clone, Copy)]
 pub struct Link<'a> {
@@ -374,18 +376,22 @@ impl<'m, 'a> Unit<'m, 'a> {
 
     /// If the chain is a whole argument: the token before the call's bracket.
     pub fn callee_of(&self, chain: &Chain) -> Option<usize> {
+        self.callee_around(chain.statement, chain.tokens.clone())
+    }
+
+    /// As [`Self::callee_of`], for any tokens of a statement.
+    pub fn callee_around(&self, statement: usize, argument: Range<usize>) -> Option<usize> {
         let tokens = &self.module.tokens;
-        let before = tokens.get(chain.tokens.start.checked_sub(1)?)?;
-        let after = tokens.get(chain.tokens.end)?;
+        let before = tokens.get(argument.start.checked_sub(1)?)?;
+        let after = tokens.get(argument.end)?;
         if !matches!((before.text, after.text), ("(" | ",", ")" | ",")) {
             return None;
         }
         let mut depth = 0;
-        let open =
-            (self.statement(chain.statement).tokens.start..chain.tokens.start).rfind(|&at| {
-                depth += tokens[at].nesting();
-                depth > 0
-            })?;
+        let open = (self.statement(statement).tokens.start..argument.start).rfind(|&at| {
+            depth += tokens[at].nesting();
+            depth > 0
+        })?;
         open.checked_sub(1)
     }
 
@@ -414,8 +420,81 @@ impl<'m, 'a> Unit<'m, 'a> {
 
     /// `Выполнить` and `Вычислить` run code that sees the method's variables.
     pub fn runs_text(&self) -> bool {
-        const RUNNERS: &[&str] = &["Выполнить", "Вычислить", "Execute", "Eval"];
         self.chains.iter().any(|chain| chain.first().is(RUNNERS))
+    }
+
+    /// The literals that the method runs as code. `None` if it also runs a text that it computes.
+    pub fn texts_run(&self) -> Option<Vec<&'a str>> {
+        let runners = self.chains.iter().filter(|chain| chain.first().is(RUNNERS));
+        runners
+            .map(|runner| match self.arguments(runner.first()).next()? {
+                [literal] if literal.is_string() => Some(literal.text),
+                _ => None,
+            })
+            .collect()
+    }
+
+    /// `Перейти` joins any two places of a method.
+    pub fn jumps(&self) -> bool {
+        self.statements_of_kind(StatementKind::Jump)
+            .any(|index| self.tokens(index)[0].is_keyword(Keyword::Goto))
+    }
+
+    /// The method's annotations, name and parameters.
+    pub fn header(&self) -> &'m [Token<'a>] {
+        match self.method {
+            Some(method) if !self.statements.is_empty() => {
+                let body = self.statement(self.statements.start).tokens.start;
+                &self.module.tokens[method.tokens.start..body]
+            }
+            _ => &[],
+        }
+    }
+
+    /// The index after the last statement of the block that holds this one.
+    pub fn end_of_block_around(&self, index: usize) -> usize {
+        let parent = self.statement(index).parent;
+        parent.map_or(self.statements.end, |block| self.statement(block).body.end)
+    }
+
+    /// What a statement assigns, returns or tests.
+    pub fn expression(&self, index: usize) -> &'m [Token<'a>] {
+        match self.kind(index) {
+            StatementKind::Assign(_) => self.value(index),
+            StatementKind::Return => &self.tokens(index)[1..],
+            _ => self.condition(index),
+        }
+    }
+
+    /// The sign and the constant, if the chain is the whole left side of a comparison with one.
+    pub fn comparison(&self, chain: &Chain) -> Option<(&'a str, &'m [Token<'a>])> {
+        let tokens = &self.module.tokens;
+        let [sign, rest @ ..] = &tokens[chain.tokens.end..] else {
+            return None;
+        };
+        if !sign.is_comparison() || self.is_assigned(chain) {
+            return None;
+        }
+        let length = 1 + usize::from(rest.first()?.is_symbol(b'-'));
+        let constant = rest.get(..length)?;
+        let neighbours = [tokens[..chain.tokens.start].last(), rest.get(length)];
+        let is_in_a_sum = neighbours
+            .iter()
+            .flatten()
+            .any(|token| matches!(token.text, "+" | "-" | "*" | "/" | "%"));
+        (constant[length - 1].is_literal() && !is_in_a_sum).then_some((sign.text, constant))
+    }
+
+    /// If the chain is a variable that one assignment always sets before it: the chain assigned.
+    pub fn only_source(&self, chain: &Chain<'a>) -> Option<&Chain<'a>> {
+        let variable = chain.variable()?;
+        let [write] = *self.writes(variable) else {
+            return None;
+        };
+        if self.kind(write).is_loop() || self.sure_write(variable, chain.statement).is_none() {
+            return None;
+        }
+        self.value_chain(write)
     }
 
     /// Whether the method declares or sets a variable of this name.
@@ -445,11 +524,8 @@ impl<'m, 'a> Unit<'m, 'a> {
             .is_some_and(|last| self.leaves(last))
     }
 
-    /// `?(…)`, `И` and `Или` may not get to their later operands.
     pub fn may_skip_operands(&self, index: usize) -> bool {
-        self.tokens(index).iter().any(|token| {
-            token.is_symbol(b'?') || token.is_keyword(Keyword::And) || token.is_keyword(Keyword::Or)
-        })
+        self.tokens(index).iter().any(Token::may_skip_an_operand)
     }
 
     pub fn leaves(&self, index: usize) -> bool {

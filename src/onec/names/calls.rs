@@ -1,13 +1,15 @@
 //! Checks a call against the signature of the method that it leads to.
 
+use std::ops::RangeInclusive;
+
 use super::NameFindings;
-use super::declarations::{self, MethodSignature};
+use super::declarations::{self, Declarations, MethodSignature};
 use super::index::Object;
 use super::rules::{CALL, CONTEXT, METHOD};
 use super::scope::MethodScope;
 use crate::model::messages::english;
 use crate::onec::bsl::{Sides, StatementKind};
-use crate::onec::code::unit::{Chain, spelled};
+use crate::onec::code::unit::{Chain, Unit, spelled};
 
 impl<'a> MethodScope<'_, 'a> {
     /// Checks a call of one of the module's own methods.
@@ -49,7 +51,13 @@ impl<'a> MethodScope<'_, 'a> {
         if !self.has_form_context() && needs_context {
             self.report_missing_context(call, report);
         } else if self.check_sides(call, callable, report) {
-            self.check_signature(&signatures.iter().collect::<Vec<_>>(), chain, 0, report);
+            check_signature(
+                self.unit,
+                &signatures.iter().collect::<Vec<_>>(),
+                chain,
+                0,
+                report,
+            );
             self.check_form_passed_to_server(call, compiled, report);
         }
     }
@@ -99,63 +107,82 @@ impl<'a> MethodScope<'_, 'a> {
             let message = english!("names.wrong-side", name, side = here.name());
             return report.add(&CONTEXT, call.line, message);
         }
-        self.check_signature(&exported, chain, at, report);
+        check_signature(self.unit, &exported, chain, at, report);
         let is_dropped = at + 1 == chain.links.len() && self.unit.stands_alone(chain);
         if is_dropped && file == "Module.bsl" && exported.iter().all(|method| method.is_pure) {
             let message = english!("names.result-dropped", call = spelled(&chain.links));
             report.warn(&CALL, call.line, message);
         }
     }
+}
 
-    /// Checks the arguments of the call at link `at`, and the use of its result, against these
-    /// signatures. One of them must fit.
-    pub fn check_signature(
-        &self,
-        signatures: &[&MethodSignature],
-        chain: &Chain<'a>,
-        at: usize,
-        report: &mut NameFindings,
-    ) {
-        let call = chain.links[at];
-        let statement = self.unit.statement(chain.statement);
-        let given = self.unit.arguments(call).count();
-        let callee = &chain.links[..=at];
-        let last_line = self.unit.module.tokens[chain.tokens.end - 1].line;
-        let Some(first) = signatures.first() else {
-            return;
-        };
-        if self.unit.module.branches_between(call.line, last_line) {
-            return;
-        }
-        if !signatures
-            .iter()
-            .any(|signature| (signature.required..=signature.parameters).contains(&given))
-        {
-            let takes = if first.required == first.parameters {
-                first.required.to_string()
-            } else {
-                english!(
-                    "names.range",
-                    least = first.required,
-                    most = first.parameters
-                )
-            };
-            report.add(
-                &CALL,
-                call.line,
-                english!("names.arguments", call = spelled(callee), takes, given),
-            );
-        }
-        let stands_alone =
-            statement.kind == StatementKind::Call && statement.tokens.start == chain.tokens.start;
-        if (!stands_alone || at + 1 < chain.links.len())
-            && !signatures.iter().any(|signature| signature.is_function)
-        {
-            report.add(
-                &CALL,
-                call.line,
-                english!("names.no-value", call = spelled(callee)),
-            );
+/// Checks the calls of a module's own methods, where nothing else is known of the module.
+pub fn check_own_calls(unit: &Unit, own: &Declarations, report: &mut NameFindings) {
+    for chain in unit.chains.iter().filter(|chain| chain.first().called) {
+        if unit.module.sides_at(chain.first().line) != Sides::NONE {
+            let signatures: Vec<_> = own.signatures(chain.first().name).iter().collect();
+            check_signature(unit, &signatures, chain, 0, report);
         }
     }
+}
+
+/// Checks the arguments of the call at link `at`, and the use of its result, against these
+/// signatures. One of them must fit.
+pub fn check_signature(
+    unit: &Unit,
+    signatures: &[&MethodSignature],
+    chain: &Chain,
+    at: usize,
+    report: &mut NameFindings,
+) {
+    let call = chain.links[at];
+    let Some(first) = signatures.first() else {
+        return;
+    };
+    let last_line = unit.module.tokens[chain.tokens.end - 1].line;
+    if unit.module.branches_between(call.line, last_line) {
+        return;
+    }
+    let callee = &chain.links[..=at];
+    let given = unit.arguments(call).count();
+    if !signatures
+        .iter()
+        .any(|signature| (signature.required..=signature.parameters).contains(&given))
+    {
+        let takes = first.required..=first.parameters;
+        report.add(
+            &CALL,
+            call.line,
+            wrong_count(&spelled(callee), &takes, given),
+        );
+    }
+    let statement = unit.statement(chain.statement);
+    let stands_alone =
+        statement.kind == StatementKind::Call && statement.tokens.start == chain.tokens.start;
+    if stands_alone && at + 1 == chain.links.len() {
+        return;
+    }
+    if !signatures.iter().any(|signature| signature.is_function) {
+        report.add(
+            &CALL,
+            call.line,
+            english!("names.no-value", call = spelled(callee)),
+        );
+    } else if signatures.iter().all(|signature| signature.lacks_return) {
+        report.warn(
+            &CALL,
+            call.line,
+            english!("names.no-return", call = spelled(callee)),
+        );
+    }
+}
+
+pub fn wrong_count(call: &str, takes: &RangeInclusive<usize>, given: usize) -> String {
+    let (least, most) = (takes.start(), takes.end());
+    let takes = if least == most {
+        least.to_string()
+    } else {
+        english!("names.range", least, most)
+    };
+    english!("names.arguments", call, takes, given)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::results::FunctionResult;
 use crate::model::messages::english;
 use crate::onec::bsl::name::{self, NameKey};
 use crate::onec::bsl::{self, Keyword, Module, Sides, StatementKind};
@@ -17,6 +18,8 @@ pub struct MethodSignature {
     pub export: bool,
     /// The method is a function that does nothing but compute its result.
     pub is_pure: bool,
+    /// The method is a function that does some work, and has no `Возврат`.
+    pub lacks_return: bool,
     pub sides: Sides,
     /// The compilation directive, such as `&НаСервере`.
     pub directive: Option<MethodDirective>,
@@ -69,6 +72,7 @@ pub struct Declarations {
     pub methods: HashMap<NameKey, Vec<MethodSignature>>,
     /// The name of each variable as it is spelled, and whether it is exported.
     pub variables: HashMap<NameKey, (String, bool)>,
+    results: HashMap<NameKey, FunctionResult>,
 }
 
 impl Declarations {
@@ -78,6 +82,12 @@ impl Declarations {
             .map_or(&[], Vec::as_slice)
     }
 
+    /// What a function returns, if the module declares it once and its text decides that.
+    pub fn result(&self, function: &str) -> Option<&FunctionResult> {
+        let result = self.results.get(&NameKey::of(function))?;
+        (self.signatures(function).len() == 1).then_some(result)
+    }
+
     pub fn exports_variable(&self, key: &NameKey) -> bool {
         self.variables.get(key).is_some_and(|(_, export)| *export)
     }
@@ -85,6 +95,9 @@ impl Declarations {
     pub fn of(module: &Module) -> Self {
         let mut declared = Self::default();
         for method in &module.methods {
+            if let Some(result) = FunctionResult::of(module, method) {
+                declared.results.insert(NameKey::of(method.name), result);
+            }
             declared
                 .methods
                 .entry(NameKey::of(method.name))
@@ -96,6 +109,7 @@ impl Declarations {
                     is_function: method.is_function,
                     export: method.export,
                     is_pure: is_pure(module, method),
+                    lacks_return: lacks_return(module, method),
                     sides: module.sides_at(*method.lines.start()),
                     directive: MethodDirective::of(method),
                 });
@@ -123,6 +137,18 @@ impl Declarations {
         }
         declared
     }
+}
+
+/// An empty function is a stub, and one that raises may be there to be overridden.
+fn lacks_return(module: &Module, method: &bsl::Method) -> bool {
+    let statements = module.statements_of(method);
+    method.is_function
+        && !statements.is_empty()
+        && statements.iter().all(|statement| match statement.kind {
+            StatementKind::Return => false,
+            StatementKind::Raise => statement.parent.is_some(),
+            _ => true,
+        })
 }
 
 /// Whether a function returns a value that it works out, sets only variables of its own and calls

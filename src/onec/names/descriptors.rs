@@ -3,18 +3,24 @@
 
 use roxmltree::{Document, Node};
 
-use super::index::NameView;
+use super::index::{NameLookup, NameView};
 use super::platform;
 use super::queries::Table;
 use crate::model::finding::{Finding, Severity};
 use crate::model::messages::english;
-use crate::onec::bsl::{name, word_length};
+use crate::model::table;
+use crate::onec::WORDS;
+use crate::onec::bsl::{is_name, name};
 use crate::onec::dump::content::{
     has_property, is, name_of, property, types_of, without_namespace,
 };
+use crate::onec::dump::descriptor::MemberRole;
 use crate::onec::dump::document::line_of;
 use crate::onec::layout::{self, FileRole, Type};
 use crate::onec::xml::{self, DATA_PATH, UNKNOWN_TYPE};
+
+/// The elements whose text names an object of metadata.
+const REFERENCES: &[&str] = table::list!(WORDS, "descriptors: references");
 
 /// Whether the file can hold such names.
 pub fn may_be_in(file: &str) -> bool {
@@ -56,8 +62,39 @@ fn check_element(file: &str, node: Node, attributes: &[Node], view: &NameView) -
             let why = resolve(path, attributes, view).err()?;
             Some(DATA_PATH.at(file, line_of(node), english!("names.unbound", path, why)))
         }
+        // A title is kept in `item/content`, and may say anything.
+        tag if REFERENCES.contains(&tag)
+            && !node
+                .parent_element()
+                .is_some_and(|parent| is(&parent, &["item"])) =>
+        {
+            let message = missing_object(trimmed_text(node), view)?;
+            Some(Finding {
+                severity: Severity::Warning,
+                ..UNKNOWN_TYPE.at(file, line_of(node), message)
+            })
+        }
         _ => None,
     }
+}
+
+/// The message for a reference such as `CommonPicture.Печать` or `Catalog.Товары.Form.Список`, if
+/// what it names is missing.
+fn missing_object(text: &str, view: &NameView) -> Option<String> {
+    let parts: Vec<&str> = text.split('.').collect();
+    let [kind, name, rest @ ..] = &parts[..] else {
+        return None;
+    };
+    let kind = layout::type_named(kind)?;
+    let is_there = match rest {
+        ["Form", form] => match view.object(kind, name) {
+            NameLookup::Found(object) => object.member(&[MemberRole::Form], form).is_some(),
+            NameLookup::Missing => false,
+            NameLookup::Unknown => true,
+        },
+        _ => view.has(kind.name, name),
+    };
+    (view.is_whole && !is_there).then(|| english!("names.no-referred-object", text))
 }
 
 fn trimmed_text<'a>(node: Node<'a, '_>) -> &'a str {
@@ -109,7 +146,8 @@ fn resolve(path: &str, attributes: &[Node], view: &NameView) -> Result<(), Strin
     let [root, fields @ ..] = &names[..] else {
         return Ok(());
     };
-    if fields.is_empty() || names.iter().any(|part| !is_a_name(part)) {
+    // The platform also writes paths of bare ids.
+    if fields.is_empty() || names.iter().any(|part| !is_name(part)) {
         return Ok(());
     }
     let Some(attribute) = attributes.iter().find(|node| is_named(**node, root)) else {
@@ -125,6 +163,21 @@ fn resolve(path: &str, attributes: &[Node], view: &NameView) -> Result<(), Strin
             return Err(english!("names.no-column", root, column = fields[0]));
         }
         [only] if only == "DynamicList" => table_of_list(*attribute, view),
+        [only] if only.starts_with("External") => {
+            return match view.external_object(only) {
+                Some(object)
+                    if object.member(MemberRole::FIELDS, fields[0]).is_none()
+                        && !is_form_column(*attribute, fields[0]) =>
+                {
+                    Err(english!(
+                        "names.no-attribute",
+                        owner = object.name(),
+                        name = fields[0]
+                    ))
+                }
+                _ => Ok(()),
+            };
+        }
         [only] if only.matches('.').count() == 1 => {
             object_in(only).and_then(|(kind, name)| Table::at(view, &[kind.name, name]).ok()?)
         }
@@ -180,9 +233,4 @@ fn table_of_list<'v>(attribute: Node, view: &'v NameView) -> Option<Table<'v>> {
 
 fn is_named(node: Node, wanted: &str) -> bool {
     name_of(node).is_some_and(|own| name::same(&own, wanted))
-}
-
-/// The platform also writes paths of bare ids.
-fn is_a_name(text: &str) -> bool {
-    word_length(text) == text.len() && text.starts_with(|first: char| !first.is_ascii_digit())
 }

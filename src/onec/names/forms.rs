@@ -8,7 +8,9 @@ use crate::model::messages::english;
 use crate::model::table;
 use crate::onec::WORDS;
 use crate::onec::bsl::{Module, Sides, Token, name};
-use crate::onec::code::unit::{Chain, Link};
+use crate::onec::code::catalogue::CONSTANT_CONDITION;
+use crate::onec::code::unit::{Chain, Link, spelled};
+use crate::onec::dump::descriptor::MemberRole;
 use crate::onec::layout::ModuleKind;
 
 const ITEMS: &[&str] = &["Элементы", "Items"];
@@ -37,7 +39,11 @@ impl<'a> MethodScope<'_, 'a> {
         let is_in_the_form = self.context.items.iter().any(|known| {
             name::same(&known.name, item.name) || is_settings_column(item.name, &known.name)
         });
-        if is_in_the_form || is_generated(item.name) || has_string(self.unit.module, item.name) {
+        if is_in_the_form
+            || is_generated(item.name)
+            || has_string(self.unit.module, item.name)
+            || self.context.is_external && has_start(self.unit.module, item.name)
+        {
             return;
         }
         let message = english!("names.no-item", name = item.name);
@@ -51,6 +57,39 @@ impl<'a> MethodScope<'_, 'a> {
             return report.warn(&METADATA, item.line, message);
         }
         report.add(&METADATA, item.line, message);
+    }
+
+    /// `ЗначениеЗаполнено` of a boolean is always true.
+    pub fn check_test_of_attribute(&self, chain: &Chain<'a>, report: &mut NameFindings) {
+        let unit = self.unit;
+        let is_asked_if_filled = unit.callee_of(chain).is_some_and(|callee| {
+            unit.module.tokens[callee].is_any(&["ЗначениеЗаполнено", "ValueIsFilled"])
+        });
+        if is_asked_if_filled && self.is_boolean_attribute(chain) == Some(true) {
+            let message = english!("names.always-filled", attribute = spelled(&chain.links));
+            report.add(&CONSTANT_CONDITION.rule, chain.first().line, message);
+        }
+    }
+
+    fn is_boolean_attribute(&self, chain: &Chain<'a>) -> Option<bool> {
+        let only_type = match chain.links[..] {
+            [own] => {
+                let mut attributes = self.context.attributes.iter();
+                attributes
+                    .rfind(|known| name::same(&known.name, own.name))?
+                    .only_type
+                    .clone()
+            }
+            [data, field] => {
+                let object = self.form_data(data.name)?;
+                object
+                    .member(MemberRole::FIELDS, field.name)?
+                    .only_type
+                    .clone()
+            }
+            _ => None,
+        };
+        Some(only_type?.eq_ignore_ascii_case("boolean"))
     }
 
     /// `callee` is where the called method is compiled. A form and its items cannot be serialized.
@@ -88,6 +127,16 @@ fn has_string(module: &Module, wanted: &str) -> bool {
         .iter()
         .filter_map(Token::content)
         .any(|text| name::same(text, wanted))
+}
+
+/// A form that fits any configuration often builds its items in code, as `"Поле" + Номер`.
+fn has_start(module: &Module, wanted: &str) -> bool {
+    module.tokens.windows(2).any(|pair| {
+        pair[1].is_symbol(b'+')
+            && pair[0]
+                .content()
+                .is_some_and(|text| !text.is_empty() && name::starts_with(wanted, text))
+    })
 }
 
 fn is_generated(item: &str) -> bool {

@@ -4,6 +4,7 @@
 use roxmltree::Document;
 
 use super::NameFindings;
+use super::callbacks::NOTIFICATION;
 use super::context::ModuleContext;
 use super::declarations::{MethodSignature, exported};
 use super::index::{NameLookup, NameView, Object};
@@ -68,7 +69,7 @@ impl<'a> MethodScope<'_, 'a> {
     /// Checks the method in `ПодключитьОбработчикОжидания("Метод", …)` in a form.
     pub fn check_idle_handler(&self, call: Link, report: &mut NameFindings) {
         if call.is(&["ПодключитьОбработчикОжидания", "AttachIdleHandler"])
-            && self.context.is_whole
+            && self.context.extended.is_some()
             && let Some(method) = self.unit.string_argument(call, 0)
             && !self
                 .context
@@ -85,11 +86,8 @@ impl<'a> MethodScope<'_, 'a> {
 
     /// Checks the method in `Новый ОписаниеОповещения("Метод", Модуль)`.
     pub fn check_notification(&self, made: Link<'a>, report: &mut NameFindings) {
-        if made.is(&[
-            "ОписаниеОповещения",
-            "NotifyDescription",
-            "CallbackDescription",
-        ]) && let Some(why) = self.missing_callback(made)
+        if made.is(NOTIFICATION)
+            && let Some(why) = self.missing_callback(made)
         {
             report.add(&HANDLER, made.line, why);
         }

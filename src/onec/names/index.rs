@@ -63,6 +63,7 @@ impl<'t> NameIndex<'t> {
         NameView {
             index: self,
             dumps,
+            external: None,
             is_whole,
             globals: OnceLock::new(),
         }
@@ -72,7 +73,7 @@ impl<'t> NameIndex<'t> {
     /// dumps that are loaded with it.
     pub fn view_from(&self, file: &str, locator: &DumpLocator) -> NameView<'_> {
         let Some(own) = locator.dump_of(file) else {
-            return self.view(Vec::new(), false);
+            return self.view_outside_dumps(file);
         };
         if !own.extension {
             return self.view(vec![own], true);
@@ -83,6 +84,14 @@ impl<'t> NameIndex<'t> {
         dumps.extend(locator.extensions().filter(|other| **other != own).cloned());
         dumps.extend(main);
         self.view(dumps, is_whole)
+    }
+
+    /// A file outside any dump sees only the external processor or report that it belongs to.
+    pub fn view_outside_dumps(&self, file: &str) -> NameView<'_> {
+        NameView {
+            external: layout::external_owner(file),
+            ..self.view(Vec::new(), false)
+        }
     }
 
     fn listing(&self, dump: &Dump) -> Arc<ObjectListing> {
@@ -175,6 +184,8 @@ impl<'t> NameIndex<'t> {
 pub struct NameView<'i> {
     index: &'i NameIndex<'i>,
     dumps: Vec<(Arc<ObjectListing>, Dump)>,
+    /// The place and the name of the external processor or report that the file belongs to.
+    external: Option<(Dump, String)>,
     pub is_whole: bool,
     globals: OnceLock<Vec<Arc<Vec<GlobalModule>>>>,
 }
@@ -230,6 +241,7 @@ impl<'i> NameView<'i> {
         Self {
             index: self.index,
             dumps: self.dumps.clone(),
+            external: None,
             is_whole: false,
             globals: OnceLock::new(),
         }
@@ -248,11 +260,29 @@ impl<'i> NameView<'i> {
                 NameLookup::Found(Object {
                     index: self.index,
                     kind,
+                    folder: kind.folder,
                     parts,
                 })
             }
             _ => NameLookup::Unknown,
         }
+    }
+
+    /// The file's own external processor or report, if that is what a type such as
+    /// `ExternalDataProcessorObject.Имя` names.
+    pub fn external_object(&self, type_name: &str) -> Option<Object<'_>> {
+        let (dump, own_name) = self.external.as_ref()?;
+        let (kind, wanted) = type_name.strip_prefix("External")?.split_once('.')?;
+        let kind = layout::type_named(kind.trim_end_matches("Object"))?;
+        let descriptor = self
+            .index
+            .descriptor(&dump.object_file(".", own_name), false)?;
+        name::same(own_name, wanted).then(|| Object {
+            index: self.index,
+            kind,
+            folder: ".",
+            parts: vec![(dump, own_name, descriptor)],
+        })
     }
 
     pub fn globals(&self) -> impl Iterator<Item = &GlobalModule> {
@@ -285,6 +315,8 @@ impl<'i> NameView<'i> {
 pub struct Object<'v> {
     index: &'v NameIndex<'v>,
     pub kind: &'static Type,
+    /// The folder that holds the object, from the folder of its dump.
+    folder: &'static str,
     parts: Vec<(&'v Dump, &'v str, Arc<Descriptor>)>,
 }
 
@@ -378,6 +410,6 @@ impl Object<'_> {
     fn folders(&self) -> impl Iterator<Item = (&Dump, String)> {
         self.parts
             .iter()
-            .map(|(dump, name, _)| (*dump, format!("{}/{name}", self.kind.folder)))
+            .map(|(dump, name, _)| (*dump, format!("{}/{name}", self.folder)))
     }
 }

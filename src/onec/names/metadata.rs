@@ -169,7 +169,11 @@ impl<'s, 'a> MethodScope<'s, 'a> {
             .attributes
             .iter()
             .rfind(|known| name::same(&known.name, attribute))?;
-        let (kind, name) = attribute.only_type.as_ref()?.split_once('.')?;
+        let type_name = attribute.only_type.as_ref()?;
+        if self.context.is_external {
+            return self.view.external_object(type_name);
+        }
+        let (kind, name) = type_name.split_once('.')?;
         let object_type = ObjectType::named(
             kind.strip_suffix("Object")
                 .or(kind.strip_suffix("RecordManager"))?,

@@ -1,6 +1,8 @@
 //! Resolves each name in a module over the dump, to find what the compiler would refuse. A name
 //! that cannot be resolved for certain is not reported.
 
+mod builtins;
+mod callbacks;
 mod calls;
 mod context;
 pub mod declarations;
@@ -12,17 +14,21 @@ pub mod index;
 mod metadata;
 pub mod platform;
 mod queries;
+mod results;
 pub mod rules;
 mod scope;
 mod syntax;
+mod texts;
 mod values;
+mod variables;
 
 use self::context::ModuleContext;
+use self::declarations::Declarations;
 use self::index::NameView;
 use self::scope::MethodScope;
 use super::bsl::Module;
 use super::code::unit::{self, Unit};
-use super::layout::ModuleKind;
+use super::layout::{self, ModuleKind};
 use super::query::Query;
 use crate::model::finding::{Finding, Rule, Severity};
 use crate::model::path;
@@ -85,20 +91,36 @@ pub fn check_module(file: &str, module: &Module, view: &NameView) -> Resolved {
         handlers::check_interceptors(module, context, view, &mut report);
     }
     let external = ModuleContext::of_external(file, module, view);
+    let resolved = context.as_ref().or(external.as_ref());
+    let declared;
+    let own = match resolved {
+        Some(context) => &context.own,
+        None => {
+            declared = Declarations::of(module);
+            &declared
+        }
+    };
+    let kind = layout::module_of(file).unwrap_or(ModuleKind::Script);
+    let has_all_methods = view.own_dump().is_none_or(|dump| !dump.extension);
     let replaced = queries::replaced_texts(module);
     for (method, statements, _) in unit::extents(module) {
         let unit = Unit::new(module, method, statements);
-        match &context {
-            Some(context) => report
-                .findings
-                .extend(check_unit(file, &unit, context, &replaced, view)),
-            None => values::check(&unit, None, &mut report),
+        let scope = resolved.map(|context| MethodScope::new(&unit, context, view));
+        match (&context, &scope) {
+            (Some(context), _) => {
+                let found = check_unit(file, &unit, context, &replaced, view);
+                report.findings.extend(found);
+            }
+            (None, Some(scope)) => report.findings.extend(check_external_unit(file, scope)),
+            (None, None) => {
+                calls::check_own_calls(&unit, own, &mut report);
+                values::check(&unit, None, own, &mut report);
+            }
         }
-        if let Some(context) = &external {
-            report
-                .findings
-                .extend(check_external_unit(file, &unit, context, view));
-        }
+        builtins::check(&unit, &mut report);
+        callbacks::check(&unit, &mut report);
+        texts::check(&unit, scope.as_ref(), has_all_methods, &mut report);
+        variables::check(&unit, scope.as_ref(), kind, &mut report);
     }
     Resolved {
         findings: report.findings,
@@ -106,27 +128,22 @@ pub fn check_module(file: &str, module: &Module, view: &NameView) -> Resolved {
     }
 }
 
-/// The configuration and the mode in which an external processor runs are unknown, so each finding
-/// is a warning.
-fn check_external_unit(
-    file: &str,
-    unit: &Unit,
-    context: &ModuleContext,
-    view: &NameView,
-) -> Vec<Finding> {
+/// The configuration and the mode in which an external processor runs are unknown, so a name that
+/// is not found is a warning.
+fn check_external_unit(file: &str, scope: &MethodScope) -> Vec<Finding> {
     let mut report = NameFindings::new(file);
-    MethodScope::new(unit, context, view).check(&mut report);
-    let mut findings = report.findings;
-    // A form that fits any configuration often builds its items in code.
-    findings.retain(|found| found.rule != rules::METADATA.id);
+    scope.check(&mut report);
     // In an ordinary application, an object module runs on the client too.
-    if context.kind == ModuleKind::Object {
-        findings.retain(|found| found.rule != rules::CONTEXT.id);
+    if scope.context.kind == ModuleKind::Object {
+        report
+            .findings
+            .retain(|found| found.rule != rules::CONTEXT.id);
     }
-    for finding in &mut findings {
+    for finding in &mut report.findings {
         finding.severity = Severity::Warning;
     }
-    findings
+    values::check(scope.unit, Some(scope), &scope.context.own, &mut report);
+    report.findings
 }
 
 fn check_unit(
@@ -160,7 +177,7 @@ fn resolve_unit(
     let mut report = NameFindings::new(file);
     let scope = MethodScope::new(unit, context, view);
     scope.check(&mut report);
-    values::check(unit, Some(&scope), &mut report);
+    values::check(unit, Some(&scope), &context.own, &mut report);
     queries::in_unit(unit, replaced, view, &mut report);
     report.findings
 }

@@ -60,7 +60,25 @@ pub static TEMPLATE: Rule = rule(
     "the places of a template and its values do not fit",
 );
 
+pub static LOST_VALUE: Rule = Rule {
+    severity: Severity::Warning,
+    ..rule(
+        "qg:BSL-LOST-VALUE",
+        "a value that is worked out or filled in, and that nothing reads",
+    )
+};
+
 pub static ALL: &[&Rule] = &[
-    &SYNTAX, &METHOD, &CALL, &VARIABLE, &METADATA, &CONTEXT, &HANDLER, &QUERY, &FIELD, &PARAMETER,
+    &SYNTAX,
+    &METHOD,
+    &CALL,
+    &VARIABLE,
+    &METADATA,
+    &CONTEXT,
+    &HANDLER,
+    &QUERY,
+    &FIELD,
+    &PARAMETER,
     &TEMPLATE,
+    &LOST_VALUE,
 ];

@@ -1,12 +1,13 @@
 //! Resolves the first name of each chain in one method, and checks that the name exists where the
 //! code runs.
 
+use super::callbacks::NOTIFICATION;
 use super::context::ModuleContext;
 use super::declarations::MethodDirective;
 use super::guards::{self, OptionalPart};
 use super::index::{NameLookup, NameView, Object};
 use super::rules::{CONTEXT, METHOD, VARIABLE};
-use super::{NameFindings, platform, syntax};
+use super::{NameFindings, calls, platform, syntax};
 use crate::model::messages::english;
 use crate::onec::bsl::name::{self, NameKey};
 use crate::onec::bsl::{Keyword, Sides, StatementKind};
@@ -170,6 +171,7 @@ impl<'s, 'a> MethodScope<'s, 'a> {
             Binding::Own => {
                 self.check_own_member(chain, report);
                 self.check_form_item(chain, report);
+                self.check_test_of_attribute(chain, report);
             }
             Binding::Module(module)
                 if self.check_sides(first, module.flags().callable_from(), report) =>
@@ -197,17 +199,46 @@ impl<'s, 'a> MethodScope<'s, 'a> {
                 let message = english!("names.no-external-variable", name = first.name);
                 report.warn(&VARIABLE, first.line, message);
             }
+            Binding::Unknown
+                if self.lacks_only_its_base(first.name) && !self.may_be_of_the_host(chain) =>
+            {
+                let message = english!("names.no-extension-variable", name = first.name);
+                report.warn(&VARIABLE, first.line, message);
+            }
             _ => {}
         }
     }
 
-    /// Whether the configuration that runs an external processor may have the chain's first name.
+    /// Whether this is an extension's own module, in which only the base could declare the name.
+    fn lacks_only_its_base(&self, wanted: &str) -> bool {
+        !self.context.is_external
+            && self.context.extended.is_some()
+            && !self.view.has("CommonModule", wanted)
+    }
+
+    /// Whether the configuration that runs an external processor or an extension may have the chain's first name.
     /// A common module has only methods, so `Имя.Поле` is no use of one.
     fn may_be_of_the_host(&self, chain: &Chain<'a>) -> bool {
         const LIBRARY_VARIABLES: &[&str] = &["ПараметрыПриложения", "ApplicationParameters"];
-        chain.links.get(1).is_some_and(|member| member.called)
+        let is_called = chain.links.get(1).is_some_and(|member| member.called);
+        let is_notified = chain.links.len() == 1
+            && self
+                .unit
+                .callee_of(chain)
+                .is_some_and(|callee| self.unit.module.tokens[callee].is_any(NOTIFICATION));
+        (is_called || is_notified) && !self.is_set_elsewhere(chain.first().name)
             || chain.first().is(LIBRARY_VARIABLES)
             || self.may_be_a_new_enum(chain)
+    }
+
+    /// Whether any method of the module assigns to the name, which it could not do to a common
+    /// module's.
+    pub fn is_set_elsewhere(&self, variable: &str) -> bool {
+        let module = self.unit.module;
+        module.statements.iter().any(|statement| {
+            let start = statement.tokens.start;
+            statement.kind == StatementKind::Assign(start + 1) && module.tokens[start].is(variable)
+        })
     }
 
     /// In the branch for a module's absence, an assignment declares a variable, so that the code
@@ -275,7 +306,7 @@ impl<'s, 'a> MethodScope<'s, 'a> {
 
     /// Whether every attribute and variable that the module shares between its methods is known.
     pub fn knows_its_attributes(&self) -> bool {
-        self.context.is_whole
+        self.context.extended.is_some()
             || matches!(self.context.kind, ModuleKind::Common | ModuleKind::Manager)
     }
 
@@ -394,7 +425,7 @@ impl<'s, 'a> MethodScope<'s, 'a> {
         }
         match sides {
             Some(sides) if self.check_sides(call, sides, report) => {
-                self.check_signature(&signatures, chain, 0, report)
+                calls::check_signature(self.unit, &signatures, chain, 0, report)
             }
             None if is_inherited => self.report_missing_context(call, report),
             None if context.extended.is_some() => self.report_missing_method(call, report),

@@ -252,16 +252,7 @@ fn missing_after(token: &Token) -> String {
 }
 
 fn is_value(token: &Token) -> bool {
-    matches!(
-        token.kind,
-        TokenKind::Word
-            | TokenKind::Number
-            | TokenKind::String
-            | TokenKind::Date
-            | TokenKind::Keyword(
-                Keyword::True | Keyword::False | Keyword::Undefined | Keyword::Null
-            )
-    )
+    token.is_word() || token.is_literal()
 }
 
 /// Whether the token cannot follow a variable, so that `Ждать` before it must be the operator.

@@ -6,7 +6,7 @@ use super::element::{Element, Xml, lists, look_up};
 use super::file::XmlFile;
 use super::handlers;
 use super::vocabulary::OTHER_TYPES;
-use crate::model::finding::Severity::Error;
+use crate::model::finding::Severity::{Error, Warning};
 use crate::model::messages::english;
 use crate::onec::bsl::name::Name;
 
@@ -142,6 +142,7 @@ pub fn check_edt(file: &mut XmlFile, form: Xml) {
         .any(|entry| entry.name == "BaseForm");
     if !is_adopted {
         check_edt_data_paths(file, form);
+        check_edt_items(file, form);
     }
     let events = edt_method_names(form, "handlers", is_adopted);
     let actions = edt_method_names(form, "handler", is_adopted);
@@ -155,6 +156,38 @@ fn edt_method_names<'a>(form: Xml<'a>, tag: &str, is_adopted: bool) -> Vec<Xml<'
         .filter(|handler| !is_adopted || handler.child("callType").is_some())
         .filter_map(|handler| handler.child("name"))
         .collect()
+}
+
+/// Each item has an id of its own, and a button's command is there.
+fn check_edt_items(file: &mut XmlFile, form: Xml) {
+    const TAGS: &str = "items autoCommandBar contextMenu extendedTooltip searchStringAddition \
+                        viewStatusAddition searchControlAddition";
+    let items: Vec<Xml> = form
+        .descendants()
+        .filter(|node| lists(TAGS, node.name()) && node.child("name").is_some())
+        .collect();
+    let ids = items.iter().filter_map(|item| item.child("id"));
+    // Released configurations have repeated ids in this format, so EDT must tolerate them.
+    file.unique(Warning, "item id", ids.map(|id| (id, id.value())));
+    let commands: HashSet<Name> = form
+        .all("formCommands")
+        .map(|command| Name(command.get("name")))
+        .collect();
+    for item in items {
+        if item.child("id").is_none() {
+            file.warning(item, english!("xml.no-id", item = item.get("name")));
+        }
+        if let Some(node) = item.child("commandName")
+            && let Some(name) = node.value().strip_prefix("Form.Command.")
+            && !commands.contains(&Name(name))
+        {
+            let item = item.get("name");
+            file.error(
+                node,
+                english!("xml.form-lacks", item, what = "command", name),
+            );
+        }
+    }
 }
 
 fn check_edt_data_paths(file: &mut XmlFile, form: Xml) {

@@ -517,6 +517,34 @@ fn an_edt_project() {
     check(form, "ПриОткрытии", "Нет", "error HANDLER-MISSING");
     check(form, "Напечатать", "Нет", "error ACTION-MISSING");
     check(form, "<id>2", "<id>1", "error command id");
+    let button = |id: &str, command: &str| {
+        format!(
+            "<items><name>К</name>{id}<commandName>Form.Command.{command}</commandName></items>"
+        )
+    };
+    let with = |items: String| {
+        format!("{items}<formCommands><name>Своя</name></formCommands></form:Form>")
+    };
+    let sound = button("<id>7</id>", "Своя");
+    check(form, "</form:Form>", &with(sound.clone()), "");
+    check(
+        form,
+        "</form:Form>",
+        &with(sound.repeat(2)),
+        "warning item id",
+    );
+    check(
+        form,
+        "</form:Form>",
+        &with(button("", "Своя")),
+        "warning has no id",
+    );
+    check(
+        form,
+        "</form:Form>",
+        &with(button("<id>7</id>", "Чужая")),
+        "error Чужая",
+    );
 }
 
 #[test]

@@ -64,6 +64,13 @@ fn dump() -> Project {
     ])
 }
 
+/// The samples make values for nothing and call themselves, which other tests are about.
+const SLIPS: [&str; 3] = [
+    "qg:BSL-LOST-VALUE",
+    "qg:BSL-LOOP-SLIP",
+    "qg:BSL-UNREACHABLE",
+];
+
 /// The severity, the rule, the file's folder and the line of each finding.
 fn findings(project: &Project) -> Vec<String> {
     let seen = project.harness(&["check", "--layer", "code", "--format", "json"]);
@@ -81,6 +88,7 @@ fn findings(project: &Project) -> Vec<String> {
         .as_array()
         .unwrap()
         .iter()
+        .filter(|found| !SLIPS.iter().any(|slip| found["rule"] == *slip))
         .map(brief)
         .collect()
 }

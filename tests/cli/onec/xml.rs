@@ -270,6 +270,20 @@ fn a_blank_template_does_not_block() {
 const FORM: &str = "cf/Catalogs/Товары/Forms/Карточка/Ext/Form.xml";
 
 #[test]
+fn a_reference_must_name_an_object() {
+    let project = dump();
+    let chosen = |form: &str| format!("<Type/><ChoiceForm>Catalog.Товары.Form.{form}</ChoiceForm>");
+    replace(&project, CATALOG, "<Type/>", &chosen("Выбор"));
+    check(
+        &project,
+        &[],
+        &[&format!("warning qg:XML-UNKNOWN-TYPE {CATALOG}:10")],
+    );
+    replace(&project, CATALOG, &chosen("Выбор"), &chosen("Карточка"));
+    check(&project, &[], &[]);
+}
+
+#[test]
 fn a_type_must_name_an_object_also_after_that_is_deleted() {
     let project = dump();
     let typed = |name: &str| format!("<Type><Type>cfg:DocumentRef.{name}</Type></Type>");
@@ -282,7 +296,8 @@ fn a_type_must_name_an_object_also_after_that_is_deleted() {
     project.sh("git rm -q cf/Documents/Приход.xml");
     replace(&project, ROOT, "<Document>Приход</Document>", "");
     let no_recorder = "warning qg:XML-STRUCT cf/AccumulationRegisters/Запасы.xml:3";
-    check(&project, &[], &[no_recorder, &error]);
+    let in_subsystem = "warning qg:XML-UNKNOWN-TYPE cf/Subsystems/Склад.xml:10";
+    check(&project, &[], &[no_recorder, &error, in_subsystem]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Each case is the text of a module in which `!` marks the line of an error and `¿` that of a warning.
 
+mod logic;
 mod modules;
 mod queries;
 mod slips;
@@ -116,6 +117,13 @@ fn a_change_answers_for_the_methods_that_it_touches() {
     check(before.replace("Б = 1;\n", "").replace("(1)", "(1)¿"));
     check(before.replace("Процедура В", "// Довод\nПроцедура В"));
     check(format!("{before}Сообщить(3)¿"));
+    let directed = format!("&НаКлиенте\n{before}");
+    check_change(
+        &catalogue::MESSAGE_AS_NOTIFY,
+        COMMON,
+        Some(&directed),
+        &before.replace("(1)", "(1)¿"),
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod classes;
 
 use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 pub use self::classes::PlatformClass;
@@ -35,6 +36,29 @@ static LISTS: LazyLock<HashMap<&str, HashSet<NameKey>>> = LazyLock::new(|| {
     lists
 });
 
+static ARGUMENTS: LazyLock<HashMap<NameKey, RangeInclusive<usize>>> = LazyLock::new(|| {
+    let mut functions = HashMap::new();
+    for row in rows(include_str!("arguments.txt")) {
+        let mut words = row.split(' ');
+        let mut bounds = words.by_ref().map(str::parse);
+        if let (Some(Ok(least)), Some(Ok(most))) = (bounds.next(), bounds.next()) {
+            functions.extend(words.map(|name| (NameKey::of(name), least..=most)));
+        }
+    }
+    functions
+});
+
+static ENUMS: LazyLock<HashMap<NameKey, Vec<&str>>> = LazyLock::new(|| {
+    let mut enums: HashMap<NameKey, Vec<&str>> = HashMap::new();
+    for (name, values) in rows(include_str!("enums.txt")).filter_map(|row| row.split_once(' ')) {
+        enums
+            .entry(NameKey::of(name))
+            .or_default()
+            .extend(values.split(' '));
+    }
+    enums
+});
+
 static OBJECT_TYPES: LazyLock<Vec<ObjectType>> = LazyLock::new(|| {
     rows(include_str!("types.txt"))
         .filter_map(ObjectType::from_row)
@@ -55,6 +79,16 @@ pub fn is_listed(title: &str, name: &str) -> bool {
     LISTS
         .get(title)
         .is_some_and(|list| list.contains(&NameKey::of(name)))
+}
+
+/// How many arguments a function of the platform takes, if that is listed.
+pub fn arguments(function: &str) -> Option<RangeInclusive<usize>> {
+    ARGUMENTS.get(&NameKey::of(function)).cloned()
+}
+
+/// Whether an enum of the platform has the value. `None` if its values are not listed.
+pub fn enum_has(owner: &str, value: &str) -> Option<bool> {
+    Some(name::is_any(value, ENUMS.get(&NameKey::of(owner))?))
 }
 
 /// Where a global function or property exists, if it is one.

@@ -3,7 +3,7 @@
 use super::{Contents, KnownValue, ValueTracker};
 use crate::model::messages::english;
 use crate::onec::bsl::Sides;
-use crate::onec::bsl::name::NameKey;
+use crate::onec::bsl::name::{self, NameKey};
 use crate::onec::code::unit::{Chain, Link, spelled};
 use crate::onec::dump::descriptor::{Member, MemberRole};
 use crate::onec::layout::ModuleKind;
@@ -11,6 +11,7 @@ use crate::onec::names::NameFindings;
 use crate::onec::names::index::Object;
 use crate::onec::names::metadata::{self, MOVEMENTS, OBJECT_MODULE};
 use crate::onec::names::platform::{self, ObjectType, PlatformClass};
+use crate::onec::names::results::FORM_ATTRIBUTE_TO_VALUE;
 use crate::onec::names::rules::{FIELD, METADATA};
 use crate::onec::names::scope::{Binding, THIS};
 
@@ -28,14 +29,8 @@ impl<'s, 'a> ValueTracker<'s, 'a> {
     pub fn data_at_start(&self, chain: &Chain<'a>) -> Option<(KnownValue<'s, 'a>, usize)> {
         let scope = self.scope?;
         let first = chain.first();
-        if first.calls(&["РеквизитФормыВЗначение", "FormAttributeToValue"]) {
-            let object = scope.form_data(self.unit.string_argument(first, 0)?)?;
-            let class = if object.kind.name.ends_with("Register") {
-                "МенеджерЗаписи"
-            } else {
-                "Объект"
-            };
-            return Some((of_object(class, object)?, 1));
+        if first.calls(FORM_ATTRIBUTE_TO_VALUE) {
+            return Some((self.form_object(self.unit.string_argument(first, 0)?)?, 1));
         }
         if first.called {
             return None;
@@ -55,7 +50,46 @@ impl<'s, 'a> ValueTracker<'s, 'a> {
         if scope.context.kind == ModuleKind::Object && !self.unit.is_own_variable(first.name) {
             return self.own_data(scope.context.object.as_ref()?, chain);
         }
+        if scope.context.kind == ModuleKind::Form && chain.links.len() > 1 {
+            return Some((self.form_attribute(chain)?, 1));
+        }
         None
+    }
+
+    /// What `РеквизитФормыВЗначение` gives for this attribute.
+    pub fn form_object(&self, attribute: &str) -> Option<KnownValue<'s, 'a>> {
+        let object = self.scope?.form_data(attribute)?;
+        let class = if object.kind.name.ends_with("Register") {
+            "МенеджерЗаписи"
+        } else {
+            "Объект"
+        };
+        of_object(class, object)
+    }
+
+    /// The value of the form's attribute that starts the chain, if its type has a listed class.
+    fn form_attribute(&self, chain: &Chain<'a>) -> Option<KnownValue<'s, 'a>> {
+        let scope = self.scope?;
+        let wanted = chain.first().name;
+        let attribute = scope
+            .context
+            .attributes
+            .iter()
+            .rfind(|known| name::same(&known.name, wanted))?;
+        let class = match attribute.only_type.as_deref()? {
+            "ValueListType" | "ValueList" => "СписокЗначений",
+            "DynamicList" => "ДинамическийСписок",
+            "ValueTable" => "ДанныеФормыКоллекция",
+            "ValueTree" => "ДанныеФормыДерево",
+            _ => return None,
+        };
+        if !matches!(scope.binding(chain), Binding::Own) {
+            return None;
+        }
+        Some(KnownValue::Instance(
+            PlatformClass::named(class)?,
+            Contents::Unknown,
+        ))
     }
 
     /// In an object's module: `Товары`, `ЭтотОбъект.Товары` and `Движения.Продажи`.

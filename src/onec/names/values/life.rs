@@ -1,5 +1,7 @@
 //! What the rest of a method does to the value that an assignment gave to a variable.
 
+use std::borrow::Cow;
+
 use super::{AssignedValue, Contents, KnownValue, ValueTracker};
 use crate::model::table;
 use crate::onec::WORDS;
@@ -44,7 +46,7 @@ impl<'s, 'a> ValueTracker<'s, 'a> {
         let mut replaced = usize::MAX;
         for chain in unit.uses_after(write) {
             match self.effect(class, chain) {
-                UseEffect::Adds(name) => added.push(name),
+                UseEffect::Adds(name) => added.push(Cow::Borrowed(name)),
                 // A selection cannot be changed, and a method that is given one reads its current
                 // row.
                 _ if class == "ВыборкаИзРезультатаЗапроса" => {}
@@ -58,9 +60,9 @@ impl<'s, 'a> ValueTracker<'s, 'a> {
         if let Some(call) = self.first_call_that_may_see(write) {
             replaced = replaced.min(self.first_reached(write, call));
         }
-        if let KnownValue::Instance(_, Contents::Named { names, until }) = &mut value {
+        if let KnownValue::Instance(_, Contents::Named { names, until, .. }) = &mut value {
             if !added.is_empty() {
-                added.extend(names.iter());
+                added.extend(names.iter().cloned());
                 *names = added.into();
             }
             *until = opened.min(replaced).min(*until);

@@ -1,9 +1,10 @@
 //! A chain, link by link: whether each value has the member that follows it, and what that member
 //! gives.
 
-use super::{Contents, KnownValue, ValueTracker, listed};
+use super::life::INSERT;
+use super::{Contents, KnownValue, ValueTracker};
 use crate::model::messages::english;
-use crate::onec::bsl::{StatementKind, Token, name};
+use crate::onec::bsl::{self, StatementKind, Token, name};
 use crate::onec::code::unit::{Chain, Link, spelled};
 use crate::onec::names::NameFindings;
 use crate::onec::names::platform::PlatformClass;
@@ -39,7 +40,9 @@ impl<'s, 'a> ValueTracker<'s, 'a> {
         }
         let (mut value, start) = match self.reaching(first.name, chain.statement) {
             Some((_, value)) if !first.called => (value.clone(), 1),
-            _ => self.data_at_start(chain)?,
+            _ => self
+                .result_at_start(chain)
+                .or_else(|| self.data_at_start(chain))?,
         };
         for at in start..chain.links.len() {
             value = match value {
@@ -103,6 +106,16 @@ impl<'s, 'a> ValueTracker<'s, 'a> {
             }
             return None;
         };
+        if class.name == "Структура"
+            && link.calls(INSERT)
+            && let Some(key) = self.unit.string_argument(link, 0)
+            && !bsl::is_name(key.trim())
+            && !self
+                .unit
+                .is_directly_in(chain.statement, StatementKind::Try)
+        {
+            report.add(&FIELD, link.line, english!("code.bad-key", key));
+        }
         if class.name == "ТаблицаЗначений" {
             self.check_columns_in_arguments(&contents, chain, at, report);
         }
@@ -127,7 +140,7 @@ impl<'s, 'a> ValueTracker<'s, 'a> {
         };
         for place in *places {
             if let Some([literal]) = self.unit.arguments(link).nth(*place) {
-                for column in listed(literal) {
+                for column in literal.listed() {
                     self.check_named_field(contents, column, chain, at, report);
                 }
             }
@@ -142,11 +155,16 @@ impl<'s, 'a> ValueTracker<'s, 'a> {
         at: usize,
         report: &mut NameFindings,
     ) {
-        let Contents::Named { names, until } = contents else {
+        let Contents::Named {
+            names,
+            until,
+            is_returned,
+        } = contents
+        else {
             return;
         };
         if chain.statement >= *until
-            || name::is_any(wanted, names)
+            || names.iter().any(|known| name::same(known, wanted))
             || self.is_an_existence_test(chain)
         {
             return;
@@ -162,6 +180,9 @@ impl<'s, 'a> ValueTracker<'s, 'a> {
             ),
             all => english!("names.no-field", owner, wanted, fields = all.join(", ")),
         };
+        if *is_returned {
+            return report.warn(&FIELD, chain.links[at].line, message);
+        }
         report.add(&FIELD, chain.links[at].line, message);
     }
 

@@ -4,7 +4,9 @@
 //! A use has a value only if exactly one assignment can reach it. Whatever may change that value
 //! out of sight, such as a call that is given the variable, ends what is known from there on.
 
+mod calls;
 mod data;
+mod handover;
 mod life;
 mod members;
 mod query;
@@ -13,11 +15,13 @@ mod templates;
 mod tests;
 mod text;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use self::text::KnownText;
 use super::NameFindings;
+use super::declarations::Declarations;
 use super::index::Object;
 use super::platform::PlatformClass;
 use super::scope::MethodScope;
@@ -40,8 +44,10 @@ enum Contents<'s, 'a> {
     Unknown,
     /// Keys or columns. From the statement `until` on, there may be others.
     Named {
-        names: Rc<[&'a str]>,
+        names: Rc<[Cow<'a, str>]>,
         until: usize,
+        /// Another function made the value. It may be a stub, or an extension may replace it.
+        is_returned: bool,
     },
     Attributes(Object<'s>),
     Section(Object<'s>, &'a str),
@@ -50,8 +56,9 @@ enum Contents<'s, 'a> {
 impl<'a> Contents<'_, 'a> {
     fn named(names: Vec<&'a str>) -> Self {
         Self::Named {
-            names: names.into(),
+            names: names.into_iter().map(Cow::Borrowed).collect(),
             until: usize::MAX,
+            is_returned: false,
         }
     }
 }
@@ -67,6 +74,8 @@ struct ValueTracker<'s, 'a> {
     unit: &'s Unit<'s, 'a>,
     /// `None` for a module outside a dump.
     scope: Option<&'s MethodScope<'s, 'a>>,
+    /// The methods of the module itself.
+    own: &'s Declarations,
     /// By the statement that assigns it.
     assigned: HashMap<usize, AssignedValue<'s, 'a>>,
 }
@@ -74,14 +83,17 @@ struct ValueTracker<'s, 'a> {
 pub fn check<'s, 'a>(
     unit: &'s Unit<'s, 'a>,
     scope: Option<&'s MethodScope<'s, 'a>>,
+    own: &'s Declarations,
     report: &mut NameFindings,
 ) {
     let mut values = ValueTracker {
         unit,
         scope,
+        own,
         assigned: HashMap::new(),
     };
-    let follows_variables = !hides_its_flow(unit);
+    // Code in a string may set any variable.
+    let follows_variables = !unit.runs_text() && !unit.jumps();
     for index in unit.statements.clone() {
         if unit.module.sides_at(unit.statement(index).line) == Sides::NONE {
             continue;
@@ -95,19 +107,11 @@ pub fn check<'s, 'a>(
                 given = value;
             }
         }
+        values.check_handovers(index, report);
         if follows_variables {
             values.assign(index, given);
         }
     }
-}
-
-/// `Перейти` joins any two places, and code in a string may set any variable.
-fn hides_its_flow(unit: &Unit) -> bool {
-    unit.runs_text()
-        || unit
-            .statements
-            .clone()
-            .any(|index| unit.tokens(index)[0].is_keyword(Keyword::Goto))
 }
 
 impl<'s, 'a> ValueTracker<'s, 'a> {
@@ -196,17 +200,9 @@ fn constructed<'s, 'a>(tokens: &[Token<'a>]) -> Option<KnownValue<'s, 'a>> {
             Contents::named(Vec::new())
         }
         ("Структура" | "ФиксированнаяСтруктура", Some([keys])) if keys.is_string() => {
-            Contents::named(listed(keys).collect())
+            Contents::named(keys.listed().collect())
         }
         _ => Contents::Unknown,
     };
     Some(KnownValue::Instance(class, contents))
-}
-
-/// The names in `"Код, Имя Убыв"`: the first word between commas.
-fn listed<'a>(literal: &Token<'a>) -> impl Iterator<Item = &'a str> {
-    literal
-        .pieces()
-        .flat_map(|(_, line)| line.split(','))
-        .filter_map(|item| item.split_whitespace().next())
 }

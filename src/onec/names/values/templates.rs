@@ -3,7 +3,7 @@
 
 use super::ValueTracker;
 use crate::model::messages::english;
-use crate::onec::bsl::Token;
+use crate::onec::bsl::{Token, name};
 use crate::onec::code::unit::Chain;
 use crate::onec::names::NameFindings;
 use crate::onec::names::rules::TEMPLATE;
@@ -16,7 +16,13 @@ impl<'a> ValueTracker<'_, 'a> {
         let call = chain.last();
         let is_platforms =
             chain.is_call_of(PLATFORM) && self.unit.module.method(call.name).is_none();
-        if !is_platforms && !call.calls(LIBRARY) {
+        // Code for old platforms has its own copies, such as `СтрШаблон_`.
+        let is_a_twin = call.called
+            && LIBRARY
+                .iter()
+                .chain(PLATFORM)
+                .any(|twin| name::same(call.name.trim_matches('_'), twin));
+        if !is_a_twin {
             return;
         }
         if self.unit.is_split_by_directives(chain.statement) || self.is_an_existence_test(chain) {

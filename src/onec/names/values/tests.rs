@@ -11,9 +11,14 @@ use crate::onec::xml::sample::SampleDump;
 const COMMON: &str = "CommonModules/Склад/Ext/Module.bsl";
 const OBJECT: &str = "Documents/Приход/Ext/ObjectModule.bsl";
 const EXTERNAL: &str = "tools/Сверка/Forms/Форма/Ext/Form/Module.bsl";
+const FORM: &str = "tools/Сверка/Forms/Главная/Ext/Form/Module.bsl";
 const PROCESSOR: &str = "tools/Сверка/Ext/ObjectModule.bsl";
 const HELPERS: &str = "Процедура Дополнить(П) Экспорт П = 1 КонецПроцедуры
     Функция Метка(П) Экспорт Возврат СокрЛП(П) КонецФункции
+    Функция Отбор() Экспорт О = Новый Структура(\"Код\"); О.Вставить(\"Имя\"); Возврат О КонецФункции
+    Функция Любой(П) Экспорт О = Новый Структура(\"Код\"); О.Вставить(П); Возврат О КонецФункции
+    Функция Немая(П) Экспорт П.Сумма = П.Цена КонецФункции
+    Процедура Выбрано(Ответ, П) Экспорт Если Ответ <> Неопределено Тогда П = Ответ.К КонецЕсли КонецПроцедуры
     Функция ПодсистемаСуществует(П) Экспорт Возврат Ложь КонецФункции";
 
 fn object(kind: &str, properties: &str, children: &str) -> String {
@@ -42,6 +47,21 @@ fn findings(file: &str, text: &str) -> Vec<Finding> {
         (
             "tools/Сверка.xml",
             object("ExternalDataProcessor", "", &part),
+        ),
+        (PROCESSOR, HELPERS.to_owned()),
+        (
+            "tools/Сверка/Forms/Главная/Ext/Form.xml",
+            format!(
+                "<Form><Attributes>{}{}{}</Attributes></Form>",
+                child(
+                    "Attribute",
+                    "Объект",
+                    "cfg:ExternalDataProcessorObject.Сверка",
+                    ""
+                ),
+                child("Attribute", "Флаг", "xs:boolean", ""),
+                child("Attribute", "Строки", "v8:ValueTable", ""),
+            ),
         ),
         ("Subsystems/Учет.xml", object("Subsystem", "", "")),
         (
@@ -77,7 +97,7 @@ fn findings(file: &str, text: &str) -> Vec<Finding> {
     };
     let index = NameIndex::new(&sample);
     let view = match file {
-        EXTERNAL | PROCESSOR => index.view(Vec::new(), false),
+        EXTERNAL | FORM | PROCESSOR => index.view_outside_dumps(file),
         _ => index.view(vec![dump], true),
     };
     let module = Module::parse(text).unwrap_or_else(|error| panic!("{error:?}\n{text}"));
@@ -119,6 +139,87 @@ fn a_platform_type_has_only_its_own_members() {
     check("Т = \"а\" + А;\n!Возврат Т.Длина()");
     check("А = Новый ЧтениеHTML; А = Новый FTPСоединение; А.Иной();\n!А = Новый Соотвествие");
     check_in(EXTERNAL, "М = Новый Массив;\n!М.Добавь(1)");
+}
+
+#[test]
+fn a_structure_is_followed_out_of_a_function_and_into_a_method() {
+    check("С = Отбор(); А = С.Имя;\n¿А = С.Вес");
+    check("¿А = Склад.Отбор().Вес");
+    check("А = Любой(А).Вес");
+    check("С = Отбор(); С.Вставить(\"Вес\"); А = С.Вес");
+    check("¿Немая(Новый Структура(\"Сумма\"))");
+    check("С = Новый Структура(\"Сумма\");\n¿Немая(С)");
+    check("С = Новый Структура(\"Сумма, Цена\"); Немая(С)");
+    check("С = Новый Структура; Дополнить(С); Немая(С)");
+    check("С = Новый Структура;\n!С.Вставить(\"а б\"); Возврат С");
+    check("¿А = Немая(Б)");
+}
+
+#[test]
+fn a_value_that_nothing_reads() {
+    check("¿С = Новый Массив; С.Добавить(А)");
+    check("С = Новый Массив; С.Добавить(А); Б.Добавить(С)");
+    check("Т = А;\n¿Т = СокрЛП(Т)");
+    check("А = СокрЛП(А); Общая = СокрЛП(Общая)");
+    check("Если А Тогда\n¿Отказ = Истина КонецЕсли");
+    check("Лишняя = А.Код");
+    check("Попытка С = Новый Структура(А) Исключение КонецПопытки");
+    check("С = Новый Структура(\"К\", 1); Выполнить(\"Дополнить(С)\")");
+    check("¿О = Справочники.Детали.СоздатьЭлемент(); О.Вес = 1");
+    check("О = Справочники.Детали.СоздатьЭлемент(); О.Вес = 1; О.Записать()");
+}
+
+#[test]
+fn a_read_that_no_value_reaches() {
+    check("¿Итог = Итог + 1;\nВозврат Итог");
+    check("Если А Тогда С = Б; Возврат С Иначе\n¿Возврат С.К КонецЕсли");
+    check("Если А Тогда С = Б КонецЕсли; Возврат С.К");
+}
+
+#[test]
+fn the_platforms_functions_and_enums() {
+    check("!А = СтрЗаменить(А, Б)");
+    check("А = Сред(А, 1); А = Сред(А, 1, 2)");
+    check("¿А = КодВозвратаДиалога.Ага");
+    check("А = КодВозвратаДиалога.Да; А = КодВозвратаДиалога.Yes");
+}
+
+#[test]
+fn code_in_a_literal() {
+    check("¿А = Вычислить(\"Б;\")");
+    check("А = Вычислить(\"Новый Неведомый(Б)\")");
+    check("¿Выполнить(\"О.Очистить()\")");
+    check("¿А = Вычислить(\"Новый ОписаниеОповещения(\"\"Иной\"\", ЭтотОбъект)\")");
+}
+
+#[test]
+fn a_callback_fits_its_dialog() {
+    check_in(
+        EXTERNAL,
+        "ПоказатьВводСтроки(Новый ОписаниеОповещения(\"Выбрано\", ЭтотОбъект))",
+    );
+    check_in(
+        EXTERNAL,
+        "¿ПоказатьВопрос(Новый ОписаниеОповещения(\"Дополнить\", ЭтотОбъект), А)",
+    );
+    check_in(
+        EXTERNAL,
+        "ПоказатьВводСтроки(Новый ОписаниеОповещения(\"Иной\", ЭтотОбъект)) КонецФункции Функция Иной(О, П) Экспорт\n¿Возврат О.К",
+    );
+    check_in(EXTERNAL, "!Дополнить(А, Б)");
+}
+
+#[test]
+fn a_form_of_an_external_processor_knows_its_object() {
+    check_in(FORM, "А = Объект.Деталь;\n¿А = Объект.Вес");
+    check_in(
+        FORM,
+        "О = РеквизитФормыВЗначение(\"Объект\"); О.Дополнить(А);\n!О.Дополнить()",
+    );
+    check_in(FORM, "¿А = ЗначениеЗаполнено(Флаг)");
+    check_in(FORM, "А = ЗначениеЗаполнено(Объект.Деталь)");
+    check_in(FORM, "Строки.Очистить();\n!Строки.Свернуть(А)");
+    check_in(FORM, "А = Чужой.Метод();\n¿А = О.Метод()");
 }
 
 #[test]
