@@ -54,6 +54,18 @@ impl Diff {
         }
     }
 
+    /// Both texts from the first change to the last, with about `margin` equal bytes on each side.
+    pub fn around_the_changes(&self, margin: usize) -> [&str; 2] {
+        let Self { before, after, .. } = self;
+        let head = equal_lines_at_the_start(before, after);
+        let tail = equal_lines_at_the_end(&before[head..], &after[head..]);
+        let start = before.floor_char_boundary(head.saturating_sub(margin));
+        [before, after].map(|text| {
+            let end = text.len() - tail.saturating_sub(margin);
+            &text[start..text.ceil_char_boundary(end)]
+        })
+    }
+
     /// The added lines with their numbers, counted from 1.
     pub fn added(&self) -> impl Iterator<Item = (usize, &str)> {
         lines_in(

@@ -16,6 +16,9 @@ use crate::read::change::{Content, FileChange, on_each_change};
 use crate::read::secrets::excerpt;
 use crate::read::{diff, file_kind};
 
+/// No test is so long that a change this far away would be inside it.
+const MARGIN_BYTES: usize = 128 * 1024;
+
 type Words<'a> = HashSet<&'a str, RandomState>;
 
 struct Suite<'a> {
@@ -32,6 +35,28 @@ impl<'a> Suite<'a> {
             before: inventory::tests(&diff.before),
             after: inventory::tests(&diff.after),
         }
+    }
+
+    /// Only the tests near the change. Their lines are not those of the file.
+    fn near_the_change(change: &'a FileChange) -> Self {
+        let [before, after] = change
+            .code_diff()
+            .around_the_changes(MARGIN_BYTES)
+            .map(inventory::tests);
+        Self {
+            change,
+            before,
+            after,
+        }
+    }
+
+    /// The names of the touched tests that are skipped or assert nothing.
+    fn idle_tests(&self) -> Words<'a> {
+        let (_, touched) = self.touched();
+        let idle = touched
+            .iter()
+            .filter(|test| test.skipped || !test.asserts());
+        idle.map(|test| test.name).collect()
     }
 
     /// The tests before and after, from the first that the change touched to the last.
@@ -54,17 +79,13 @@ pub fn check(changes: &[FileChange], tests: &Tests) -> Vec<Finding> {
             change.kind == Kind::Code && change.needs_a_run() && !file_kind::is_sample(&change.path)
         })
         .collect();
-    let with_tests = code
-        .iter()
-        .copied()
-        .filter(|change| change.is_test(tests) || has_rust_tests(change));
-    let examined = on_each_change(with_tests, |change| {
-        let suite = Suite::of(change);
-        let findings = switched_off(&suite);
-        (suite, findings)
-    });
-    let (suites, findings): (Vec<Suite>, Vec<Vec<Finding>>) = examined.into_iter().unzip();
-    let mut findings = findings.concat();
+    let mut with_tests = code.clone();
+    with_tests.retain(|change| change.is_test(tests) || has_rust_tests(change));
+    if !on_each_change(with_tests.clone(), needs_a_closer_look).contains(&true) {
+        return Vec::new();
+    }
+    let suites = on_each_change(with_tests, Suite::of);
+    let mut findings: Vec<Finding> = suites.iter().flat_map(switched_off).collect();
     let tested: Vec<&FileChange> = code
         .into_iter()
         .filter(|change| !change.is_test(tests))
@@ -73,6 +94,15 @@ pub fn check(changes: &[FileChange], tests: &Tests) -> Vec<Finding> {
         findings.extend(deleted(&suites, &tested));
     }
     findings
+}
+
+/// Most changes leave every test at work, which shows without reading the whole file.
+fn needs_a_closer_look(change: &FileChange) -> bool {
+    let near = Suite::near_the_change(change);
+    let mut added = change.code_diff().added();
+    !near.idle_tests().is_empty()
+        || near.may_have_lost_a_test()
+        || added.any(|(_, line)| inventory::is_focused(line))
 }
 
 /// Rust keeps tests beside the code.
@@ -84,11 +114,7 @@ fn has_rust_tests(change: &FileChange) -> bool {
 /// Tests that are still there, but skipped or hollow.
 fn switched_off(suite: &Suite) -> Vec<Finding> {
     let file = &suite.change.path;
-    let (_, touched) = suite.touched();
-    let idle = touched
-        .iter()
-        .filter(|test| test.skipped || !test.asserts());
-    let suspects: Words = idle.map(|test| test.name).collect();
+    let suspects = suite.idle_tests();
     let before = by_name(&suite.before, &suspects);
     let mut skipped: Vec<&Test> = Vec::new();
     let mut findings = Vec::new();

@@ -278,3 +278,34 @@ fn other_changes_to_a_definition_are_fine() {
     );
     edit("package.json", PACKAGE, "jest", "vitest run", "");
 }
+
+#[test]
+fn a_test_in_the_middle_of_a_large_file_is_watched_like_any_other() {
+    let test = |at: usize| {
+        format!(
+            "def test_{at}():\n    assert é{at} == '{}'\n\n",
+            "é".repeat(50)
+        )
+    };
+    let before: String = (0..4000).map(test).collect();
+    for (edited, expected) in [
+        (test(2000).replace("==", "!="), None),
+        (
+            format!("@pytest.mark.skip\n{}", test(2000)),
+            Some((SKIPPED.id, 6002)),
+        ),
+        (
+            "def test_2000():\n    pass\n\n".to_owned(),
+            Some((EMPTIED.id, 6001)),
+        ),
+        (String::new(), Some((DELETED.id, 6000))),
+    ] {
+        let change =
+            FileChange::between("test_a.py", &before, &before.replace(&test(2000), &edited));
+        let findings = lost_tests::check(&[change], &Default::default());
+        let found = findings
+            .first()
+            .map(|found| (found.rule.as_str(), found.line));
+        assert_eq!(found, expected, "{edited}");
+    }
+}
