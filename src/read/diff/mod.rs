@@ -1,17 +1,10 @@
 //! The lines in which two texts differ.
 
-use std::collections::HashSet;
+mod hunks;
+
 use std::ops::Range;
-use std::time::Duration;
 
-use foldhash::fast::RandomState;
-use similar::{DiffOp, DiffTag, TextDiff};
-
-/// So many changed lines are compared at once. The search for a shortest diff takes time with the
-/// square of their number.
 const FEW_LINES: usize = 200;
-/// Past this time the diff is still right, only longer than it need be.
-const SEARCH_LIMIT: Duration = Duration::from_millis(50);
 const CHUNK_BYTES: usize = 64;
 
 /// Lines that were replaced by others, counted from 0. One of the ranges may be empty.
@@ -19,6 +12,15 @@ const CHUNK_BYTES: usize = 64;
 pub struct Hunk {
     pub removed: Range<usize>,
     pub added: Range<usize>,
+}
+
+impl Hunk {
+    fn shifted(self, old_lines: usize, new_lines: usize) -> Self {
+        Self {
+            removed: self.removed.start + old_lines..self.removed.end + old_lines,
+            added: self.added.start + new_lines..self.added.end + new_lines,
+        }
+    }
 }
 
 /// Two texts and the lines in which they differ.
@@ -40,13 +42,9 @@ impl Diff {
                 .map(str::trim_end)
                 .collect()
         });
-        let (more, old, new) = without_equal_ends(&old, &new);
-        let head = memchr::memchr_iter(b'\n', &before.as_bytes()[..start]).count() + more;
-        let mut hunks = hunks_between(old, new);
-        for hunk in &mut hunks {
-            hunk.removed = hunk.removed.start + head..hunk.removed.end + head;
-            hunk.added = hunk.added.start + head..hunk.added.end + head;
-        }
+        let head = memchr::memchr_iter(b'\n', &before.as_bytes()[..start]).count();
+        let hunks = hunks::between(&old, &new).into_iter();
+        let hunks = hunks.map(|hunk| hunk.shifted(head, head)).collect();
         Self {
             before,
             after,
@@ -81,81 +79,6 @@ impl Diff {
             self.hunks.iter().flat_map(|hunk| hunk.removed.clone()),
         )
     }
-}
-
-fn hunks_between(old: &[&str], new: &[&str]) -> Vec<Hunk> {
-    let length = old.len() + new.len();
-    if length > FEW_LINES && !old.is_empty() && !new.is_empty() {
-        let old_shared = places_of_shared_lines(old, new);
-        let new_shared = places_of_shared_lines(new, old);
-        if length - old_shared.len() - new_shared.len() > FEW_LINES {
-            return hunks_of_a_rewrite(old, &old_shared, new, &new_shared);
-        }
-    }
-    let mut changes = shortest_diff(old, new);
-    changes.retain(|op| op.tag() != DiffTag::Equal);
-    let hunks = changes.iter().map(|op| Hunk {
-        removed: op.old_range(),
-        added: op.new_range(),
-    });
-    hunks.collect()
-}
-
-fn shortest_diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    let mut search = TextDiff::configure();
-    if old.len() + new.len() > FEW_LINES {
-        search.timeout(SEARCH_LIMIT);
-    }
-    search.diff_slices(old, new).ops().to_vec()
-}
-
-/// The indexes of those `lines` that are among the `others` too.
-fn places_of_shared_lines(lines: &[&str], others: &[&str]) -> Vec<usize> {
-    let others: HashSet<&str, RandomState> = others.iter().copied().collect();
-    (0..lines.len())
-        .filter(|at| others.contains(lines[*at]))
-        .collect()
-}
-
-/// A line that only one side has is sure to be a change, so only the shared lines are searched.
-fn hunks_of_a_rewrite(
-    old: &[&str],
-    old_shared: &[usize],
-    new: &[&str],
-    new_shared: &[usize],
-) -> Vec<Hunk> {
-    let old_lines: Vec<&str> = old_shared.iter().map(|at| old[*at]).collect();
-    let new_lines: Vec<&str> = new_shared.iter().map(|at| new[*at]).collect();
-    let pairs = kept_lines(&old_lines, &new_lines)
-        .into_iter()
-        .map(|(old_at, new_at)| (old_shared[old_at], new_shared[new_at]));
-    let mut hunks = Vec::new();
-    let mut old_start = 0;
-    let mut new_start = 0;
-    for (old_at, new_at) in pairs.chain([(old.len(), new.len())]) {
-        if old_at > old_start || new_at > new_start {
-            hunks.push(Hunk {
-                removed: old_start..old_at,
-                added: new_start..new_at,
-            });
-        }
-        old_start = old_at + 1;
-        new_start = new_at + 1;
-    }
-    hunks
-}
-
-/// The old and the new index of each line that a shortest diff keeps.
-fn kept_lines(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
-    // The search would hash every line, and a rewrite in place leaves nothing to search for.
-    if old == new {
-        return (0..old.len()).map(|at| (at, at)).collect();
-    }
-    let mut kept = shortest_diff(old, new);
-    kept.retain(|op| op.tag() == DiffTag::Equal);
-    kept.iter()
-        .flat_map(|op| op.old_range().zip(op.new_range()))
-        .collect()
 }
 
 /// How many bytes at the start of both texts are sure to be equal. The last few are not counted.
@@ -257,11 +180,21 @@ mod tests {
     }
 
     #[test]
+    fn a_line_that_moves_far_is_all_that_changes() {
+        let body = numbered(5000, |at| format!("line {at}\n}}"));
+        let diff = Diff::new(format!("moved\n{body}"), format!("{body}moved\n"));
+        assert_eq!(
+            Vec::from_iter(diff.removed().chain(diff.added())),
+            [(1, "moved"), (10001, "moved")]
+        );
+    }
+
+    #[test]
     fn the_hunks_turn_the_old_text_into_the_new() {
         let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..100 {
-            let old: Vec<String> = (0..random.usize(..700))
-                .map(|_| format!("é{}", random.u16(..300)))
+        for _ in 0..60 {
+            let old: Vec<String> = (0..random.usize(..2500))
+                .map(|_| format!("é{}", random.u16(..2000)))
                 .collect();
             let mut new = old.clone();
             for _ in 0..random.usize(..4) {
