@@ -28,6 +28,7 @@ pub fn parts(file: &str, old: &[u8], new: &[u8], offset: usize) -> Vec<ChangePar
         open_blocks(file, &text_of_lines(&new_lines, &hunk.added))
             - open_blocks(file, &text_of_lines(&old_lines, &hunk.removed))
     });
+    let [old_starts, new_starts] = [old, new].map(line_starts);
     let mut parts = Vec::new();
     for hunk in hunks {
         let old_code = text_of_lines(&old_lines, &hunk.removed);
@@ -37,8 +38,8 @@ pub fn parts(file: &str, old: &[u8], new: &[u8], offset: usize) -> Vec<ChangePar
         {
             continue;
         }
-        let place = bytes_of(new, &hunk.added);
-        let mut text = old[bytes_of(old, &hunk.removed)].to_vec();
+        let place = bytes_of(&new_starts, &hunk.added);
+        let mut text = old[bytes_of(&old_starts, &hunk.removed)].to_vec();
         if place.start == new.len() && !new.is_empty() && !new.ends_with(b"\n") {
             text.insert(0, b'\n');
         }
@@ -105,11 +106,13 @@ fn text_of_lines(lines: &[&str], range: &Range<usize>) -> String {
     lines.get(range.clone()).unwrap_or_default().join("\n")
 }
 
-fn bytes_of(text: &[u8], lines: &Range<usize>) -> Range<usize> {
-    line_start(text, lines.start)..line_start(text, lines.end)
+/// The offset of each line, and then that of the text's end.
+fn line_starts(text: &[u8]) -> Vec<usize> {
+    let later = memchr::memchr_iter(b'\n', text).map(|end| end + 1);
+    [0].into_iter().chain(later).chain([text.len()]).collect()
 }
 
-fn line_start(text: &[u8], line: usize) -> usize {
-    let above = text.split_inclusive(|byte| *byte == b'\n').take(line);
-    above.map(<[u8]>::len).sum()
+fn bytes_of(starts: &[usize], lines: &Range<usize>) -> Range<usize> {
+    let last = starts.len() - 1;
+    starts[lines.start.min(last)]..starts[lines.end.min(last)]
 }

@@ -59,6 +59,8 @@ pub struct OwnTestFinder<Files> {
     languages: RefCell<BTreeMap<&'static str, Rc<LanguageFiles>>>,
     tests: RefCell<BTreeMap<SearchedPlace, Rc<[TestFile]>>>,
     uses: RefCell<BTreeMap<SearchedPlace, Uses>>,
+    /// By source file. One Stop asks several times.
+    found: RefCell<BTreeMap<String, Vec<OwnTest>>>,
 }
 
 /// A language's name, and a folder.
@@ -87,11 +89,18 @@ impl<Files: ProjectFiles> OwnTestFinder<Files> {
             languages: RefCell::default(),
             tests: RefCell::default(),
             uses: RefCell::default(),
+            found: RefCell::default(),
         }
     }
 
     /// The closest first. A file that is gone has none.
     pub fn own_tests(&self, file: &str) -> Vec<OwnTest> {
+        let mut found = self.found.borrow_mut();
+        let known = found.entry(file.to_owned());
+        known.or_insert_with(|| self.find(file)).clone()
+    }
+
+    fn find(&self, file: &str) -> Vec<OwnTest> {
         let Some(layout) = TestLayout::of_file(file) else {
             return Vec::new();
         };
@@ -311,10 +320,12 @@ impl LanguageFiles {
         if self.layout.ties == Ties::NamedAnywhere {
             return true;
         }
+        if self.packages.folder_of(test) != self.packages.folder_of(file) {
+            return false;
+        }
         // A test that stands among sources is about its neighbours.
-        let is_set_apart = file_kind::is_test(&path::join(path::parent(test), "_"));
-        self.packages.folder_of(test) == self.packages.folder_of(file)
-            && (is_set_apart || path::is_below(file, path::parent(test)))
+        let folder = path::parent(test);
+        path::is_below(file, folder) || file_kind::is_test(&path::join(folder, "_"))
     }
 }
 
