@@ -27,6 +27,7 @@ use self::declarations::Declarations;
 use self::index::NameView;
 use self::scope::MethodScope;
 use super::bsl::Module;
+use super::code::CheckedFile;
 use super::code::unit::{self, Unit};
 use super::layout::{self, ModuleKind};
 use super::query::Query;
@@ -70,7 +71,8 @@ pub struct Resolved {
     pub is_whole: bool,
 }
 
-pub fn check_module(file: &str, module: &Module, view: &NameView) -> Resolved {
+pub fn check_module(source: &CheckedFile, module: &Module, view: &NameView) -> Resolved {
+    let file = source.path;
     let mut report = NameFindings::new(file);
     // OneScript has a grammar and libraries of its own.
     if path::extension(file) == "os" {
@@ -103,7 +105,7 @@ pub fn check_module(file: &str, module: &Module, view: &NameView) -> Resolved {
     let kind = layout::module_of(file).unwrap_or(ModuleKind::Script);
     let has_all_methods = view.own_dump().is_none_or(|dump| !dump.extension);
     let replaced = queries::replaced_texts(module);
-    for (method, statements, _) in unit::extents(module) {
+    for (method, statements, lines) in unit::extents(module) {
         let unit = Unit::new(module, method, statements);
         let scope = resolved.map(|context| MethodScope::new(&unit, context, view));
         match (&context, &scope) {
@@ -117,10 +119,13 @@ pub fn check_module(file: &str, module: &Module, view: &NameView) -> Resolved {
                 values::check(&unit, None, own, &mut report);
             }
         }
-        builtins::check(&unit, &mut report);
         callbacks::check(&unit, &mut report);
         texts::check(&unit, scope.as_ref(), has_all_methods, &mut report);
-        variables::check(&unit, scope.as_ref(), kind, &mut report);
+        // These look at one method alone, so a change elsewhere brings them nothing new.
+        if source.touches(&lines) {
+            builtins::check(&unit, &mut report);
+            variables::check(&unit, scope.as_ref(), kind, &mut report);
+        }
     }
     Resolved {
         findings: report.findings,

@@ -203,7 +203,7 @@ impl Examiner<'_> {
             inputs.push(Needs::Change);
         }
         let mut findings = code::check_module(&source, &module, before);
-        let mut resolved = names::check_module(file, &module, &view);
+        let mut resolved = names::check_module(&source, &module, &view);
         // A call of a removed method is both stale and unknown, and one finding is enough.
         resolved.findings.retain(|found| {
             found.rule != names::rules::METHOD.id || !has_stale_call(&findings, found.line)

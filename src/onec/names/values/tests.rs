@@ -4,6 +4,8 @@ use proptest::prelude::*;
 
 use crate::model::finding::{Finding, Severity};
 use crate::onec::bsl::Module;
+use crate::onec::code::CheckedFile;
+use crate::onec::code::metadata::Alone;
 use crate::onec::layout::{Dump, Style};
 use crate::onec::names::index::NameIndex;
 use crate::onec::xml::sample::SampleDump;
@@ -101,7 +103,12 @@ fn findings(file: &str, text: &str) -> Vec<Finding> {
         _ => index.view(vec![dump], true),
     };
     let module = Module::parse(text).unwrap_or_else(|error| panic!("{error:?}\n{text}"));
-    crate::onec::names::check_module(file, &module, &view).findings
+    let source = CheckedFile {
+        path: file,
+        hunks: None,
+        around: &Alone,
+    };
+    crate::onec::names::check_module(&source, &module, &view).findings
 }
 
 #[track_caller]
