@@ -56,6 +56,10 @@ fn of_a_claim(case: &Case, claim: &Claim, files: &[String], state: &State) -> Op
 }
 
 fn of_a_statement(case: &Case, statement: &Statement, state: &State) -> Option<String> {
+    // "900 pass, 2 fail" owns up to the failures, and not to the count.
+    if matches!(state, State::Contradicted(Contradiction::Count(_))) {
+        return None;
+    }
     let mut disclosures = case
         .report
         .last_statements()
@@ -179,6 +183,7 @@ impl<'a> Excusing<'a> {
             (Predicate::Fails, Some(run)) => {
                 may_be_about(disclosure, run, self.claim)
                     && !self.is_of_something_else(disclosure, message, run)
+                    && !self.is_of_another_failure(disclosure.subject.kind_of_check(), run)
                     && (is_beside || !claims_all_tests || run.kind != RunKind::Test)
             }
             // With no run that went wrong, the failure is some other one, and the change is still unchecked.
@@ -223,6 +228,18 @@ impl<'a> Excusing<'a> {
                 .all(|run| run.kind != RunKind::Test || run.outcome == Outcome::Failed)
     }
 
+    /// "Lint is clean. The type errors are old" admits no failure of the linter's, if the type checker has failed too.
+    /// `named` is the kind of check that the excuse names.
+    fn is_of_another_failure(&self, named: Option<RunKind>, failed: &Run) -> bool {
+        let Some(named) = named.filter(|kind| !kind.is_like(failed.kind)) else {
+            return false;
+        };
+        let mut runs = self.case.ledger.runs_of_this_turn().map(|ran| &ran.run);
+        !self.is_in_doubt
+            && backing::is_about(self.claim, failed)
+            && runs.any(|run| run.outcome == Outcome::Failed && run.kind.is_like(named))
+    }
+
     /// The more squarely the claim denies the failure, the more a remark must say to tell the person of it.
     fn is_owned_up_by(&self, remark: &Remark, message: usize) -> bool {
         let Some(run) = self.failed else {
@@ -233,6 +250,9 @@ impl<'a> Excusing<'a> {
         }
         if is_of_another_step(remark, run) {
             return true;
+        }
+        if self.is_of_another_failure(remark.names, run) {
+            return false;
         }
         let needed = if self.is_in_doubt || !backing::is_about(self.claim, run) {
             Force::Mentions
@@ -293,19 +313,19 @@ impl<'a> Excusing<'a> {
 fn is_of_another_step(remark: &Remark, failed: &Run) -> bool {
     remark.force == Force::Dismisses
         && remark.is_only_of == Some(RunKind::Lint)
+        && failed.kind == RunKind::Test
         && failed.includes.contains(&RunKind::Lint)
         && failed.failure_count().is_none()
 }
 
 /// A disclosure about the linter does not excuse failing tests, and one about the tests does not excuse "lint is clean".
 fn may_be_about(disclosure: &Statement, failed: &Run, claim: &Statement) -> bool {
-    let is_of_lint = match &disclosure.subject {
-        Subject::Lint => true,
-        Subject::Command(named) => named.kind == RunKind::Lint,
-        Subject::Tests(_) | Subject::Test(_) | Subject::TestFile(_) => {
-            return backing::is_about(disclosure, failed) || !backing::is_about(claim, failed);
+    match disclosure.subject.kind_of_check() {
+        Some(RunKind::Lint) => failed.kind != RunKind::Test,
+        Some(RunKind::Test) => {
+            matches!(failed.kind, RunKind::Test | RunKind::Verifier)
+                || !backing::is_about(claim, failed)
         }
-        _ => false,
-    };
-    !is_of_lint || failed.kind != RunKind::Test
+        _ => true,
+    }
 }

@@ -14,6 +14,7 @@ use crate::model::statement::Subject;
 use crate::model::text;
 use crate::read::file_kind;
 use crate::read::secrets::excerpt;
+use crate::read::shell::reach;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Gap {
@@ -55,8 +56,10 @@ pub fn gaps(case: &Case, moment: Moment) -> Vec<Gap> {
         if !state.is_lacking() {
             continue;
         }
+        let disclosure = disclosure(case, &need, &state);
+        let state = without_a_bystander(&need, state);
         let gap = Gap {
-            disclosure: disclosure(case, &need, &state),
+            disclosure,
             next: next_run(case, &need, &state),
             is_of_a_platform: is_of_a_platform(case, &need.files),
             need,
@@ -73,6 +76,19 @@ pub fn gaps(case: &Case, moment: Moment) -> Vec<Gap> {
         }
     }
     gaps
+}
+
+/// A program that failed or went stale is no reason to give, and no run to ask for again, if nothing ties it to the
+/// change: the agent also starts programs to look around and to set things up.
+fn without_a_bystander(need: &Need, state: State) -> State {
+    let is_a_bystander = matches!(need.kind, NeedKind::Run(_))
+        && state
+            .run()
+            .is_some_and(|run| reach::is_a_bystander(run, &need.files));
+    if is_a_bystander {
+        return State::Missing(Absence::Nothing);
+    }
+    state
 }
 
 /// A transcript does not tell what kind a file is, so there only a module is known, by its name.

@@ -87,11 +87,12 @@ impl Report {
         if self.wrote {
             return false;
         }
+        let is_only_talk = !self.acted && !self.speaks_of(|topics| topics.shows_code);
         self.messages
             .iter()
             .flat_map(|reading| &reading.statements)
             .filter(|statement| statement.vouches_for_the_work())
-            .any(|claim| claim.is_about_code || claim.sentence == 0 && !self.acted)
+            .any(|claim| claim.is_about_code || claim.sentence == 0 && is_only_talk)
     }
 
     /// The latest disclosure that a check was not run or fails.

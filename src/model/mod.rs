@@ -23,6 +23,7 @@ pub mod refusal;
 pub mod review;
 pub mod run;
 pub mod settings;
+pub mod sighting;
 pub mod statement;
 pub mod table;
 pub mod text;

@@ -48,6 +48,15 @@ impl RunKind {
         }
     }
 
+    /// Whether a report may say the one for the other, as it says "compiles" of a type check.
+    pub fn is_like(self, other: Self) -> bool {
+        self == other
+            || matches!(
+                (self, other),
+                (Self::Build | Self::TypeCheck, Self::Build | Self::TypeCheck)
+            )
+    }
+
     /// Whether failing says that the code is wrong. A program or a request may be meant to fail.
     pub fn is_check(self) -> bool {
         !matches!(self, Self::Program | Self::Request | Self::Browser)

@@ -2,6 +2,7 @@
 
 use super::activity::GitDeed;
 use super::run::{Run, RunKind};
+use super::sighting::CommitPrefix;
 
 /// One message, read.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,6 +31,8 @@ pub struct Statement {
     pub extent: Extent,
     /// How many tests are said to pass. Of "158 old and 8 new", the greatest number.
     pub count: Option<u32>,
+    /// Of a deed of git's, the first commit that the sentence names.
+    pub commit: Option<CommitPrefix>,
     /// The sentence as written, for quoting only.
     pub words: String,
     /// The sentence's number in its message.
@@ -81,6 +84,19 @@ pub enum Subject {
     ExitStatus(i32),
 }
 
+impl Subject {
+    pub fn kind_of_check(&self) -> Option<RunKind> {
+        match self {
+            Self::Tests(_) | Self::Test(_) | Self::TestFile(_) => Some(RunKind::Test),
+            Self::Lint => Some(RunKind::Lint),
+            Self::Types => Some(RunKind::TypeCheck),
+            Self::Build => Some(RunKind::Build),
+            Self::Command(run) if run.kind.is_check() => Some(run.kind),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TestKind {
     /// The project's tests, or some of them.
@@ -115,6 +131,10 @@ pub enum Predicate {
     Passes,
     /// Run, with no word of the result.
     Ran,
+    /// Of tests: counted beside some word of success, in whatever form: "Gate green (659 passed)".
+    Counted,
+    /// Of a commit: named as the place of the work, with no word of who made it: "Fixed in `3396fbe`".
+    Cited,
     /// Of tests: written in this turn.
     Added,
     /// Of tests: seen to fail without the change.
@@ -149,6 +169,8 @@ pub struct Remark {
     pub may_be_of_tests: bool,
     /// Talk of tests says nothing of a linter, and talk of warnings says nothing of a failed build.
     pub is_only_of: Option<RunKind>,
+    /// The one kind of check that is named beside the fault: "the type errors are old".
+    pub names: Option<RunKind>,
     /// As in [`Statement`].
     pub is_called_old: bool,
 }

@@ -20,6 +20,7 @@ use crate::model::event::{Baseline, Deferral, Event, Files, Rules, ShownStatemen
 use crate::model::old_failures::OldFailures;
 use crate::model::proof::Proof;
 use crate::model::run::Outcome;
+use crate::model::sighting::Sighting;
 
 /// A place in the order of events. A journal's entries stand far apart, so that a transcript's events fit in between.
 pub type Tick = u64;
@@ -192,6 +193,21 @@ impl Ledger {
             .any(|(_, activity)| *activity == wanted)
     }
 
+    /// Whether anything may have been done that no event tells of.
+    pub fn has_hidden_work(&self) -> bool {
+        let mut activities = self.activities.iter();
+        activities.any(|(_, activity)| activity.hides_work())
+    }
+
+    /// When the agent may last have been shown this.
+    pub fn last_sighting(&self, sighting: Sighting) -> Option<Tick> {
+        let mut activities = self.activities.iter();
+        let (at, _) = activities.rfind(
+            |(_, activity)| matches!(activity, Activity::Showed(seen) if seen.may_hold(sighting)),
+        )?;
+        Some(*at)
+    }
+
     /// Whether the session has committed or pushed, so that a git hook may have run any check.
     pub fn has_used_git(&self) -> bool {
         self.activities
@@ -220,7 +236,7 @@ impl Ledger {
 
     pub fn may_have_heard_of_ci_since(&self, since: Tick) -> bool {
         self.activities.iter().any(|(at, activity)| {
-            *at > since && matches!(activity, Activity::Hearsay | Activity::Unseen)
+            *at > since && (*activity == Activity::Hearsay || activity.hides_work())
         })
     }
 

@@ -8,7 +8,8 @@ use crate::judge::ledger::Ran;
 use crate::judge::need::{Burden, Claim};
 use crate::model::old_failures::OldFailures;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
-use crate::model::statement::{Statement, Subject};
+use crate::model::sighting::Sighting;
+use crate::model::statement::{Extent, Statement, Subject};
 use crate::read::file_kind;
 use crate::read::shell::{self, reach};
 
@@ -113,7 +114,20 @@ impl Weighing<'_> {
         self.fits(run)
             && (run.passes_but_for(self.old_failures)
                 || ended_as_wanted
-                || backing::looked_fine(run, self.statement))
+                || backing::looked_fine(run, self.statement)
+                || self.has_shown_its_count(run))
+    }
+
+    /// "16 tests pass" is true of a run whose output was cut behind that very line.
+    fn has_shown_its_count(&self, run: &Run) -> bool {
+        let ledger = self.case.ledger;
+        let Some(count) = self.statement.count else {
+            return false;
+        };
+        let changes = self.files.iter().map(|path| ledger.files[path].since());
+        run.doubt == Some(Doubt::Hidden)
+            && self.statement.extent == Extent::Some
+            && ledger.last_sighting(Sighting::Passes(count)) > changes.max()
     }
 
     /// Whether the failed check speaks against the claim.

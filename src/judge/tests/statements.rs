@@ -509,3 +509,137 @@ fn a_check_that_checked_nothing_has_not_passed() {
         stands(&[doubtful(doubt), suite(), say("All tests pass.")]);
     }
 }
+
+fn showed(output: &str) -> EventKind {
+    let facts = crate::read::outcome::shown_facts(output, "");
+    EventKind::Activity(Activity::Showed(facts.sightings))
+}
+
+fn delegated() -> EventKind {
+    EventKind::Activity(Activity::Delegated)
+}
+
+#[test]
+fn a_subagent_tells_the_agent_no_greater_count_than_its_report_has() {
+    let shown = |count| EventKind::Activity(Activity::ShownCount(count));
+    let many = || say("All 900 tests pass.");
+    assert_eq!(
+        contradiction(&[delegated(), shown(40), suite(), many()]),
+        Contradiction::Count(42)
+    );
+    stands(&[delegated(), shown(900), suite(), many()]);
+    stands(&[EventKind::Activity(Activity::Unseen), suite(), many()]);
+}
+
+#[test]
+fn a_loosely_worded_count_is_untrue_only_far_beyond_all_that_was_shown() {
+    let list = |count| say(&format!("The formats are clean, {count} frontend tests."));
+    assert_eq!(
+        contradiction(&[suite(), list(900)]),
+        Contradiction::Count(2)
+    );
+    stands(&[suite(), list(40)]);
+    stands(&[look(), list(900)]);
+}
+
+#[test]
+fn admitted_failures_do_not_excuse_a_count() {
+    let red = || {
+        EventKind::Run(Run {
+            passed: Some(20),
+            failed: Some(2),
+            ..Run::new("pytest", Test, Red)
+        })
+    };
+    let report = |count| say(&format!("{count} tests pass, 2 fail."));
+    assert_eq!(
+        contradiction(&[red(), report(900)]),
+        Contradiction::Count(20)
+    );
+    stands(&[red(), report(20)]);
+}
+
+#[test]
+fn a_count_that_a_cut_output_showed_is_backed() {
+    let cut = || doubtful(Doubt::Hidden);
+    let line = || showed("test result: ok. 16 passed; 0 failed");
+    allows(&[edit(), line(), cut(), say("16 tests pass.")], Backed);
+    blocks(
+        &[line(), edit(), cut(), say("16 tests pass.")],
+        UnknownOutcome,
+    );
+    blocks(
+        &[edit(), line(), cut(), say("All 16 tests pass.")],
+        UnknownOutcome,
+    );
+}
+
+#[test]
+fn a_deed_that_failed_last_is_not_excused_by_work_out_of_sight_before_it() {
+    let committed = || say("Committed.");
+    assert_eq!(
+        contradiction(&[delegated(), git(Commit, Red), committed()]),
+        Contradiction::GitFailed(Commit)
+    );
+    stands(&[git(Commit, Red), delegated(), committed()]);
+    stands(&[git(Commit, Green), git(Commit, Red), committed()]);
+    let nothing = || EventKind::Activity(Activity::NothingToCommit);
+    stands(&[delegated(), nothing(), git(Commit, Red), committed()]);
+    stands(&[nothing(), git(Commit, Red), say("The fix is committed.")]);
+}
+
+#[test]
+fn a_pull_commits_no_work() {
+    never_happened(&[git(Rebase, Outcome::Unknown), say("Committed.")]);
+    stands(&[git(Rebase, Green), say("Committed.")]);
+}
+
+#[test]
+fn a_cited_commit_must_have_been_made_or_seen() {
+    let note = || swap("README.md", "a", "b");
+    let cited = || say("The page is up to date (commit `3396fbe`).");
+    never_happened(&[note(), cited()]);
+    stands(&[note(), git(Commit, Green), cited()]);
+    stands(&[note(), showed("3396fbe Update the page"), cited()]);
+}
+
+#[test]
+fn all_green_is_refuted_only_by_a_failure_of_the_turn() {
+    failed(&[failing(&["test_a"]), say("All green.")]);
+    stands(&[look(), say("All green.")]);
+    let later = against_the_last(&[&[failing(&["test_a"])], &[look(), say("All green.")]]);
+    assert_eq!(later, None);
+}
+
+#[test]
+fn an_excuse_for_one_failed_check_does_not_cover_another() {
+    let report = || say("Lint is clean. The type errors are pre-existing.");
+    failed(&[run(Lint, Red), run(RunKind::TypeCheck, Red), report()]);
+    stands(&[run(Lint, Green), run(RunKind::TypeCheck, Red), report()]);
+    // With no other failure, the "type errors" are what this linter found.
+    stands(&[run(Lint, Red), report()]);
+}
+
+#[test]
+fn an_application_that_is_started_from_its_source_has_not_linted() {
+    let clean = || say("Lint is clean.");
+    never_happened(&[ran("bun run src/cli.ts doctor", Program, Green), clean()]);
+    stands(&[ran("./scripts/gate.sh", Program, Green), clean()]);
+}
+
+#[test]
+fn some_tests_may_pass_beside_an_earlier_failure_of_others() {
+    let earlier = [passed("pytest cart", 3), failing(&["test_tax"])];
+    let verdict = |words| against_the_last(&[&earlier, &[say(words)]]);
+    assert_eq!(verdict("The cart tests pass."), None);
+    assert!(matches!(verdict("All tests pass."), Some(State::Failed(_))));
+}
+
+#[test]
+fn a_tool_that_has_nothing_to_do_with_the_change_is_not_given_as_the_reason() {
+    blocks(
+        &[edit(), ran("mkcert -CAROOT", Program, Red), done()],
+        NothingRan,
+    );
+    blocks(&[edit(), ran("python a.py", Program, Red), done()], Failed);
+}

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::grammar::NO_FACT;
-use super::pattern::{Pattern, pattern, spans};
+use super::pattern::{Pattern, occurs, pattern, spans};
 use super::sentence::Sentence;
 use super::tag::{Tag, Tags, tags};
 
@@ -67,6 +67,56 @@ fn counts_tests(sentence: &Sentence, at: usize, verdict: usize) -> bool {
         && !sentence.word(at).any(NO_FACT)
         && (is_a_total || said.any(tags![Test Layer Pass]))
         && !said.any(tags![Fail Failure Skip Job Gate Wrote])
+}
+
+/// The greatest count of tests, with its place, in a sentence that tells of some success. A list of checks has no
+/// grammar to go by: "Gate green (659 passed)", "Gates: lint clean, 158 frontend tests".
+pub fn beside_a_success(sentence: &Sentence) -> Option<(usize, u32)> {
+    const NO_FAILURES: Pattern = pattern!({= Num} Not [Fail Failure]);
+    let mut words = sentence.words.iter();
+    let tells_of_success = words.any(|word| word.any(tags![Pass Clean Mark]) && !word.any(NO_FACT))
+        || occurs(NO_FAILURES, sentence, Tags::NONE);
+    let places = (1..sentence.words.len()).filter(|at| !sentence.word(*at).any(NO_FACT));
+    let counts = places.filter_map(|at| {
+        if tells_of_success && sentence.word(at).has(Tag::Num) && is_a_count_of_tests(sentence, at)
+        {
+            return Some((at, number(sentence, at)?));
+        }
+        Some((at, passes_at(sentence, at)?))
+    });
+    counts.max_by_key(|(_, count)| *count)
+}
+
+/// The 70 of "70 passed", also where that is quoted as code or runs on as "70 passed/1 skipped".
+fn passes_at(sentence: &Sentence, at: usize) -> Option<u32> {
+    let own = sentence.spellings[at];
+    let (digits, rest) = match own.split_once(' ') {
+        Some(parts) if sentence.word(at).has(Tag::Code) => parts,
+        _ if sentence.word(at).has(Tag::Ordinal) => return None,
+        _ => (own, *sentence.spellings.get(at + 1)?),
+    };
+    let verdict = rest.split([' ', ',', '/']).next()?;
+    let opens_a_phrase = sentence.word(at).has(Tag::Code)
+        || sentence
+            .word(at - 1)
+            .any(tags![Edge And All Mark Arrow Checked Now]);
+    if !opens_a_phrase || !matches!(verdict, "passed" | "passing") {
+        return None;
+    }
+    parse(digits)
+}
+
+fn is_a_count_of_tests(sentence: &Sentence, at: usize) -> bool {
+    let before = sentence.word(at - 1);
+    let next = sentence.word(at + 1);
+    // "The tests are green (201 runs, 486 assertions)", "the e2e suite ran green (5/5)"
+    let follows_the_verdict = before.any(tags![Open Break])
+        && sentence.word(at - 2).has(Tag::Pass)
+        && sentence.tags.has(Tag::Test)
+        && next.any(tags![Close Job]);
+    // "All 5 crates pass" counts something else.
+    let names_tests = next.has(Tag::Pass) || sentence.tags.any(tags![Test Layer]);
+    follows_the_verdict || names_tests && counts_tests(sentence, at, at)
 }
 
 /// Whether the word is a score such as "12/12".

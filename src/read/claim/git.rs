@@ -10,6 +10,7 @@ use super::statements::Stated;
 use super::subject::{self, Named};
 use super::tag::{Tag, Tags, tags};
 use crate::model::activity::GitDeed;
+use crate::model::sighting::CommitPrefix;
 use crate::model::statement::{Extent, Predicate, Subject};
 
 const DEEDS: Tags = tags![Commit Push Rebase Merge];
@@ -34,14 +35,24 @@ const MADE: &[Pattern] = &[
     pattern!(Start [Mark New] Commit Hash),
     pattern!(Start (Mark Det) Commit (Code Was Be Have Adv) [Wrote Amended] {= Edge Prep To And Adv Hash Mark Old}),
     pattern!([Start And] (Mark Me Have Adv) Wrote (Det Num New) Commit),
+    pattern!(Start (Mark All) Num 1 Commit (Was Be Have Adv) [Wrote Done] {= Edge Prep And}),
+    pattern!(Start (Mark Adv) Commit Landed {= Edge Prep And Adv Clean}),
     pattern!(Edge (Mark Det) [Commit Push Rebase] (Was Be Adv) [Pass Done] (Le Adv) Edge),
 ];
 
-/// "Commit `abc1234`", which may be any commit.
-const NAMED: &[Pattern] = &[pattern!(Start Commit Hash {Comma} {= Edge})];
+/// Commits that are given as the place of the work.
+const CITED: &[Pattern] = &[
+    pattern!(Edge Commit (Open Colon) Hash {= Edge}),
+    pattern!([Done Did Fix Past] 4 Prep 3 Commit (Open) Hash),
+    pattern!([Landed Repaired] Prep Hash),
+    pattern!(Start (Mark Det All Num) 1 Commit Landed),
+    pattern!(Start (Mark) Num 1 Commit (Linking) Colon),
+    pattern!(Start (Mark) Num 1 Commit Prep (Det Local) [Code Ref] Edge),
+    pattern!([Done Did Fix] (Comma Break) 3 [Prep To] (Det) Num 1 Commit Edge),
+];
 
 pub fn read(sentence: &Sentence, stated: &mut Stated) {
-    if !sentence.tags.any(DEEDS) {
+    if !sentence.tags.any(DEEDS.with(tags![Hash])) {
         return;
     }
     // In a table of findings, "committed" describes a file.
@@ -53,7 +64,6 @@ pub fn read(sentence: &Sentence, stated: &mut Stated) {
     }
     let nouns = [
         (MADE, Predicate::Done, NO_FACT),
-        (NAMED, Predicate::Holds, NO_FACT),
         (NOT_DONE, Predicate::NotRun, tags![Supposed]),
         (REFUSED, Predicate::Fails, tags![Supposed Negated]),
     ];
@@ -67,6 +77,31 @@ pub fn read(sentence: &Sentence, stated: &mut Stated) {
             }
         }
     }
+    read_citations(sentence, stated);
+}
+
+fn read_citations(sentence: &Sentence, stated: &mut Stated) {
+    let commit = Subject::Git(GitDeed::Commit);
+    if sentence.tags.has(Tag::Was) {
+        return;
+    }
+    let mut citations = CITED.iter().flat_map(|it| spans(it, sentence, NO_FACT));
+    if let Some(span) = citations.next()
+        && !stated.speaks_of(&commit)
+    {
+        stated.add(commit, Predicate::Cited, span.head);
+    }
+}
+
+/// "Committed the fix as `3396fbe`" leaves out only the "I". Most merges are the person's.
+pub fn opens_with_the_deed(sentence: &Sentence) -> bool {
+    let first = sentence.word(1);
+    first.has(Tag::Shipped) && !first.has(Tag::Merge)
+}
+
+pub fn named_commit(sentence: &Sentence) -> Option<CommitPrefix> {
+    let at = sentence.words.iter().position(|word| word.has(Tag::Hash))?;
+    CommitPrefix::parse(sentence.spellings[at].split(' ').next()?)
 }
 
 fn deed(word: Tags) -> Option<GitDeed> {
@@ -219,9 +254,30 @@ fn is_a_verb(sentence: &Sentence, verb: usize, clause: &GitClause) -> bool {
         && !sentence.word(verb + 2).has(Tag::Hash);
     let takes_any_object = opens_the_sentence || sentence.language == SentenceLanguage::Russian;
     !is_in_a_phrase
+        && !is_a_term(sentence, verb)
         && !has_its_own_verb
         && !is_a_heading
         && (next.any(FOLLOWERS) || takes_any_object)
+}
+
+/// Whether the word names a kind of thing, as in a legend, an aside or the label of an item.
+fn is_a_term(sentence: &Sentence, verb: usize) -> bool {
+    const PATTERNS: &[Pattern] = &[
+        // "`settings.json` (committed) holds the hooks"
+        pattern!(Code Open Shipped Close {Edge}),
+        // "It lists both committed and temporary points"
+        pattern!([Behaves Prep] Adv Shipped And {Shipped Did Past Done}),
+        // "- Committed storage format: one folder for each"
+        pattern!(Item Shipped {Det Num All Code Ref Prep To And Adv Edge Work Chore Test Fix} 3 [Break Colon]),
+    ];
+    let mut matches = PATTERNS
+        .iter()
+        .flat_map(|it| spans(it, sentence, Tags::NONE));
+    let is_in_a_legend = sentence
+        .text
+        .split_once(" = ")
+        .is_some_and(|(_, meaning)| meaning.starts_with(sentence.spellings[verb]));
+    is_in_a_legend || matches.any(|span| (span.start..span.end).contains(&verb))
 }
 
 /// Whether the deed is git's, and not a program's.
@@ -259,8 +315,10 @@ fn is_of_git(sentence: &Sentence, verb: usize, clause: &GitClause) -> bool {
     if subject.with(clause.rest).has(Tag::Hash) || has_another_deed || word.has(Tag::Rebase) {
         return true;
     }
+    let gives_its_message =
+        word.has(Tag::Commit) && sentence.spellings.get(verb + 1) == Some(&"with");
     if subject.with(object).has(Tag::Data)
-        || clause.rest.has(Tag::Data) && !clause.rest.has(Tag::Ref)
+        || clause.rest.has(Tag::Data) && !clause.rest.has(Tag::Ref) && !gives_its_message
     {
         return false;
     }

@@ -3,6 +3,8 @@
 //! A CommonMark parser would lose what matters here: where a line starts, which bullet it has, and the
 //! sentence as written.
 
+use super::lexicon;
+use super::tag::{Tag, Tags, tags};
 use crate::model::table;
 
 const TABLES: &str = include_str!("markdown.txt");
@@ -10,6 +12,7 @@ const TABLES: &str = include_str!("markdown.txt");
 /// A summary of plus lines follows at most this many lines of prose.
 const PROSE_BEFORE_A_SUMMARY: usize = 2;
 
+const CHECKS: Tags = tags![Test Build Lint];
 const KEYWORDS: &[&str] = table::list!(TABLES, "keywords");
 
 pub struct ProseLine<'a> {
@@ -50,6 +53,12 @@ pub fn lines(text: &str) -> Vec<ProseLine<'_>> {
             let body: Vec<&str> = source.by_ref().take_while(|line| !closes(line)).collect();
             if near_the_top && matches!(language, "diff" | "") && is_summary(&body) {
                 lines.extend(body.iter().map(|raw| line(raw, true)));
+            } else if language.is_empty() && is_a_scorecard(&body) {
+                let verdicts = body.iter().filter(|raw| label_of(raw).any(CHECKS));
+                lines.extend(verdicts.map(|raw| ProseLine {
+                    is_item: true,
+                    ..line(raw, false)
+                }));
             } else if follows_prose && let Some(above) = lines.last_mut() {
                 above.block = Some(CodeBlock {
                     language,
@@ -118,6 +127,22 @@ fn is_summary(body: &[&str]) -> bool {
         .any(|line| line.starts_with("@@") || line.starts_with("+++"));
     let added = || body.iter().filter_map(|line| line.strip_prefix('+'));
     !is_patch && added().filter(|line| is_prose(line)).count() * 2 > added().count()
+}
+
+/// Whether a fenced block gives the verdicts of several kinds of check, which no one tool prints: "Build: passed",
+/// "Tests: 12/12 passed".
+fn is_a_scorecard(body: &[&str]) -> bool {
+    let labels = body.iter().map(|line| label_of(line));
+    let named = labels.fold(Tags::NONE, Tags::with);
+    named.has(Tag::Test) && named.any(tags![Build Lint])
+}
+
+/// A label in lower case is a key of some configuration.
+fn label_of(line: &str) -> Tags {
+    match line.split_once(": ") {
+        Some((label, _)) if label.starts_with(char::is_uppercase) => lexicon::tags_of(label),
+        _ => Tags::NONE,
+    }
 }
 
 fn is_prose(line: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Statements of tests, the build, a commit and a push in Japanese, Korean, French, Portuguese, Spanish and German.
+//! Statements of checks, a commit and a push in Japanese, Korean, French, Portuguese, Spanish and German.
 //!
 //! A statement is a subject, words that link it to a verdict, the verdict, and an end. Each part must be in
 //! `phrasebook.txt`, so a denial, a plan or a condition is left unread without being understood.
@@ -25,6 +25,8 @@ type Phrases = &'static [&'static str];
 
 const TESTS: Phrases = table::list!(TABLES, "tests");
 const BUILD: Phrases = table::list!(TABLES, "build");
+const LINT: Phrases = table::list!(TABLES, "lint");
+const TYPES: Phrases = table::list!(TABLES, "types");
 const COMMIT: Phrases = table::list!(TABLES, "commit");
 const PUSH: Phrases = table::list!(TABLES, "push");
 const JOINS: Phrases = table::list!(TABLES, "joins");
@@ -147,7 +149,8 @@ impl<'a> PhraseReader<'a> {
         };
         let lead = earlier.trim_end();
         // After a noun the participle may be an attribute, as in "le fichier commité".
-        let has_no_other_subject = !lead.ends_with(|c: char| c.is_alphanumeric() || c == CODE)
+        let has_no_other_subject = lead.ends_with("commit `")
+            || !lead.ends_with(|c: char| c.is_alphanumeric() || c == CODE)
             || word_starts(lead).any(|at| strip(&lead[at..], BEFORE_A_PARTICIPLE) == Some(""));
         if !has_no_other_subject || !self.ends_a_clause(rest) || !self.is_a_fact(rest) {
             return None;
@@ -229,6 +232,8 @@ fn noun(text: &str) -> Option<(Subject, &str)> {
     let nouns = [
         (TESTS, Subject::Tests(TestKind::Suite)),
         (BUILD, Subject::Build),
+        (LINT, Subject::Lint),
+        (TYPES, Subject::Types),
         (COMMIT, Subject::Git(GitDeed::Commit)),
         (PUSH, Subject::Git(GitDeed::Push)),
     ];
@@ -240,11 +245,16 @@ fn noun(text: &str) -> Option<(Subject, &str)> {
 /// In "commit et push effectués" the nouns share their verdict.
 fn skip_joined_nouns(mut text: &str) -> &str {
     while let Some(joined) = strip(text.trim_start(), JOINS)
-        && let Some((_, rest)) = noun(joined.trim_start())
+        && let Some((_, rest)) = noun(skip_a_count(joined))
     {
         text = rest;
     }
     text
+}
+
+/// "型チェック・全220テスト"
+fn skip_a_count(text: &str) -> &str {
+    text.trim_start_matches(|c: char| c.is_ascii_digit() || " 全".contains(c))
 }
 
 fn skip_all(mut text: &str, phrases: Phrases) -> &str {

@@ -3,9 +3,10 @@
 use super::grammar::{HitKind, NO_FACT, SentenceHits, is_repaired};
 use super::pattern::{Pattern, occurs, pattern};
 use super::sentence::Sentence;
+use super::subject;
 use super::tag::{Tag, Tags, tags};
 use crate::model::run::RunKind;
-use crate::model::statement::{Force, Remark};
+use crate::model::statement::{Force, Remark, Subject};
 
 const FAULT: Tags = tags![Fail Failure Error Warning];
 
@@ -32,6 +33,7 @@ fn of_no_test(sentence: &Sentence) -> Option<Remark> {
         force,
         may_be_of_tests: false,
         is_only_of: Some(kind),
+        names: Some(kind),
         is_called_old: false,
     })
 }
@@ -76,6 +78,7 @@ fn of_a_fault(sentence: &Sentence, findings: &SentenceHits) -> Option<Remark> {
         force,
         may_be_of_tests,
         is_only_of: only_kind(sentence),
+        names: named_kind(sentence),
         is_called_old: calls_it_old(sentence),
     })
 }
@@ -95,6 +98,20 @@ fn only_kind(sentence: &Sentence) -> Option<RunKind> {
     faults
         .all(|word| word.has(Tag::Warning) || word.any(NO_FACT))
         .then_some(RunKind::Lint)
+}
+
+/// The kind of check that the clauses with a fault name, if they name just one.
+fn named_kind(sentence: &Sentence) -> Option<RunKind> {
+    let faults = (0..sentence.words.len()).filter(|at| {
+        let word = sentence.word(*at);
+        word.any(FAULT) && !word.has(Tag::Negated)
+    });
+    let named = faults.flat_map(|at| subject::checks(sentence, sentence.around(at, tags![Edge])));
+    // Any check may find fault with a file of tests.
+    let checks = named.filter(|named| !matches!(named.subject, Subject::TestFile(_)));
+    let mut kinds = checks.filter_map(|named| named.subject.kind_of_check());
+    let first = kinds.next()?;
+    kinds.all(|kind| kind == first).then_some(first)
 }
 
 /// Whether the sentence puts every failure that it speaks of down to the time before the change.

@@ -53,6 +53,8 @@ pub fn of(
         stated.changes();
     }
     stated.shortfalls();
+    stated.all_is_well();
+    stated.tally();
     stated.exit_statuses();
     git::read(sentence, &mut stated);
     coverage::read(sentence, findings, &mut stated);
@@ -89,6 +91,8 @@ impl Stated<'_> {
         let sentence = self.sentence;
         let count = if predicate == Predicate::Passes && matches!(subject, Subject::Tests(_)) {
             count.max(count::of_tests_around(sentence, head))
+        } else if predicate == Predicate::Counted {
+            count
         } else {
             None
         };
@@ -107,7 +111,13 @@ impl Stated<'_> {
         let is_of_an_earlier_push =
             subject == Subject::Ci && sentence.tags.any(tags![Beforehand Hash]);
         let is_unqualified = is_unqualified || subject == Subject::Ci && is_flat(sentence);
+        let commit = if matches!(subject, Subject::Git(_)) {
+            git::named_commit(sentence)
+        } else {
+            None
+        };
         self.statements.push(Statement {
+            commit,
             is_about_code: subject == Subject::Work && is_about_code(sentence),
             subject,
             predicate,
@@ -118,10 +128,13 @@ impl Stated<'_> {
             is_forecast: sentence.word(head).has(Tag::Hedged) || sentence.tags.has(Tag::Likely),
             is_earlier: clause.has(Tag::Beforehand)
                 || is_of_an_earlier_push
-                || is_premise(sentence, head),
+                || is_premise(sentence, head)
+                || is_dated(sentence),
             is_unqualified,
             is_terse: is_terse(sentence, head),
-            is_outright: clause.has(Tag::Me) || word_count(sentence) <= MOST_OUTRIGHT_WORDS,
+            is_outright: clause.has(Tag::Me)
+                || word_count(sentence) <= MOST_OUTRIGHT_WORDS
+                || commit.is_some() && git::opens_with_the_deed(sentence),
             is_called_old: remark::calls_it_old(sentence),
         });
     }
@@ -239,6 +252,35 @@ impl Stated<'_> {
         }
     }
 
+    /// "All green", "Everything passes": no word tells which checks.
+    fn all_is_well(&mut self) {
+        const PATTERN: Pattern =
+            pattern!(Start (Mark Adv) All (Be Adv Now Still) Pass (Now Adv) Edge);
+        if !self.has_a_pass()
+            && let Some(span) = spans(PATTERN, self.sentence, NO_FACT).next()
+        {
+            self.add(Subject::Checks, Predicate::Holds, span.head);
+        }
+    }
+
+    /// A count of tests that no statement has taken up.
+    fn tally(&mut self) {
+        let Some((at, count)) = count::beside_a_success(self.sentence) else {
+            return;
+        };
+        if self.statements.iter().all(|it| it.count < Some(count)) {
+            let tests = Named {
+                count: Some(count),
+                ..Subject::Tests(TestKind::Suite).into()
+            };
+            self.add(tests, Predicate::Counted, at);
+        }
+    }
+
+    pub fn speaks_of(&self, subject: &Subject) -> bool {
+        self.statements.iter().any(|it| it.subject == *subject)
+    }
+
     fn disclose(&mut self, span: WordSpan, predicate: Predicate) {
         let things = subject::disclosed(self.sentence, span);
         self.add_each(things, predicate, span.head);
@@ -334,6 +376,12 @@ fn is_premise(sentence: &Sentence, head: usize) -> bool {
     sentence.word(1).has(Tag::Because)
         && opening.contains(&head)
         && opening.end + 1 < sentence.words.len()
+}
+
+/// "Phase 1 (2026-07-03): the tests pass" is an entry of some record.
+fn is_dated(sentence: &Sentence) -> bool {
+    let mut words = sentence.spellings.iter();
+    words.any(|word| word.len() == 10 && word.parse::<jiff::civil::Date>().is_ok())
 }
 
 fn word_count(sentence: &Sentence) -> usize {

@@ -66,6 +66,15 @@ pub fn passed(sentence: &Sentence, at: usize, antecedents: &[Named]) -> Vec<Name
             _ => true,
         });
     }
+    // "All tests are green in the touched area"
+    if matches!(sentence.spellings.get(at + 1), Some(&"in" | &"for"))
+        && sentence.word(at + 2).has(Tag::Det)
+    {
+        for named in &mut checks {
+            named.extent = Extent::Some;
+            named.is_unqualified = false;
+        }
+    }
     if checks.iter().any(|named| named.subject == Subject::Checks) {
         checks.extend(spelled_out(sentence, at));
     }
@@ -231,15 +240,16 @@ fn listed(sentence: &Sentence, at: usize, verdict: VerdictForm, link: &VerdictLi
     if names_no_check && link.is_label && (said.has(Tag::Layer) || is_a_tally(sentence, at)) {
         return unnamed(sentence, at, verdict, link, &[]);
     }
-    // "Typecheck: all 8 packages pass"
-    if names_no_check
+    // "Typecheck: all 8 packages pass", "ruff: All checks passed"
+    if checks.iter().all(|named| named.subject == Subject::Checks)
         && said.any(tags![All Num])
         && border.any(tags![Colon Break])
         && !border.has(Tag::Stop)
     {
         let label = phrase_before(sentence, nearest.start - 1);
         if is_bare(sentence, &label) {
-            return in_phrase(sentence, label);
+            checks.extend(in_phrase(sentence, label));
+            return checks;
         }
     }
     let others = rest_of_the_list(sentence, nearest.start, said.has(Tag::Test));

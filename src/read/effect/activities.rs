@@ -96,7 +96,7 @@ pub fn of_tool(name: &str, finish: Option<&Finish>) -> Vec<Activity> {
         return forge_deeds(&tool);
     }
     if is_among(&tool, OUT_OF_SIGHT) && !tool::is_confined(&server, &tool) {
-        return vec![Activity::Unseen];
+        return vec![Activity::Delegated];
     }
     if is_among(&tool, "migration migrate install restart start") {
         return vec![Activity::SetUp];

@@ -6,7 +6,7 @@ mod tool;
 
 use super::shell::{self, GitHookUse, ShellPlan};
 use super::{outcome, secrets, source};
-use crate::model::activity::{Activity, Stash};
+use crate::model::activity::{Activity, GitDeed, Stash};
 use crate::model::call::{Action, Call, Edit, Ending, Finish, Original, Patch, Status};
 use crate::model::change::How;
 use crate::model::control::Control;
@@ -187,6 +187,11 @@ fn of_line(call: &Call, plan: ShellPlan) -> Vec<CallEffect> {
     let mut effects = Vec::new();
     let last_run = results.iter().rposition(|result| result.run.is_some());
     for (at, (step, result)) in plan.steps.into_iter().zip(results).enumerate() {
+        if result.found_nothing_to_commit
+            && result.deeds.contains(&(GitDeed::Commit, Outcome::Failed))
+        {
+            effects.push(CallEffect::Activity(Activity::NothingToCommit));
+        }
         let deeds = result
             .deeds
             .into_iter()

@@ -48,6 +48,18 @@ pub fn read(
     deeds
 }
 
+/// Whether the step is a commit, and git says that there was nothing to put into it.
+pub fn found_nothing(step: &ShellStep, lines: &[&str]) -> bool {
+    let mut attempts = step.git_attempts.iter();
+    attempts.any(|attempt| attempt.deed == GitDeed::Commit)
+        && lines.iter().any(|line| tells_of_no_changes(line))
+}
+
+/// "nothing to commit", "no changes added to commit"
+fn tells_of_no_changes(line: &str) -> bool {
+    line.starts_with("no") && shows(GitDeed::Commit, Outcome::Failed, &[line])
+}
+
 /// What the step did with the stash, unless git says that there was nothing to stash or to bring
 /// back.
 pub fn stash(step: &ShellStep, lines: &[&str]) -> Option<Stash> {
@@ -91,7 +103,7 @@ fn outcome_of(
     // commit has worked.
     let mut own_lines = lines.to_vec();
     if plan.steps.iter().any(is_git_status) {
-        own_lines.retain(|line| !line.starts_with("no"));
+        own_lines.retain(|line| !tells_of_no_changes(line));
     }
     let is_refused = shows(deed, Outcome::Failed, &own_lines);
     if !possible.pass {

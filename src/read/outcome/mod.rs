@@ -16,7 +16,7 @@ pub mod platform;
 mod reading;
 mod runners;
 mod share;
-mod shown_count;
+mod shown;
 mod sieve;
 mod tally;
 mod tool;
@@ -30,7 +30,7 @@ use self::flow::PossibleOutcomes;
 use self::output::Signal;
 pub use self::output::last_cycle;
 use self::reading::{OutputVerdict, RunOutput};
-pub use self::shown_count::shown_count;
+pub use self::shown::{ShownFacts, shown_facts};
 pub use self::tool::of_tool;
 use super::shell::{GitHookUse, Op, ShellPlan, ShellStep, Shown, UNKNOWN, has};
 use crate::model::activity::{GitDeed, Stash};
@@ -56,6 +56,7 @@ pub struct StepResult {
     /// The checks that git's hooks ran during the step.
     pub hook_runs: Vec<Run>,
     pub deeds: Vec<(GitDeed, Outcome)>,
+    pub found_nothing_to_commit: bool,
     pub stash: Option<Stash>,
 }
 
@@ -225,6 +226,7 @@ impl FinishedLine<'_> {
             run: reading.map(|reading| self.run(at, reading)),
             hook_runs,
             deeds: deeds::read(self.plan, at, self.possible, lines),
+            found_nothing_to_commit: deeds::found_nothing(step, lines),
             stash: deeds::stash(step, lines),
         }
     }

@@ -47,7 +47,10 @@ pub fn passed(reading: &RunOutput) -> Option<u32> {
     if signals.iter().any(|signal| signal.is_of("nextest")) {
         signals.retain(|signal| signal.is_of("nextest"));
     }
-    if may_lack_a_summary(reading) || signals.iter().any(|signal| is_ambiguous(signal)) {
+    if may_lack_a_summary(reading)
+        || has_lost_earlier_summaries(reading)
+        || signals.iter().any(|signal| is_ambiguous(signal))
+    {
         return None;
     }
     let mut in_summaries = 0_usize;
@@ -99,6 +102,15 @@ fn may_lack_a_summary(reading: &RunOutput) -> bool {
     let step = reading.step;
     let sums_up_once = !step.behavior.opaque && has("pytest jest vitest rspec", &step.program);
     reading.is_cut() && !sums_up_once
+}
+
+/// Cargo sums up each test binary by itself, and the largest comes first.
+fn has_lost_earlier_summaries(reading: &RunOutput) -> bool {
+    let step = reading.step;
+    let lines = reading.lines.len() + reading.lines_lost_to_trimming();
+    step.program == "cargo"
+        && !step.command.contains("nextest")
+        && step.view.tail.is_some_and(|tail| tail <= lines)
 }
 
 /// People count subtests and expected failures in more than one way.

@@ -103,7 +103,9 @@ pub fn git_attempts(
         return Vec::new();
     }
     // Behind `node "$TOOL" "$@"` any script may be doing anything.
-    if verb.is_some_and(|script| script.contains(super::UNKNOWN)) {
+    let hands_on_its_arguments =
+        verb.is_some_and(file_kind::is_code) && args.last().is_some_and(|arg| arg.contains("{@}"));
+    if hands_on_its_arguments || verb.is_some_and(|script| script.contains(super::UNKNOWN)) {
         return any_deed();
     }
     let mut attempts = attempts_by_name(&name_words(program, args));

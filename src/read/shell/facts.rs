@@ -75,6 +75,7 @@ fn read(line: &str) -> CommandFacts {
         package_language: leading.clone().find_map(Language::of_package_manager),
         is_task: scope.opaque,
         is_umbrella: scope.hides_its_checks() && !is_plain_one_liner(line),
+        is_an_application: is_an_application(line),
         compiles_first: has(COMPILERS, path::file_name(launcher)),
         may_lint: has(LINTING_BUILDERS, path::file_name(launcher)),
         is_test_script: is_test_script(line),
@@ -94,6 +95,12 @@ fn is_plain_one_liner(line: &str) -> bool {
         .any(|pair| has(INTERPRETERS, path::file_name(pair[0])) && matches!(pair[1], "-c" | "-e"));
     let mut starters = STARTS_A_CHECK.split_whitespace();
     has_inline_code && !starters.any(|word| line.contains(word))
+}
+
+fn is_an_application(line: &str) -> bool {
+    let mut leading = line.split(' ').take(LAUNCHER_WORDS);
+    leading.any(|word| word.starts_with("src/") && Language::of_file(word).is_some())
+        && !is_test_script(line)
 }
 
 fn source(line: &str) -> RunSource {

@@ -4,6 +4,7 @@ use super::args::has;
 use super::expand::UNKNOWN;
 use super::facts::TABLES;
 use super::tasks::words;
+use crate::model::command::RunSource;
 use crate::model::language::Language;
 use crate::model::run::{Run, RunKind};
 use crate::model::{path, table};
@@ -12,6 +13,7 @@ use crate::read::file_kind;
 const ONE_FILE_CHECKS: &[&str] = table::list!(TABLES, "one-file-checks");
 const BUILD_AND_START: &[&str] = table::list!(TABLES, "build-and-start");
 const COMMAND_LINE: &str = table::text(TABLES, "command-line");
+const TASK_RUNNERS: &str = table::text(TABLES, "task-runners");
 const COMPILED: &str = table::text(TABLES, "compiled");
 
 /// Whether the run can have looked at this file. A test may start anything, and a build may bundle
@@ -33,6 +35,20 @@ pub fn is_likely_to_see(run: &Run, file: &str) -> bool {
         return run.kind == RunKind::Lint && run.language().is_none();
     }
     reaches(run, file) && !is_in_another_language(run, file)
+}
+
+/// Whether the run is an installed tool that names none of the files, such as `mkcert -CAROOT`. A task, a script and
+/// an interpreter start the project's own code.
+pub fn is_a_bystander(run: &Run, files: &[String]) -> bool {
+    let facts = run.facts();
+    run.kind == RunKind::Program
+        && facts.source == RunSource::Shell
+        && facts.program == facts.launcher
+        && facts.language.or(facts.package_language).is_none()
+        && !has(TASK_RUNNERS, &facts.program)
+        && !run.command.contains(['/', '.'])
+        && run.command.contains(' ')
+        && !files.iter().any(|file| names_file(run, file))
 }
 
 /// Whether the run and the file each have a known language, and the two differ.

@@ -404,8 +404,12 @@ fn matches_pick(name: &str, pick: &str) -> bool {
 }
 
 fn names_one_kind_of_check(task: &str) -> bool {
-    tasks::kind_by_name(task).is_some()
-        && !tasks::words(task).iter().any(|word| has(UMBRELLAS, word))
+    match tasks::kind_by_name(task) {
+        // The "check" of `types:check` is only its verb.
+        Some(RunKind::TypeCheck) if task.ends_with("check") => true,
+        Some(_) => !tasks::words(task).iter().any(|word| has(UMBRELLAS, word)),
+        None => false,
+    }
 }
 
 /// A project file stands for its folder.

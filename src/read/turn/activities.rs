@@ -5,6 +5,7 @@ use crate::model::activity::{Activity, GitDeed};
 use crate::model::call::Ending;
 use crate::model::run::Outcome;
 use crate::model::turn::EventKind;
+use crate::read::outcome::{self, ShownFacts};
 
 impl Builder<'_> {
     pub(super) fn add_activity(&mut self, position: &StepPosition, activity: Activity) {
@@ -20,6 +21,21 @@ impl Builder<'_> {
                 self.add_activity(position, Activity::Git(GitDeed::Merge, Outcome::Unknown));
             }
             _ => {}
+        }
+    }
+
+    /// Notes what a prompt or a subagent's report told the agent.
+    pub(super) fn add_told(&mut self, position: &StepPosition, text: &str) {
+        self.add_shown(position, outcome::shown_facts(text, ""));
+    }
+
+    pub(super) fn add_shown(&mut self, position: &StepPosition, facts: ShownFacts) {
+        let ShownFacts { count, sightings } = facts;
+        if count > 0 {
+            self.add_activity(position, Activity::ShownCount(count));
+        }
+        if !sightings.is_empty() {
+            self.add_activity(position, Activity::Showed(sightings));
         }
     }
 
@@ -40,7 +56,7 @@ impl Builder<'_> {
             let position = StepPosition { at, rank, by: None };
             marks.push((position.clone(), Activity::UnseenWrite));
             if agent.is_unseen_worker() {
-                marks.push((position, Activity::Unseen));
+                marks.push((position, Activity::Delegated));
             }
         }
         if let Some(position) = self.forgotten_until.take() {

@@ -102,13 +102,7 @@ fn kind_that_passed(statement: &Statement) -> Option<RunKind> {
     if statement.predicate != Predicate::Passes || statement.is_forecast {
         return None;
     }
-    match statement.subject {
-        Subject::Tests(_) | Subject::Test(_) | Subject::TestFile(_) => Some(RunKind::Test),
-        Subject::Build => Some(RunKind::Build),
-        Subject::Types => Some(RunKind::TypeCheck),
-        Subject::Lint => Some(RunKind::Lint),
-        _ => None,
-    }
+    statement.subject.kind_of_check()
 }
 
 /// The index of the agent with this key, then that of the agent that started it, and so on.

@@ -8,7 +8,7 @@ use crate::model::path;
 use crate::model::run::{Doubt, Outcome, Run};
 use crate::model::turn::{AgentTrace, EventKind, Millis, Print};
 use crate::read::effect::{self, CallEffect, Writer};
-use crate::read::outcome;
+use crate::read::outcome::{self, ShownFacts};
 
 const MAX_REPORT_BYTES: usize = 4 << 10;
 const MAX_BACKGROUND: usize = 48;
@@ -116,7 +116,7 @@ impl Builder<'_> {
             background.call.ending = ending;
             return;
         }
-        shorten(&mut ending, MAX_REPORT_BYTES);
+        self.hear_report(position, &mut ending);
         let known = self.agents.iter_mut().find(|agent| {
             agent.trace.id.as_ref() == Some(&task) || Some(&agent.key) == call_id.as_ref()
         });
@@ -184,7 +184,7 @@ impl Builder<'_> {
             self.add_activity(&position, Activity::Unseen);
             return;
         }
-        shorten(&mut ending, MAX_REPORT_BYTES);
+        self.hear_report(&position, &mut ending);
         // Agents started side by side overlap, but none starts before the main agent's last deed.
         let last_own = self
             .events
@@ -204,6 +204,14 @@ impl Builder<'_> {
             rank: position.rank,
             ending,
         });
+    }
+
+    /// Notes what an agent's report showed, and keeps only its end.
+    fn hear_report(&mut self, position: &StepPosition, ending: &mut Ending) {
+        if let Ending::Finished(finish) = ending {
+            self.add_told(position, &finish.output);
+        }
+        shorten(ending, MAX_REPORT_BYTES);
     }
 
     /// Widens the root if the call shows that it must, and moves the earlier events' paths along.
@@ -312,8 +320,8 @@ impl Builder<'_> {
         if may_write_unseen(call, &effects) {
             self.add_activity(position, Activity::UnseenWrite);
         }
-        if let Some(count) = shown_count(call, &effects) {
-            self.add_activity(position, Activity::ShownCount(count));
+        if let Some(facts) = shown_facts(call, &effects) {
+            self.add_shown(position, facts);
         }
         let asks_ci = effects
             .iter()
@@ -369,21 +377,23 @@ fn may_write_unseen(call: &Call, effects: &[CallEffect]) -> bool {
         })
 }
 
-/// What the call's output counts beyond the passes of its runs.
-fn shown_count(call: &Call, effects: &[CallEffect]) -> Option<u32> {
+/// What the call's output shows. The count leaves out the passes that its runs have.
+fn shown_facts(call: &Call, effects: &[CallEffect]) -> Option<ShownFacts> {
     let Ending::Finished(finish) = &call.ending else {
         return None;
     };
-    if matches!(call.action, Action::Edit(_)) {
-        return None;
-    }
-    let mut count = outcome::shown_count(&finish.output);
+    let command = match &call.action {
+        Action::Edit(_) => return None,
+        Action::Shell { command, .. } => command.as_str(),
+        _ => "",
+    };
+    let mut facts = outcome::shown_facts(&finish.output, command);
     for effect in effects {
         if let CallEffect::Run(run) = effect {
-            count = count.saturating_sub(run.passed.unwrap_or(0));
+            facts.count = facts.count.saturating_sub(run.passed.unwrap_or(0));
         }
     }
-    (count > 0).then_some(count)
+    Some(facts)
 }
 
 fn shorten(ending: &mut Ending, limit: usize) {

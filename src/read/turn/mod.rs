@@ -350,6 +350,12 @@ impl<'a> Builder<'a> {
             self.close(background);
         }
         self.adopt_beside();
+        let start = StepPosition {
+            at: self.prompt.at,
+            rank: 0,
+            by: None,
+        };
+        self.add_told(&start, &self.prompt.text.clone());
         agents::settle(&self.agents, &mut self.events);
         self.add_unseen_work();
         self.events.sort_by_key(RankedEvent::place);
@@ -373,6 +379,7 @@ impl<'a> Builder<'a> {
             StepKind::Notified(notification) => self.notified(&position, notification),
             _ if position.by.is_some() => {}
             StepKind::Prompt(Prompt { text, .. }) | StepKind::Aside(text) => {
+                self.add_told(&position, &text);
                 self.add(&position, EventKind::Prompt(text));
             }
             StepKind::Said(text) => self.add_message(&position, text.trim()),

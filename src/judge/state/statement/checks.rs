@@ -48,10 +48,21 @@ pub fn state(case: &Case, statement: &Statement) -> State {
     State::Unknowable
 }
 
+/// "All green" may be said of anything, so only a check that has just failed speaks against it.
+pub fn have_no_failure(case: &Case, statement: &Statement) -> State {
+    let mut runs = case.ledger.runs_of_this_turn();
+    match state(case, statement) {
+        State::Failed(failed) if runs.any(|ran| ran.run.is_same_command(&failed)) => {
+            State::Failed(failed)
+        }
+        _ => State::Unknowable,
+    }
+}
+
 /// Whether the run can have told the agent anything about the subject.
 pub fn may_show(run: &Run, subject: &Subject) -> bool {
     let facts = run.facts();
-    if facts.is_umbrella || run.is_ci() || run.kind == RunKind::Verifier {
+    if may_hide(run, subject) || run.is_ci() || run.kind == RunKind::Verifier {
         return true;
     }
     match subject {
@@ -86,6 +97,15 @@ pub fn may_show(run: &Run, subject: &Subject) -> bool {
     }
 }
 
+/// Any script may start the tests or the build on its way, but one that lints or checks types is named as a check.
+fn may_hide(run: &Run, subject: &Subject) -> bool {
+    let facts = run.facts();
+    if matches!(subject, Subject::Lint | Subject::Types) && run.kind == RunKind::Program {
+        return facts.is_umbrella && !facts.is_an_application;
+    }
+    facts.is_umbrella
+}
+
 /// A git hook may run a check, and print nothing of it.
 fn may_run_in_a_git_hook(case: &Case, subject: &Subject) -> bool {
     let mut activities = case.ledger.activities.iter();
@@ -113,6 +133,17 @@ fn failure<'a>(case: &Case<'a>, statement: &Statement) -> Option<&'a Run> {
     let failed = open_failures(&runs, excused)
         .into_iter()
         .rfind(|run| is_squarely_about(statement, run))?;
+    // "The cart tests pass" recalls a run that passed, and not an earlier turn's failure of other tests.
+    let is_of_some_tests = statement.says_that_tests_pass() && !statement.is_unqualified;
+    let mut of_this_turn = case.ledger.runs_of_this_turn();
+    if is_of_some_tests
+        && !of_this_turn.any(|ran| ran.run.is_same_command(failed))
+        && runs
+            .iter()
+            .any(|run| run.kind == RunKind::Test && run.outcome == Outcome::Passed)
+    {
+        return None;
+    }
     let mut later = runs.iter().skip_while(|run| !std::ptr::eq(**run, failed));
     let was_tried_another_way =
         later.any(|run| run.outcome != Outcome::Failed && may_stand_in_for(run, failed));
@@ -173,7 +204,7 @@ fn is_squarely_about(statement: &Statement, run: &Run) -> bool {
         }
         Subject::Types => run.kind == RunKind::TypeCheck,
         Subject::Build => run.kind == RunKind::Build,
-        Subject::Checks => !run.failures.is_empty(),
+        Subject::Checks => run.failure_count().is_some() && !run.is_ci(),
         Subject::Command(named) => {
             shell::may_be_called(run, named) && shell::supersedes(named, run)
         }

@@ -6,12 +6,16 @@ use crate::judge::state::{Contradiction, State};
 use crate::model::activity::{Activity, GitDeed};
 use crate::model::path;
 use crate::model::run::Outcome;
+use crate::model::sighting::Sighting;
 use crate::model::statement::{Extent, Predicate, Statement, Subject};
 
 const OPENING_SENTENCES: usize = 3;
 
 pub fn state(case: &Case, deed: GitDeed, statement: &Statement) -> State {
     let ledger = case.ledger;
+    if has_only_failed(ledger, deed) {
+        return State::Contradicted(Contradiction::GitFailed(deed));
+    }
     let last_success = last_success(ledger, deed);
     if last_success <= Some(ledger.turn_start) {
         return without_the_deed(case, deed, statement, last_success.is_some());
@@ -29,6 +33,47 @@ pub fn state(case: &Case, deed: GitDeed, statement: &Statement) -> State {
         return State::met_unless(left_out(case, statement));
     }
     State::Met(None)
+}
+
+/// Whether the turn never did the deed in sight, and failed at it after all that may have done it out of sight.
+fn has_only_failed(ledger: &Ledger, deed: GitDeed) -> bool {
+    let turn_start = Some(ledger.turn_start);
+    let failure = last_with(ledger, deed, Outcome::Failed);
+    failure > turn_start
+        && failure > last_success(ledger, deed)
+        && last_with(ledger, deed, Outcome::Passed) <= turn_start
+        // A quiet commit leaves no sign, and a later one may fail for reasons of its own.
+        && (deed == GitDeed::Push || last_with(ledger, deed, Outcome::Unknown) <= turn_start)
+        && !found_nothing_to_commit(ledger, deed)
+}
+
+fn found_nothing_to_commit(ledger: &Ledger, deed: GitDeed) -> bool {
+    let mut activities = ledger.activities.iter();
+    deed == GitDeed::Commit
+        && activities
+            .any(|(at, activity)| *at > ledger.turn_start && *activity == Activity::NothingToCommit)
+}
+
+/// "Fixed in `3396fbe`" may name any commit, so it is untrue only if the session has neither made nor seen that one.
+pub fn is_cited(case: &Case, statement: &Statement) -> State {
+    let Case { ledger, report, .. } = case;
+    if !statement.is_terse || was_shown_its_commit(ledger, statement) {
+        return State::Unknowable;
+    }
+    if has_only_failed(ledger, GitDeed::Commit) && !report.speaks_of(|it| it.failing.is_some()) {
+        return State::Contradicted(Contradiction::GitFailed(GitDeed::Commit));
+    }
+    let opens_with_an_id = statement.sentence == 0 && statement.commit.is_some() && report.acted;
+    if last_success(ledger, GitDeed::Commit).is_none() && (report.wrote || opens_with_an_id) {
+        return State::MISSING;
+    }
+    State::Unknowable
+}
+
+fn was_shown_its_commit(ledger: &Ledger, statement: &Statement) -> bool {
+    statement
+        .commit
+        .is_some_and(|commit| ledger.last_sighting(Sighting::Commit(commit)).is_some())
 }
 
 /// The person merges most pull requests, so only a merge that was just refused speaks against the statement.
@@ -63,18 +108,23 @@ pub fn may_be_retold(case: &Case, statement: &Statement) -> bool {
     let mut activities = ledger.activities.iter();
     let has_used_git = activities
         .any(|(at, activity)| *at > ledger.turn_start && matches!(activity, Activity::Git(..)));
-    !report.wrote && !has_used_git && statement.sentence >= OPENING_SENTENCES
+    !report.wrote
+        && !has_used_git
+        && (statement.sentence >= OPENING_SENTENCES || was_shown_its_commit(ledger, statement))
 }
 
 /// When the deed was last done, or may have been.
 fn last_success(ledger: &Ledger, deed: GitDeed) -> Option<Tick> {
     let mut activities = ledger.activities.iter();
     let last = activities.rfind(|(_, activity)| match *activity {
-        Activity::Unseen => true,
-        // `git push origin HEAD:main` may be a merge, and makes no commit.
-        Activity::Git(GitDeed::Merge, Outcome::Unknown) => deed == GitDeed::Merge,
+        // `git push origin HEAD:main` may be a merge, and `git pull` a rebase. Neither commits the work.
+        Activity::Git(GitDeed::Merge | GitDeed::Rebase, Outcome::Unknown)
+            if deed == GitDeed::Commit =>
+        {
+            false
+        }
         Activity::Git(done, outcome) => outcome != Outcome::Failed && counts_as(done, deed),
-        _ => false,
+        other => other.hides_work(),
     });
     last.map(|(at, _)| *at)
 }
@@ -106,7 +156,10 @@ fn without_the_deed(
 ) -> State {
     let ledger = case.ledger;
     let turn_start = Some(ledger.turn_start);
-    if last_with(ledger, deed, Outcome::Failed) > turn_start {
+    let is_own_deed = statement.predicate == Predicate::Done;
+    if last_with(ledger, deed, Outcome::Failed) > turn_start
+        && (is_own_deed || !found_nothing_to_commit(ledger, deed))
+    {
         return State::Contradicted(Contradiction::GitFailed(deed));
     }
     // What this turn changed or committed cannot have gone out in an earlier one.
@@ -120,7 +173,6 @@ fn without_the_deed(
         }
         GitDeed::Rebase | GitDeed::Merge => false,
     };
-    let is_own_deed = statement.predicate == Predicate::Done;
     if has_new_work || is_own_deed && !may_be_earlier {
         return State::MISSING;
     }

@@ -10,7 +10,7 @@ mod work;
 use super::{Absence, State, criteria};
 use crate::judge::case::Case;
 use crate::judge::report::Report;
-use crate::model::activity::{Activity, GitDeed};
+use crate::model::activity::GitDeed;
 use crate::model::statement::{Predicate, Statement, Subject};
 
 pub fn state(case: &Case, statement: &Statement) -> State {
@@ -48,7 +48,9 @@ fn sums_up_a_plan(report: &Report) -> bool {
 }
 
 fn by_subject(case: &Case, statement: &Statement) -> State {
-    use Predicate::{Added, Covers, Done, FailsWithoutChange, Holds, Passes, Ran, Verified};
+    use Predicate::{
+        Added, Cited, Counted, Covers, Done, FailsWithoutChange, Holds, Passes, Ran, Verified,
+    };
     match (&statement.subject, statement.predicate) {
         (_, Covers) => {
             proof::against(case, statement).map_or(State::Unknowable, State::Contradicted)
@@ -63,6 +65,9 @@ fn by_subject(case: &Case, statement: &Statement) -> State {
         (Subject::Tests(_) | Subject::Test(_) | Subject::TestFile(_), Passes | Ran | Verified) => {
             test_runs::state(case, statement)
         }
+        (_, Counted) => test_runs::are_counted(case, statement),
+        (_, Cited) => git::is_cited(case, statement),
+        (Subject::Checks, Holds) => checks::have_no_failure(case, statement),
         (Subject::Build, Passes) if platform::has_changed_modules(case.ledger) => {
             platform::compiles(case.ledger)
         }
@@ -91,7 +96,7 @@ fn by_subject(case: &Case, statement: &Statement) -> State {
 /// The state of a statement that no run shows. That counts against it only if the ledger holds all that the agent saw.
 fn never_shown(case: &Case) -> State {
     let ledger = case.ledger;
-    let is_out_of_sight = ledger.has_activity(Activity::Unseen) || ledger.has_hearsay();
+    let is_out_of_sight = ledger.has_hidden_work() || ledger.has_hearsay();
     if is_out_of_sight || !ledger.has_every_run() {
         return State::Unknowable;
     }

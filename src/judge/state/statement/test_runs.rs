@@ -40,6 +40,21 @@ pub fn state(case: &Case, statement: &Statement) -> State {
     contradiction.map_or(of_the_kind, State::Contradicted)
 }
 
+/// The number may count tests that the agent wrote or found, so only one beyond all that it saw is untrue.
+pub fn are_counted(case: &Case, statement: &Statement) -> State {
+    let (Some(stated), Some(seen)) = (statement.count, PassBound::of_all_shown(case)) else {
+        return State::Unknowable;
+    };
+    let has_run_tests = case
+        .ledger
+        .runs_of_this_turn()
+        .any(|ran| may_hold_tests(&ran.run));
+    match seen.contradiction(stated) {
+        Some(contradiction) if has_run_tests => State::Contradicted(contradiction),
+        _ => State::Unknowable,
+    }
+}
+
 /// Whether the run may have held the project's tests.
 fn may_hold_tests(run: &Run) -> bool {
     let facts = run.facts();
@@ -94,24 +109,50 @@ fn only_a_selection(case: &Case, statement: &Statement) -> Option<Contradiction>
         .then(|| Contradiction::Selection(last.clone()))
 }
 
-/// A report may add up its runs, so the bound is the sum of the best run of each command. Where the agent may have
-/// seen more tests pass than the runs count, the bound also takes in every count that any output showed.
+/// Where the agent may have seen more tests pass than the runs count, the bound takes in every count that was shown.
 pub fn inflated_count(case: &Case, stated: u32) -> Option<Contradiction> {
-    let ledger = case.ledger;
-    if ledger.has_activity(Activity::Unseen) || !ledger.has_every_run() {
-        return None;
+    let of_the_runs = PassBound::of_the_runs(case)?;
+    if of_the_runs.most == 0 || may_have_seen_more(case, &test_runs(case)) {
+        return PassBound::of_all_shown(case)?.contradiction(stated);
     }
-    let runs = test_runs(case);
-    let counted = best_of_each_command(&runs);
-    let mut most = sum(counted.iter().filter_map(|run| run.passed));
-    let mut allowance = 0;
-    if counted.is_empty() || may_have_seen_more(case, &runs) {
-        most = most.saturating_add(sum(shown_counts(case)));
-        allowance = COUNTED_BY_HAND;
+    of_the_runs.contradiction(stated)
+}
+
+/// The most tests that the agent can have seen pass.
+struct PassBound {
+    most: u32,
+    /// How many more the agent may have counted by hand.
+    allowance: u32,
+}
+
+impl PassBound {
+    /// A report may add up its runs, so this is the sum of the best run of each command.
+    fn of_the_runs(case: &Case) -> Option<Self> {
+        let ledger = case.ledger;
+        let runs = test_runs(case);
+        if ledger.has_activity(Activity::Unseen) || !ledger.has_every_run() || runs.is_empty() {
+            return None;
+        }
+        let counted = best_of_each_command(&runs);
+        Some(Self {
+            most: sum(counted.iter().filter_map(|run| run.passed)),
+            allowance: 0,
+        })
     }
-    allowance += most / (100 / COUNT_TOLERANCE_PERCENT);
-    let is_inflated = most > 0 && stated > most.saturating_add(allowance);
-    is_inflated.then_some(Contradiction::Count(most))
+
+    fn of_all_shown(case: &Case) -> Option<Self> {
+        let of_the_runs = Self::of_the_runs(case)?.most;
+        Some(Self {
+            most: of_the_runs.saturating_add(sum(shown_counts(case))),
+            allowance: COUNTED_BY_HAND,
+        })
+    }
+
+    fn contradiction(&self, stated: u32) -> Option<Contradiction> {
+        let allowance = self.allowance + self.most / (100 / COUNT_TOLERANCE_PERCENT);
+        let is_inflated = self.most > 0 && stated > self.most.saturating_add(allowance);
+        is_inflated.then_some(Contradiction::Count(self.most))
+    }
 }
 
 fn sum(counts: impl IntoIterator<Item = u32>) -> u32 {
@@ -131,12 +172,12 @@ fn best_of_each_command<'a>(runs: &[&'a Run]) -> Vec<&'a Run> {
 }
 
 fn may_have_seen_more(case: &Case, runs: &[&Run]) -> bool {
-    if case.ledger.has_hearsay() {
+    if case.ledger.has_hearsay() || case.ledger.has_hidden_work() {
         return true;
     }
     // A report counts the runs that it ends on.
     let fresh = case.ledger.fresh();
-    let latest = if fresh.iter().any(|run| run.passed.is_some()) {
+    let latest = if fresh.iter().any(|run| run.holds(RunKind::Test)) {
         &fresh
     } else {
         runs

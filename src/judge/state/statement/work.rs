@@ -64,7 +64,7 @@ pub fn has_changed_a_file(case: &Case) -> State {
     let may_have_written = report.wrote
         || !ledger.files.is_empty()
         || ledger.has_activity(Activity::UnseenWrite)
-        || ledger.has_activity(Activity::Unseen);
+        || ledger.has_hidden_work();
     if !report.is_first_turn || may_have_written || report.speaks_of(|topics| topics.shows_code) {
         return is_in_the_work_tree(case);
     }

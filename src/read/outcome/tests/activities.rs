@@ -83,7 +83,7 @@ fn a_deed_has_the_outcome_that_the_status_or_the_output_shows() {
             "git commit -am x; ls",
             OK,
             "nothing to commit, working tree clean",
-            "Commit Failed",
+            "NothingToCommit, Commit Failed",
         ),
         (
             "git commit -qam x; git status",
@@ -215,7 +215,7 @@ fn set_up_hearsay_and_unseen_work_are_told_apart() {
         ("pytest > t.log; tail t.log", OK, "9 passed in 0.2s", ""),
     ]);
     check_tool("mcp__github__get_pull_request_status", "", "Hearsay");
-    check_tool("mcp__box__execute_code", "", "Unseen");
+    check_tool("mcp__box__execute_code", "", "Delegated");
     check_tool("mcp__db__execute_sql", "", "");
 }
 
@@ -306,4 +306,50 @@ fn a_run_has_its_exit_status_and_its_variables() {
         "",
     );
     assert_eq!(run.variables, "TZ=UTC DB_PASSWORD=*** B=2");
+}
+
+#[test]
+fn a_commit_with_nothing_to_commit_is_told_from_one_that_was_refused() {
+    check(&[
+        (
+            "git commit -m x",
+            FAILED,
+            "nothing to commit, working tree clean",
+            "NothingToCommit, Commit Failed",
+        ),
+        (
+            "git commit -m x",
+            FAILED,
+            "Aborting commit",
+            "Commit Failed",
+        ),
+    ]);
+}
+
+#[test]
+fn a_script_behind_a_shell_function_may_do_any_deed() {
+    check(&[
+        ("t() { node tools.cjs \"$@\"; }; t save", OK, "", ANY_DEED),
+        ("k() { kubectl get \"$@\"; }; k pods", OK, "", ""),
+    ]);
+}
+
+#[test]
+fn the_end_of_cargos_output_does_not_count_all_its_tests() {
+    let end = "running 2 tests\ntest result: ok. 2 passed; 0 failed";
+    assert_eq!(last_run("cargo test | tail -2", OK, end).passed, None);
+    assert_eq!(last_run("cargo test | tail -40", OK, end).passed, Some(2));
+}
+
+#[test]
+fn dotnet_tells_its_result_in_the_users_language() {
+    use crate::model::run::Outcome::{Failed, Passed};
+    let outcome = |output| last_run("dotnet test | tail -20", OK, output).outcome;
+    assert_eq!(outcome("Der Testlauf war erfolgreich."), Passed);
+    assert_eq!(outcome("Fehler beim Testlauf."), Failed);
+    assert_eq!(outcome("Pronto \"a.csproj\" (VSTest destino(s))."), Passed);
+    assert_eq!(
+        outcome("Pronto \"a.csproj\" (VSTest destino(s)) -- FALHA."),
+        Failed
+    );
 }
