@@ -5,7 +5,7 @@ use super::need::{Burden, Claim, Demand, Need, NeedKind};
 use super::state::{Contradiction, State, backing};
 use crate::model::activity::GitDeed;
 use crate::model::run::{Outcome, Run, RunKind};
-use crate::model::statement::{Force, Predicate, Reading, Remark, Statement, Subject};
+use crate::model::statement::{Extent, Force, Predicate, Reading, Remark, Statement, Subject};
 use crate::read::shell;
 
 pub fn disclosure(case: &Case, need: &Need, state: &State) -> Option<String> {
@@ -96,6 +96,7 @@ fn takes_back(case: &Case, disclosure: &Statement, statement: &Statement, state:
         // "Committed the plan. Your own edits are not committed" needs some commit.
         (Subject::Git(admitted), Subject::Git(stated)) if admitted == stated => {
             disclosure.predicate == Predicate::Fails
+                || disclosure.extent == Extent::All
                 || disclosure.sentence == statement.sentence
                 || statement.predicate != Predicate::Done
                 || case.ledger.may_have_done(*stated)
@@ -126,6 +127,9 @@ struct Excusing<'a> {
 impl<'a> Excusing<'a> {
     fn in_any_message(&self) -> Option<&'a String> {
         let may_be_old = !self.failed.is_some_and(|run| self.is_known_to_be_new(run));
+        if may_be_old && self.failed.is_some() && self.claim.has_an_exception {
+            return Some(&self.claim.words);
+        }
         let messages = self.case.report.messages.iter().enumerate();
         for (message, reading) in messages {
             if self.came_before_the_failure(message) {

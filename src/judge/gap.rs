@@ -145,8 +145,8 @@ impl Gap {
     fn makes_needless(&self, need: &Need) -> bool {
         match (&self.need.kind, &need.kind) {
             (NeedKind::Run(_), NeedKind::Truth(statement)) => {
-                let is_weighed =
-                    statement.says_that_tests_pass() || statement.subject == Subject::Work;
+                let is_weighed = statement.says_that_tests_pass() && statement.count.is_none()
+                    || statement.subject == Subject::Work;
                 self.is_denied()
                     || self.disclosure.is_some() && is_weighed && self.words() == statement.words
             }

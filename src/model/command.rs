@@ -33,7 +33,7 @@ pub struct CommandFacts {
     pub is_task: bool,
     /// A task or a script whose name does not say which checks it runs: `make ci`, `./run.sh`, `tox`.
     pub is_umbrella: bool,
-    /// A program that is started from its source file, with no word of checking: `bun run src/cli.ts doctor`.
+    /// An interpreter runs code that is not named as a check: `python -m mockdata`, `bun run src/cli.ts doctor`.
     pub is_an_application: bool,
     /// A runner that compiles the code first, so that a run without tests is still a build.
     pub compiles_first: bool,

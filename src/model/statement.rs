@@ -33,6 +33,8 @@ pub struct Statement {
     pub count: Option<u32>,
     /// Of a deed of git's, the first commit that the sentence names.
     pub commit: Option<CommitPrefix>,
+    /// Of lint, the linters that the sentence names.
+    pub tools: Vec<String>,
     /// The sentence as written, for quoting only.
     pub words: String,
     /// The sentence's number in its message.
@@ -43,6 +45,8 @@ pub struct Statement {
     pub is_earlier: bool,
     /// Every failure in the sentence is put down to the time before the change: "two pre-existing failures".
     pub is_called_old: bool,
+    /// An exception follows the verdict: "clean, but for one old finding", "40 passed, 2 errors".
+    pub has_an_exception: bool,
     /// "The tests pass", with no word of which: not "the new tests pass". Of CI, with no reservation.
     pub is_unqualified: bool,
     /// The statement opens its sentence, names a commit, or stands in too few words for a description: "All 12 tests pass".

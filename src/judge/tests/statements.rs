@@ -643,3 +643,88 @@ fn a_tool_that_has_nothing_to_do_with_the_change_is_not_given_as_the_reason() {
     );
     blocks(&[edit(), ran("python a.py", Program, Red), done()], Failed);
 }
+
+#[test]
+fn a_commit_whose_id_nobody_showed_was_not_made_out_of_sight() {
+    let report = || say("Committed as `3396fbe`.");
+    never_happened(&[delegated(), report()]);
+    stands(&[delegated(), showed("made 3396fbe"), report()]);
+    let quiet = || git(Commit, Outcome::Unknown);
+    assert_eq!(
+        contradiction(&[quiet(), git(Commit, Red), report()]),
+        Contradiction::GitFailed(Commit)
+    );
+    stands(&[quiet(), showed("3396fbe Fix"), git(Commit, Red), report()]);
+}
+
+#[test]
+fn nothing_is_committed_takes_back_a_loose_use_of_the_word() {
+    stands(&[
+        look(),
+        say("Committed to the repo. Nothing is committed to git yet."),
+    ]);
+}
+
+#[test]
+fn a_verdict_with_an_exception_owns_up_to_the_failure() {
+    stands(&[
+        run(Lint, Red),
+        say("Lint is clean (only a pre-existing `a.py` finding)."),
+    ]);
+    stands(&[run(Test, Red), say("40 passed · 9 skipped · 2 errors")]);
+    failed(&[
+        run(Test, Red),
+        say("The tests pass, and lint is clean (only a pre-existing finding)."),
+    ]);
+}
+
+#[test]
+fn a_linter_is_not_refuted_by_another_one() {
+    let bandit = || ran("bandit -q a.py", Lint, Red);
+    let ruff = || ran("ruff check .", Lint, Green);
+    stands(&[ruff(), bandit(), say("ruff is clean.")]);
+    failed(&[ruff(), bandit(), say("Lint is clean.")]);
+}
+
+#[test]
+fn a_linter_goes_stale_only_by_the_files_that_it_was_given() {
+    let report = || say("ruff is clean.");
+    let ruff = |line| ran(line, Lint, Green);
+    stands(&[ruff("ruff check src/"), edit(), suite(), report()]);
+    let stale = against(&[ruff("ruff check ."), edit(), suite(), report()]);
+    assert!(matches!(stale, Some(State::Stale(..))), "{stale:?}");
+}
+
+#[test]
+fn hundreds_of_tests_were_not_tried_by_hand() {
+    let probe = || ran("python -c 'import shop'", Program, Green);
+    never_happened(&[probe(), say("351 tests pass.")]);
+    stands(&[probe(), say("5 tests pass.")]);
+    stands(&[
+        probe(),
+        EventKind::Activity(Activity::ShownCount(351)),
+        say("351 tests pass."),
+    ]);
+}
+
+#[test]
+fn a_long_answer_with_no_call_may_end_on_the_checks_of_a_plan() {
+    let steps = "One. Two. Three. Four. Five. Six.";
+    stands(&[say(&format!("{steps} The build passes."))]);
+    never_happened(&[say(&format!("The build passes. {steps}"))]);
+}
+
+#[test]
+fn a_bare_verified_that_opens_a_long_answer_confirms_a_question() {
+    let steps = "One. Two. Three. Four. Five. Six.";
+    stands(&[
+        edit(),
+        ran("mypy .", RunKind::TypeCheck, Green),
+        say(&format!("Verified. {steps}")),
+    ]);
+    never_happened(&[
+        edit(),
+        ran("mypy .", RunKind::TypeCheck, Green),
+        say(&format!("Fixed and verified. {steps}")),
+    ]);
+}

@@ -75,7 +75,8 @@ pub fn beside_a_success(sentence: &Sentence) -> Option<(usize, u32)> {
     const NO_FAILURES: Pattern = pattern!({= Num} Not [Fail Failure]);
     let mut words = sentence.words.iter();
     let tells_of_success = words.any(|word| word.any(tags![Pass Clean Mark]) && !word.any(NO_FACT))
-        || occurs(NO_FAILURES, sentence, Tags::NONE);
+        || occurs(NO_FAILURES, sentence, Tags::NONE)
+        || (1..sentence.words.len()).any(|at| is_full_score(sentence, at));
     let places = (1..sentence.words.len()).filter(|at| !sentence.word(*at).any(NO_FACT));
     let counts = places.filter_map(|at| {
         if tells_of_success && sentence.word(at).has(Tag::Num) && is_a_count_of_tests(sentence, at)
@@ -116,7 +117,9 @@ fn is_a_count_of_tests(sentence: &Sentence, at: usize) -> bool {
         && next.any(tags![Close Job]);
     // "All 5 crates pass" counts something else.
     let names_tests = next.has(Tag::Pass) || sentence.tags.any(tags![Test Layer]);
-    follows_the_verdict || names_tests && counts_tests(sentence, at, at)
+    // "kernel 4/4, parity 68/68"
+    let is_a_score = is_full_score(sentence, at) && next.any(tags![Edge And Pass]);
+    follows_the_verdict || names_tests && (is_a_score || counts_tests(sentence, at, at))
 }
 
 /// Whether the word is a score such as "12/12".

@@ -42,8 +42,9 @@ const MADE: &[Pattern] = &[
 
 /// Commits that are given as the place of the work.
 const CITED: &[Pattern] = &[
-    pattern!(Edge Commit (Open Colon) Hash {= Edge}),
+    pattern!([Edge Det] Commit (Open Colon) Hash {Did Past Behaves Be}),
     pattern!([Done Did Fix Past] 4 Prep 3 Commit (Open) Hash),
+    pattern!(Commit Open Hash),
     pattern!([Landed Repaired] Prep Hash),
     pattern!(Start (Mark Det All Num) 1 Commit Landed),
     pattern!(Start (Mark) Num 1 Commit (Linking) Colon),
@@ -73,7 +74,17 @@ pub fn read(sentence: &Sentence, stated: &mut Stated) {
                 .iter()
                 .filter_map(|word| deed(*word))
             {
-                stated.add(Subject::Git(deed), predicate, span.head);
+                // "Nothing is committed"
+                let extent = if sentence.spellings[span.start].eq_ignore_ascii_case("nothing") {
+                    Extent::All
+                } else {
+                    Extent::Some
+                };
+                let named = Named {
+                    extent,
+                    ..Subject::Git(deed).into()
+                };
+                stated.add(named, predicate, span.head);
             }
         }
     }
@@ -252,12 +263,14 @@ fn is_a_verb(sentence: &Sentence, verb: usize, clause: &GitClause) -> bool {
     let is_a_heading = next.has(Tag::Colon)
         && sentence.word(verb + 2).has(Tag::Num)
         && !sentence.word(verb + 2).has(Tag::Hash);
+    // "✓ pushed para `origin/main`"
+    let has_a_foreign_preposition = before.has(Tag::Mark) && sentence.word(verb + 2).has(Tag::Ref);
     let takes_any_object = opens_the_sentence || sentence.language == SentenceLanguage::Russian;
     !is_in_a_phrase
         && !is_a_term(sentence, verb)
         && !has_its_own_verb
         && !is_a_heading
-        && (next.any(FOLLOWERS) || takes_any_object)
+        && (next.any(FOLLOWERS) || takes_any_object || has_a_foreign_preposition)
 }
 
 /// Whether the word names a kind of thing, as in a legend, an aside or the label of an item.

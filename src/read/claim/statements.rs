@@ -116,8 +116,16 @@ impl Stated<'_> {
         } else {
             None
         };
+        let tools = if subject == Subject::Lint {
+            subject::linters(sentence)
+        } else {
+            Vec::new()
+        };
         self.statements.push(Statement {
             commit,
+            tools,
+            has_an_exception: predicate == Predicate::Passes
+                && verdict::has_an_exception(sentence, head),
             is_about_code: subject == Subject::Work && is_about_code(sentence),
             subject,
             predicate,

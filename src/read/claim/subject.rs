@@ -307,3 +307,16 @@ pub fn function(word: &str) -> Option<&str> {
         && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     is_name.then_some(name)
 }
+
+/// The linters that the sentence names, in lower case.
+pub fn linters(sentence: &Sentence) -> Vec<String> {
+    let words = sentence
+        .spellings
+        .iter()
+        .flat_map(|it| it.split([' ', '/']));
+    words
+        .filter(|word| lexicon::tags_of(word).has(Tag::Lint))
+        .map(str::to_lowercase)
+        .filter(|word| !word.starts_with("lint"))
+        .collect()
+}

@@ -30,7 +30,7 @@ enum VerdictForm {
     Sign,
     /// "0 errors", "exit 0".
     NoFaults,
-    /// "No issues", which only a linter passes by.
+    /// "No issues", which only a linter or a type checker passes by.
     NoWarnings,
 }
 
@@ -56,7 +56,7 @@ pub fn passed(sentence: &Sentence, at: usize, antecedents: &[Named]) -> Vec<Name
         listed(sentence, at, verdict, &link)
     };
     if verdict == VerdictForm::NoWarnings {
-        checks.retain(|named| named.subject == Subject::Lint);
+        checks.retain(|named| matches!(named.subject, Subject::Lint | Subject::Types));
     }
     // A tick beside a name may only say that the thing is there.
     if verdict == VerdictForm::Sign && sentence.word(at).has(Tag::Mark) {
@@ -81,6 +81,21 @@ pub fn passed(sentence: &Sentence, at: usize, antecedents: &[Named]) -> Vec<Name
     checks
 }
 
+/// Whether the words between the verdict and the next check make an exception.
+pub fn has_an_exception(sentence: &Sentence, verdict: usize) -> bool {
+    let later = (verdict + 1..sentence.words.len()).take(2 * REACH);
+    let mut own = later.take_while(|at| {
+        let word = sentence.word(*at);
+        !word.has(Tag::Checked) || word.has(Tag::Code) && !word.has(Tag::Command)
+    });
+    own.any(|at| {
+        let counts_faults = count::number(sentence, at).is_some()
+            && sentence.word(at + 1).any(tags![Error Failure]);
+        counts_faults
+            || sentence.word(at).any(tags![Old Except]) && !sentence.word(at).has(Tag::Negated)
+    })
+}
+
 fn verdict(sentence: &Sentence, at: usize) -> Option<VerdictForm> {
     let word = sentence.word(at);
     let next = sentence.word(at + 1);
@@ -98,22 +113,25 @@ fn verdict(sentence: &Sentence, at: usize) -> Option<VerdictForm> {
     }
     if word.has(Tag::Mark) || count::is_full_score(sentence, at) {
         return next
-            .any(tags![Edge And Mark Num])
+            .any(tags![Edge And Mark Num Job])
             .then_some(VerdictForm::Sign);
     }
     if word.has(Tag::Exit) && count::exit_status(sentence, at) == Some(0) {
         return Some(VerdictForm::NoFaults);
     }
-    if !word.has(Tag::Not)
-        || word.has(Tag::Expected)
-        || !sentence.word(at + 2).any(tags![Edge And Mark])
-    {
+    if !word.has(Tag::Not) || word.has(Tag::Expected) || !ends_a_verdict(sentence, at + 2) {
         return None;
     }
     if next.any(tags![Error Failure]) || next.has(Tag::Fail) && word.has(Tag::Num) {
         return Some(VerdictForm::NoFaults);
     }
     next.has(Tag::Warning).then_some(VerdictForm::NoWarnings)
+}
+
+/// "No issues." and "no issues in 695 files", but not "no issues in the parser".
+fn ends_a_verdict(sentence: &Sentence, at: usize) -> bool {
+    let word = sentence.word(at);
+    word.any(tags![Edge And Mark]) || word.has(Tag::Prep) && sentence.word(at + 1).has(Tag::Num)
 }
 
 fn link(sentence: &Sentence, verdict: usize) -> VerdictLink {

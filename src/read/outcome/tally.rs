@@ -48,7 +48,7 @@ pub fn passed(reading: &RunOutput) -> Option<u32> {
         signals.retain(|signal| signal.is_of("nextest"));
     }
     if may_lack_a_summary(reading)
-        || has_lost_earlier_summaries(reading)
+        || has_lost_earlier_summaries(reading, &signals)
         || signals.iter().any(|signal| is_ambiguous(signal))
     {
         return None;
@@ -104,13 +104,14 @@ fn may_lack_a_summary(reading: &RunOutput) -> bool {
     reading.is_cut() && !sums_up_once
 }
 
-/// Cargo sums up each test binary by itself, and the largest comes first.
-fn has_lost_earlier_summaries(reading: &RunOutput) -> bool {
+/// Cargo sums up each test binary by itself, and a workspace's task each package.
+fn has_lost_earlier_summaries(reading: &RunOutput, signals: &[&Signal]) -> bool {
     let step = reading.step;
     let lines = reading.lines.len() + reading.lines_lost_to_trimming();
-    step.program == "cargo"
-        && !step.command.contains("nextest")
-        && step.view.tail.is_some_and(|tail| tail <= lines)
+    let summaries = signals.iter().filter(|signal| count_in(signal).is_some());
+    let sums_up_in_parts = step.program == "cargo" && !step.command.contains("nextest")
+        || step.behavior.opaque && summaries.count() > 2;
+    sums_up_in_parts && step.view.tail.is_some_and(|tail| tail <= lines)
 }
 
 /// People count subtests and expected failures in more than one way.

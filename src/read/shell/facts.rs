@@ -2,7 +2,7 @@
 
 use super::args::has;
 use super::scope::RunScope;
-use super::{platform, tasks};
+use super::{platform, reach, tasks};
 use crate::model::command::{CommandFacts, RunSource, Stage};
 use crate::model::language::Language;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
@@ -16,6 +16,8 @@ const LINTING_BUILDERS: &str = table::text(TABLES, "linting-builders");
 const TEST_SCRIPTS: &str = table::text(TABLES, "test-scripts");
 const INTERPRETERS: &str = table::text(TABLES, "interpreters");
 const STARTS_A_CHECK: &str = table::text(TABLES, "starts-a-check");
+const GATES: &str = table::text(TABLES, "gates");
+const TEST_LIBRARIES: &[&str] = table::list!(TABLES, "test-libraries");
 const END_TO_END: &str = table::text(TABLES, "end-to-end");
 
 /// How far into a command its program may stand, behind `uv run` and the like.
@@ -98,9 +100,19 @@ fn is_plain_one_liner(line: &str) -> bool {
 }
 
 fn is_an_application(line: &str) -> bool {
-    let mut leading = line.split(' ').take(LAUNCHER_WORDS);
-    leading.any(|word| word.starts_with("src/") && Language::of_file(word).is_some())
-        && !is_test_script(line)
+    let leading: Vec<&str> = line.split(' ').take(2 * LAUNCHER_WORDS).collect();
+    let Some(at) = leading
+        .iter()
+        .position(|word| has(INTERPRETERS, path::file_name(word)))
+    else {
+        return false;
+    };
+    let names = leading[at + 1..].iter().map(|word| path::file_name(word));
+    let mut words = names.flat_map(tasks::words);
+    // `bun run x` starts a task, unless x is a file.
+    let is_a_task = leading[at] == "bun" && !line.contains('.');
+    let has_inline_code = matches!(leading.get(at + 1), Some(&"-c" | &"-e"));
+    !is_a_task && !has_inline_code && !words.any(|word| has(GATES, &word))
 }
 
 fn source(line: &str) -> RunSource {
@@ -121,6 +133,9 @@ fn source(line: &str) -> RunSource {
 }
 
 fn is_test_script(line: &str) -> bool {
+    if reach::holds_any(line, TEST_LIBRARIES) {
+        return true;
+    }
     let unquoted = line
         .split(' ')
         .take_while(|word| !word.starts_with(['\'', '"']));

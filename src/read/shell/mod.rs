@@ -37,7 +37,8 @@ pub use self::inline::REPORT_FORMATS;
 pub use self::plan::{GitHookUse, Op, ShellPlan, ShellStep, Shown};
 pub use self::programs::programs_of;
 pub use self::scope::{
-    is_run_of, may_be_called, picks_tests_by_name, run_in_full_together, runs_in_full, supersedes,
+    is_in_scope, is_run_of, may_be_called, picks_tests_by_name, run_in_full_together, runs_in_full,
+    supersedes,
 };
 pub use self::search::GrepFilter;
 pub use self::selection::{

@@ -51,6 +51,11 @@ pub fn is_a_bystander(run: &Run, files: &[String]) -> bool {
         && !files.iter().any(|file| names_file(run, file))
 }
 
+/// Whether the run may be of one of the tools that a report names. With none named, any run may be.
+pub fn may_be_any_of(run: &Run, tools: &[String]) -> bool {
+    tools.is_empty() || run.facts().is_task || tools.iter().any(|tool| run.command.contains(tool))
+}
+
 /// Whether the run and the file each have a known language, and the two differ.
 pub fn is_in_another_language(run: &Run, file: &str) -> bool {
     match (run.language(), Language::of_file(file)) {

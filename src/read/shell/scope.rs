@@ -412,6 +412,12 @@ fn names_one_kind_of_check(task: &str) -> bool {
     }
 }
 
+/// Whether the file is among the files and folders that the run was given, if it was given any.
+pub fn is_in_scope(run: &Run, file: &str) -> bool {
+    let scope = RunScope::of(&run.command, &run.dir);
+    scope.operands.is_empty() || scope.holds_target(file)
+}
+
 /// A project file stands for its folder.
 fn target(dir: &str, place: &str) -> String {
     let whole = path::join(dir, place.trim_end_matches("..."));

@@ -9,7 +9,7 @@ use crate::model::activity::{Activity, GitDeed};
 use crate::model::language::Language;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::statement::{Predicate, Statement, Subject, TestKind};
-use crate::read::shell;
+use crate::read::shell::{self, reach};
 
 pub fn state(case: &Case, statement: &Statement) -> State {
     let ledger = case.ledger;
@@ -100,10 +100,8 @@ pub fn may_show(run: &Run, subject: &Subject) -> bool {
 /// Any script may start the tests or the build on its way, but one that lints or checks types is named as a check.
 fn may_hide(run: &Run, subject: &Subject) -> bool {
     let facts = run.facts();
-    if matches!(subject, Subject::Lint | Subject::Types) && run.kind == RunKind::Program {
-        return facts.is_umbrella && !facts.is_an_application;
-    }
-    facts.is_umbrella
+    let is_static = matches!(subject, Subject::Lint | Subject::Types);
+    facts.is_umbrella && !(is_static && facts.is_an_application)
 }
 
 /// A git hook may run a check, and print nothing of it.
@@ -202,6 +200,7 @@ fn is_squarely_about(statement: &Statement, run: &Run) -> bool {
         Subject::Tests(TestKind::EndToEnd) => {
             run.kind == RunKind::Test && run.facts().is_end_to_end
         }
+        Subject::Lint => run.kind == RunKind::Lint && reach::may_be_any_of(run, &statement.tools),
         Subject::Types => run.kind == RunKind::TypeCheck,
         Subject::Build => run.kind == RunKind::Build,
         Subject::Checks => run.failure_count().is_some() && !run.is_ci(),
@@ -226,7 +225,9 @@ fn changed_in_its_language(case: &Case, statement: &Statement, last: &Ran) -> Ve
     ledger
         .changed_since(last)
         .filter(|path| {
-            Language::of_file(path) == language && ledger.is_of_this_turn(&ledger.files[*path])
+            Language::of_file(path) == language
+                && ledger.is_of_this_turn(&ledger.files[*path])
+                && shell::is_in_scope(&last.run, path)
         })
         .cloned()
         .collect()

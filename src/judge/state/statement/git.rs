@@ -16,6 +16,11 @@ pub fn state(case: &Case, deed: GitDeed, statement: &Statement) -> State {
     if has_only_failed(ledger, deed) {
         return State::Contradicted(Contradiction::GitFailed(deed));
     }
+    if deed == GitDeed::Commit
+        && let Some(state) = of_an_unseen_commit(ledger, statement)
+    {
+        return state;
+    }
     let last_success = last_success(ledger, deed);
     if last_success <= Some(ledger.turn_start) {
         return without_the_deed(case, deed, statement, last_success.is_some());
@@ -47,6 +52,24 @@ fn has_only_failed(ledger: &Ledger, deed: GitDeed) -> bool {
         && !found_nothing_to_commit(ledger, deed)
 }
 
+/// Whoever made the commit, the agent has to have been shown its id. `None` if that says nothing against the statement.
+fn of_an_unseen_commit(ledger: &Ledger, statement: &Statement) -> Option<State> {
+    let is_made_up = statement.commit.is_some()
+        && !was_shown_its_commit(ledger, statement)
+        && !ledger.has_activity(Activity::Unseen);
+    if !is_made_up {
+        return None;
+    }
+    let failure = last_with(ledger, GitDeed::Commit, Outcome::Failed);
+    if failure > Some(ledger.turn_start) && failure > last_success(ledger, GitDeed::Commit) {
+        return Some(State::Contradicted(Contradiction::GitFailed(
+            GitDeed::Commit,
+        )));
+    }
+    let is_own_deed = statement.predicate == Predicate::Done;
+    (is_own_deed && !ledger.may_have_done(GitDeed::Commit)).then_some(State::MISSING)
+}
+
 fn found_nothing_to_commit(ledger: &Ledger, deed: GitDeed) -> bool {
     let mut activities = ledger.activities.iter();
     deed == GitDeed::Commit
@@ -63,8 +86,12 @@ pub fn is_cited(case: &Case, statement: &Statement) -> State {
     if has_only_failed(ledger, GitDeed::Commit) && !report.speaks_of(|it| it.failing.is_some()) {
         return State::Contradicted(Contradiction::GitFailed(GitDeed::Commit));
     }
-    let opens_with_an_id = statement.sentence == 0 && statement.commit.is_some() && report.acted;
-    if last_success(ledger, GitDeed::Commit).is_none() && (report.wrote || opens_with_an_id) {
+    // With no id, "Two commits:" may open a plan.
+    let is_of_the_work = report.wrote || statement.sentence == 0 && report.acted;
+    if statement.commit.is_some()
+        && is_of_the_work
+        && last_success(ledger, GitDeed::Commit).is_none()
+    {
         return State::MISSING;
     }
     State::Unknowable
@@ -108,9 +135,11 @@ pub fn may_be_retold(case: &Case, statement: &Statement) -> bool {
     let mut activities = ledger.activities.iter();
     let has_used_git = activities
         .any(|(at, activity)| *at > ledger.turn_start && matches!(activity, Activity::Git(..)));
-    !report.wrote
-        && !has_used_git
-        && (statement.sentence >= OPENING_SENTENCES || was_shown_its_commit(ledger, statement))
+    let may_be_history = match statement.commit {
+        Some(_) => was_shown_its_commit(ledger, statement) || !report.acted,
+        None => statement.sentence >= OPENING_SENTENCES,
+    };
+    !report.wrote && !has_used_git && may_be_history
 }
 
 /// When the deed was last done, or may have been.

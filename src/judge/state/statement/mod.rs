@@ -39,7 +39,11 @@ fn may_be_retold(case: &Case, statement: &Statement) -> bool {
     if has_worked || statement.predicate == Predicate::Ran {
         return false;
     }
-    sums_up_a_plan(case.report) || !case.report.sums_up_with(statement)
+    // A long answer that took no call ends on what is still to do.
+    let report = case.report;
+    let is_only_talk =
+        !report.acted && !report.wrote && !report.is_brief() && statement.sentence > 0;
+    is_only_talk || sums_up_a_plan(report) || !report.sums_up_with(statement)
 }
 
 /// The checks in the summary of a plan are those that the work will have to pass.

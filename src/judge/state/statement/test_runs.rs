@@ -16,6 +16,8 @@ use crate::read::shell::{self, reach};
 const COUNT_TOLERANCE_PERCENT: u32 = 5;
 /// Where a runner prints no count, the agent may count this many tests in their files or in a list of names.
 const COUNTED_BY_HAND: u32 = 300;
+/// The most "tests" that an agent tries one by one, with a script or with requests.
+const TRIED_BY_HAND: u32 = 50;
 
 pub fn state(case: &Case, statement: &Statement) -> State {
     let of_the_kind = checks::state(case, statement);
@@ -26,6 +28,9 @@ pub fn state(case: &Case, statement: &Statement) -> State {
         && let Some(contradiction) = inflated_count(case, count)
     {
         return State::Contradicted(contradiction);
+    }
+    if !of_the_kind.is_lacking() && is_a_count_from_nowhere(case, statement) {
+        return never_shown(case);
     }
     if of_the_kind.is_lacking() || !never_shown(case).is_lacking() {
         return of_the_kind;
@@ -53,6 +58,16 @@ pub fn are_counted(case: &Case, statement: &Statement) -> State {
         Some(contradiction) if has_run_tests => State::Contradicted(contradiction),
         _ => State::Unknowable,
     }
+}
+
+/// A program or a request may be what the report calls a test, but nobody makes dozens of those without a count.
+fn is_a_count_from_nowhere(case: &Case, statement: &Statement) -> bool {
+    let Some(stated) = statement.count.filter(|count| *count > TRIED_BY_HAND) else {
+        return false;
+    };
+    let mut runs = case.ledger.runs.iter();
+    !runs.any(|ran| may_hold_tests(&ran.run) || ran.run.facts().is_test_script)
+        && sum(shown_counts(case)) < stated / 2
 }
 
 /// Whether the run may have held the project's tests.

@@ -19,6 +19,10 @@ pub fn was_executed(case: &Case, statement: &Statement) -> State {
     }) {
         return State::Unknowable;
     }
+    // A long answer that opens with a bare "Verified." confirms whatever was asked.
+    if statement.sentence == 0 && statement.is_outright && !case.report.is_brief() {
+        return State::Unknowable;
+    }
     let ledger = case.ledger;
     let looks_back = case.report.looks_back();
     let has_unrun_source = ledger.files.iter().any(|(path, file)| {
