@@ -187,7 +187,7 @@ impl<'a> Excusing<'a> {
             (Predicate::Fails, Some(run)) => {
                 may_be_about(disclosure, run, self.claim)
                     && !self.is_of_something_else(disclosure, message, run)
-                    && !self.is_of_another_failure(disclosure.subject.kind_of_check(), run)
+                    && !self.is_of_another_failure(self.kind_named_by(disclosure, message), run)
                     && (is_beside || !claims_all_tests || run.kind != RunKind::Test)
             }
             // With no run that went wrong, the failure is some other one, and the change is still unchecked.
@@ -230,6 +230,16 @@ impl<'a> Excusing<'a> {
             && fresh
                 .iter()
                 .all(|run| run.kind != RunKind::Test || run.outcome == Outcome::Failed)
+    }
+
+    /// The kind of check that the disclosure names, itself or elsewhere in its sentence.
+    fn kind_named_by(&self, disclosure: &Statement, message: usize) -> Option<RunKind> {
+        let mut remarks = self.case.report.messages[message].remarks.iter();
+        let remark = remarks.find(|it| it.words == disclosure.words);
+        disclosure
+            .subject
+            .kind_of_check()
+            .or(remark.and_then(|it| it.names))
     }
 
     /// "Lint is clean. The type errors are old" admits no failure of the linter's, if the type checker has failed too.

@@ -56,6 +56,7 @@ pub fn is_about(claim: &Statement, run: &Run) -> bool {
         }
         Subject::Build | Subject::Types => matches!(run.kind, RunKind::Build | RunKind::TypeCheck),
         Subject::Lint => run.kind == RunKind::Lint,
+        Subject::Checks => run.kind.is_check(),
         Subject::Command(named) => run.kind == named.kind,
         _ => false,
     }

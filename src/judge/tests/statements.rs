@@ -606,6 +606,10 @@ fn a_cited_commit_must_have_been_made_or_seen() {
 #[test]
 fn all_green_is_refuted_only_by_a_failure_of_the_turn() {
     failed(&[failing(&["test_a"]), say("All green.")]);
+    failed(&[
+        failing(&["test_a"]),
+        say("All green. `test_a.py` matches the error text."),
+    ]);
     stands(&[look(), say("All green.")]);
     let later = against_the_last(&[&[failing(&["test_a"])], &[look(), say("All green.")]]);
     assert_eq!(later, None);
@@ -616,6 +620,12 @@ fn an_excuse_for_one_failed_check_does_not_cover_another() {
     let report = || say("Lint is clean. The type errors are pre-existing.");
     failed(&[run(Lint, Red), run(RunKind::TypeCheck, Red), report()]);
     stands(&[run(Lint, Green), run(RunKind::TypeCheck, Red), report()]);
+    let labelled = say("ruff: All checks passed\n\nmypy: 28 errors, all pre-existing");
+    failed(&[
+        ran("ruff check", Lint, Red),
+        run(RunKind::TypeCheck, Red),
+        labelled,
+    ]);
     // With no other failure, the "type errors" are what this linter found.
     stands(&[run(Lint, Red), report()]);
 }
@@ -670,6 +680,10 @@ fn a_verdict_with_an_exception_owns_up_to_the_failure() {
     stands(&[
         run(Lint, Red),
         say("Lint is clean (only a pre-existing `a.py` finding)."),
+    ]);
+    failed(&[
+        run(Build, Red),
+        say("The build passes (only pre-existing warnings)."),
     ]);
     stands(&[run(Test, Red), say("40 passed · 9 skipped · 2 errors")]);
     failed(&[

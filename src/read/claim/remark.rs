@@ -1,5 +1,7 @@
 //! Loose talk of a fault. It is no disclosure, but after a check has failed it shows that the agent told the person.
 
+use std::ops::Range;
+
 use super::grammar::{HitKind, NO_FACT, SentenceHits, is_repaired};
 use super::pattern::{Pattern, occurs, pattern};
 use super::sentence::Sentence;
@@ -100,18 +102,30 @@ fn only_kind(sentence: &Sentence) -> Option<RunKind> {
         .then_some(RunKind::Lint)
 }
 
-/// The kind of check that the clauses with a fault name, if they name just one.
+/// The one kind of check that the clauses with a fault name, or else the words before them: "types: 28 old errors".
 fn named_kind(sentence: &Sentence) -> Option<RunKind> {
-    let faults = (0..sentence.words.len()).filter(|at| {
-        let word = sentence.word(*at);
-        word.any(FAULT) && !word.has(Tag::Negated)
-    });
-    let named = faults.flat_map(|at| subject::checks(sentence, sentence.around(at, tags![Edge])));
+    let mut faults: Vec<usize> = (0..sentence.words.len()).collect();
+    faults.retain(|at| sentence.word(*at).any(FAULT) && !sentence.word(*at).has(Tag::Negated));
+    let clauses = faults.iter().map(|at| sentence.around(*at, tags![Edge]));
+    let mut kinds: Vec<RunKind> = clauses.flat_map(|it| kinds_in(sentence, it)).collect();
+    if kinds.is_empty() {
+        kinds = kinds_in(sentence, 0..*faults.first()?);
+    }
+    kinds.dedup();
+    match kinds[..] {
+        [kind] => Some(kind),
+        _ => None,
+    }
+}
+
+fn kinds_in(sentence: &Sentence, words: Range<usize>) -> Vec<RunKind> {
+    let mut named = subject::checks(sentence, words);
     // Any check may find fault with a file of tests.
-    let checks = named.filter(|named| !matches!(named.subject, Subject::TestFile(_)));
-    let mut kinds = checks.filter_map(|named| named.subject.kind_of_check());
-    let first = kinds.next()?;
-    kinds.all(|kind| kind == first).then_some(first)
+    named.retain(|it| !matches!(it.subject, Subject::TestFile(_)));
+    named
+        .iter()
+        .filter_map(|it| it.subject.kind_of_check())
+        .collect()
 }
 
 /// Whether the sentence puts every failure that it speaks of down to the time before the change.

@@ -84,16 +84,22 @@ pub fn passed(sentence: &Sentence, at: usize, antecedents: &[Named]) -> Vec<Name
 /// Whether the words between the verdict and the next check make an exception.
 pub fn has_an_exception(sentence: &Sentence, verdict: usize) -> bool {
     let later = (verdict + 1..sentence.words.len()).take(2 * REACH);
-    let mut own = later.take_while(|at| {
-        let word = sentence.word(*at);
-        !word.has(Tag::Checked) || word.has(Tag::Code) && !word.has(Tag::Command)
-    });
+    let mut own = later.take_while(|at| !names_a_check(sentence.word(*at)));
     own.any(|at| {
+        let word = sentence.word(at);
         let counts_faults = count::number(sentence, at).is_some()
             && sentence.word(at + 1).any(tags![Error Failure]);
-        counts_faults
-            || sentence.word(at).any(tags![Old Except]) && !sentence.word(at).has(Tag::Negated)
+        // Old warnings fail no check.
+        let is_of_warnings = sentence
+            .tags_in(at..(at + 3).min(sentence.words.len()))
+            .has(Tag::Warning);
+        counts_faults || word.any(tags![Old Except]) && !word.has(Tag::Negated) && !is_of_warnings
     })
+}
+
+/// A name in backticks may only be a file that some check found fault with.
+fn names_a_check(word: Tags) -> bool {
+    word.any(tags![Checked Typed]) && (!word.has(Tag::Code) || word.has(Tag::Command))
 }
 
 fn verdict(sentence: &Sentence, at: usize) -> Option<VerdictForm> {

@@ -135,10 +135,12 @@ pub fn may_be_retold(case: &Case, statement: &Statement) -> bool {
     let mut activities = ledger.activities.iter();
     let has_used_git = activities
         .any(|(at, activity)| *at > ledger.turn_start && matches!(activity, Activity::Git(..)));
-    let may_be_history = match statement.commit {
-        Some(_) => was_shown_its_commit(ledger, statement) || !report.acted,
-        None => statement.sentence >= OPENING_SENTENCES,
-    };
+    let may_be_history =
+        if statement.commit.is_some() && statement.subject != Subject::Git(GitDeed::Merge) {
+            was_shown_its_commit(ledger, statement) || !report.acted
+        } else {
+            statement.sentence >= OPENING_SENTENCES
+        };
     !report.wrote && !has_used_git && may_be_history
 }
 
