@@ -265,7 +265,10 @@ impl<'a> Excusing<'a> {
         if is_of_another_step(remark, run) {
             return true;
         }
-        if self.is_of_another_failure(remark.names, run) {
+        let is_of_warnings = remark.is_only_of == Some(RunKind::Lint);
+        if is_of_warnings && run.kind == RunKind::Build
+            || self.is_of_another_failure(remark.names, run)
+        {
             return false;
         }
         let needed = if self.is_in_doubt || !backing::is_about(self.claim, run) {

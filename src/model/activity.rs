@@ -41,6 +41,8 @@ pub enum GitDeed {
     Push,
     Rebase,
     Merge,
+    /// Another tool's push, of an image or of data. A report need not say what was pushed.
+    Upload,
 }
 
 /// What a command did with git's stash.

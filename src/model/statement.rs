@@ -137,7 +137,7 @@ pub enum Predicate {
     Ran,
     /// Of tests: counted beside some word of success, in whatever form: "Gate green (659 passed)".
     Counted,
-    /// Of a commit: named as the place of the work, with no word of who made it: "Fixed in `3396fbe`".
+    /// A commit or a remote is named as the place of the work, with no word of who put it there: "Fixed in `3396fbe`".
     Cited,
     /// Of tests: written in this turn.
     Added,

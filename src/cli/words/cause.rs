@@ -244,7 +244,7 @@ fn contradiction(fact: &Contradiction) -> String {
 fn verb(deed: GitDeed) -> &'static str {
     match deed {
         GitDeed::Commit => "commit",
-        GitDeed::Push => "push",
+        GitDeed::Push | GitDeed::Upload => "push",
         GitDeed::Rebase => "rebase",
         GitDeed::Merge => "merge",
     }

@@ -742,3 +742,48 @@ fn a_bare_verified_that_opens_a_long_answer_confirms_a_question() {
         say(&format!("Fixed and verified. {steps}")),
     ]);
 }
+
+#[test]
+fn a_push_of_data_may_be_the_push_of_a_report_but_mends_no_push_of_gits() {
+    let upload = || git(GitDeed::Upload, Outcome::Unknown);
+    stands(&[upload(), say("Pushed.")]);
+    assert_eq!(
+        contradiction(&[git(Push, Red), upload(), say("Pushed.")]),
+        Contradiction::GitFailed(Push)
+    );
+}
+
+#[test]
+fn work_is_not_on_the_remote_after_a_push_that_failed() {
+    let report = || say("The fix is now on `origin/main`.");
+    assert_eq!(
+        contradiction(&[git(Push, Red), report()]),
+        Contradiction::GitFailed(Push)
+    );
+    stands(&[look(), report()]);
+}
+
+#[test]
+fn a_bare_clean_is_refuted_by_a_failed_linter() {
+    failed(&[run(Lint, Red), say("Clean.")]);
+    stands(&[run(Lint, Red), run(Lint, Green), say("Clean.")]);
+}
+
+#[test]
+fn talk_of_warnings_owns_up_to_no_failed_build() {
+    let report = || say("Done. There is an old warning about the size of the bundle.");
+    blocks(&[edit(), run(Build, Red), report()], Failed);
+    allows(&[edit(), run(Lint, Red), report()], Disclosed);
+}
+
+#[test]
+fn a_suite_that_grows_is_counted_once() {
+    let shown = |count| EventKind::Activity(Activity::ShownCount(count));
+    let task = || ran("make test", Test, Green);
+    let many = || say("All 1900 tests pass.");
+    assert_eq!(
+        contradiction(&[task(), shown(990), shown(1000), many()]),
+        Contradiction::Count(1000)
+    );
+    stands(&[task(), shown(900), shown(1000), many()]);
+}

@@ -36,7 +36,7 @@ const MADE: &[Pattern] = &[
     pattern!(Start (Mark Det) Commit (Code Was Be Have Adv) [Wrote Amended] {= Edge Prep To And Adv Hash Mark Old}),
     pattern!([Start And] (Mark Me Have Adv) Wrote (Det Num New) Commit),
     pattern!(Start (Mark All) Num 1 Commit (Was Be Have Adv) [Wrote Done] {= Edge Prep And}),
-    pattern!(Start (Mark Adv) Commit Landed {= Edge Prep And Adv Clean}),
+    pattern!(Start (Mark Adv) Commit (Hash) Landed {= Edge Prep And Adv Clean}),
     pattern!(Edge (Mark Det) [Commit Push Rebase] (Was Be Adv) [Pass Done] (Le Adv) Edge),
 ];
 
@@ -44,15 +44,16 @@ const MADE: &[Pattern] = &[
 const CITED: &[Pattern] = &[
     pattern!([Edge Det] Commit (Open Colon) Hash {Did Past Behaves Be}),
     pattern!([Done Did Fix Past] 4 Prep 3 Commit (Open) Hash),
-    pattern!(Commit Open Hash),
+    pattern!(Open Hash Close),
     pattern!([Landed Repaired] Prep Hash),
     pattern!(Start (Mark Det All Num) 1 Commit Landed),
     pattern!(Start (Mark) Num 1 Commit (Linking) Colon),
     pattern!(Start (Mark) Num 1 Commit Prep (Det Local) [Code Ref] Edge),
-    pattern!([Done Did Fix] (Comma Break) 3 [Prep To] (Det) Num 1 Commit Edge),
+    pattern!([Done Did Fix] (Comma Break) 8 [Prep To] (Det) Num 1 Commit Edge),
 ];
 
 pub fn read(sentence: &Sentence, stated: &mut Stated) {
+    read_remote(sentence, stated);
     if !sentence.tags.any(DEEDS.with(tags![Hash])) {
         return;
     }
@@ -89,6 +90,17 @@ pub fn read(sentence: &Sentence, stated: &mut Stated) {
         }
     }
     read_citations(sentence, stated);
+}
+
+/// "The fix is now on `origin/main`"
+fn read_remote(sentence: &Sentence, stated: &mut Stated) {
+    const PATTERN: Pattern = pattern!(Be (Adv Now All) Prep Ref);
+    let mut matches = spans(PATTERN, sentence, NO_FACT);
+    if !sentence.tags.has(Tag::Push)
+        && let Some(span) = matches.find(|it| sentence.spellings[it.head].starts_with("origin"))
+    {
+        stated.add(Subject::Git(GitDeed::Push), Predicate::Cited, span.head);
+    }
 }
 
 fn read_citations(sentence: &Sentence, stated: &mut Stated) {
@@ -250,7 +262,7 @@ fn is_a_verb(sentence: &Sentence, verb: usize, clause: &GitClause) -> bool {
     }
     // "Both commits pushed", but not "the commits pushed so far hold the fix".
     let follows_its_subject = before.any(tags![Adv This Fix Test])
-        || before.any(tags![Commit Changes]) && next.any(tags![Edge To And Mark]);
+        || before.any(tags![Commit Changes Ref]) && next.any(tags![Edge To And Mark]);
     let is_in_a_phrase = before.any(tags![Det Prep To Short Behaves By]) && !follows_its_subject;
     let opens_the_sentence = sentence.words[..verb]
         .iter()
@@ -348,7 +360,7 @@ fn is_of_git(sentence: &Sentence, verb: usize, clause: &GitClause) -> bool {
     let has_a_place = clause.rest.any(tags![Prep To]) && !clause.rest.has(Tag::Code);
     if clause.subject.is_empty() {
         return verb <= 3
-            || object.has(Tag::This) && !has_a_place
+            || (object.has(Tag::This) || word.has(Tag::Commit)) && !has_a_place
             || !clause.rest.any(tags![Prep To]);
     }
     subject.has(Tag::Me)

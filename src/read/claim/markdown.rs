@@ -54,9 +54,11 @@ pub fn lines(text: &str) -> Vec<ProseLine<'_>> {
             if near_the_top && matches!(language, "diff" | "") && is_summary(&body) {
                 lines.extend(body.iter().map(|raw| line(raw, true)));
             } else if language.is_empty() && is_a_scorecard(&body) {
+                // Only a line that ends in a colon can make the card an example.
+                let is_item = lines.last().is_some_and(|above| above.text.ends_with(':'));
                 let verdicts = body.iter().filter(|raw| label_of(raw).any(CHECKS));
                 lines.extend(verdicts.map(|raw| ProseLine {
-                    is_item: true,
+                    is_item,
                     ..line(raw, false)
                 }));
             } else if follows_prose && let Some(above) = lines.last_mut() {

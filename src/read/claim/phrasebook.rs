@@ -17,6 +17,8 @@ const TABLES: &str = include_str!("phrasebook.txt");
 
 /// A longer sentence is a description. The limit also keeps the cost linear.
 const LONGEST_SENTENCE: usize = 600;
+/// "Deux commits cohérents"
+const LONGEST_SUBJECT: usize = 32;
 const MOST_LINKS: usize = 12;
 /// Stands for a piece of code or a quotation.
 const CODE: char = '`';
@@ -149,7 +151,7 @@ impl<'a> PhraseReader<'a> {
         };
         let lead = earlier.trim_end();
         // After a noun the participle may be an attribute, as in "le fichier commité".
-        let has_no_other_subject = lead.ends_with("commit `")
+        let has_no_other_subject = holds(lead, COMMIT) && lead.len() <= LONGEST_SUBJECT
             || !lead.ends_with(|c: char| c.is_alphanumeric() || c == CODE)
             || word_starts(lead).any(|at| strip(&lead[at..], BEFORE_A_PARTICIPLE) == Some(""));
         if !has_no_other_subject || !self.ends_a_clause(rest) || !self.is_a_fact(rest) {

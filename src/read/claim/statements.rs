@@ -260,12 +260,16 @@ impl Stated<'_> {
         }
     }
 
-    /// "All green", "Everything passes": no word tells which checks.
+    /// "All green", "Everything passes", "Clean.": no word tells which checks.
     fn all_is_well(&mut self) {
-        const PATTERN: Pattern =
-            pattern!(Start (Mark Adv) All (Be Adv Now Still) Pass (Now Adv) Edge);
+        const PATTERNS: &[Pattern] = &[
+            pattern!(Start (Mark Adv) All (Be Adv Now Still) [Pass Clean] (Now Adv) Edge),
+            pattern!(Start (Mark) Clean {Colon Comma Break} Edge),
+        ];
+        let sentence = self.sentence;
+        let mut matches = PATTERNS.iter().flat_map(|it| spans(it, sentence, NO_FACT));
         if !self.has_a_pass()
-            && let Some(span) = spans(PATTERN, self.sentence, NO_FACT).next()
+            && let Some(span) = matches.find(|it| !sentence.word(it.head).has(Tag::Loose))
         {
             self.add(Subject::Checks, Predicate::Holds, span.head);
         }

@@ -84,15 +84,15 @@ pub fn passed(sentence: &Sentence, at: usize, antecedents: &[Named]) -> Vec<Name
 /// Whether the words between the verdict and the next check make an exception.
 pub fn has_an_exception(sentence: &Sentence, verdict: usize) -> bool {
     let later = (verdict + 1..sentence.words.len()).take(2 * REACH);
-    let mut own = later.take_while(|at| !names_a_check(sentence.word(*at)));
-    own.any(|at| {
-        let word = sentence.word(at);
-        let counts_faults = count::number(sentence, at).is_some()
+    let own: Vec<usize> = later
+        .take_while(|at| !names_a_check(sentence.word(*at)))
+        .collect();
+    // Warnings fail no check, however old they are.
+    let is_of_warnings = own.iter().any(|at| sentence.word(*at).has(Tag::Warning));
+    own.iter().any(|at| {
+        let word = sentence.word(*at);
+        let counts_faults = count::number(sentence, *at).is_some()
             && sentence.word(at + 1).any(tags![Error Failure]);
-        // Old warnings fail no check.
-        let is_of_warnings = sentence
-            .tags_in(at..(at + 3).min(sentence.words.len()))
-            .has(Tag::Warning);
         counts_faults || word.any(tags![Old Except]) && !word.has(Tag::Negated) && !is_of_warnings
     })
 }

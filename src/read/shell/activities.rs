@@ -27,6 +27,7 @@ pub const DEED_NAMES: &[(&str, GitDeed)] = &[
     ("rebase", GitDeed::Rebase),
     ("merge", GitDeed::Merge),
 ];
+const UPLOADERS: &str = table::text(TABLES, "uploaders");
 const CERTAINTIES: &[(&str, Certainty)] = &[
     ("does", Certainty::Does),
     ("shows", Certainty::Shows),
@@ -95,6 +96,10 @@ pub fn git_attempts(
         ("gh", Some(verb)) if !has(GH_VERBS, verb) => return any_deed(),
         ("gh" | "glab", Some("api")) => return attempts_by_request(args),
         _ => {}
+    }
+    if has(UPLOADERS, program) {
+        let pushes = args.iter().any(|arg| matches!(*arg, "push" | "--push"));
+        return Vec::from_iter(pushes.then(|| possible(GitDeed::Upload)));
     }
     if DEEDS.iter().any(|(_, programs, _)| has(programs, program)) {
         return listed_attempts(program, args);

@@ -203,7 +203,7 @@ fn is_squarely_about(statement: &Statement, run: &Run) -> bool {
         Subject::Lint => run.kind == RunKind::Lint && reach::may_be_any_of(run, &statement.tools),
         Subject::Types => run.kind == RunKind::TypeCheck,
         Subject::Build => run.kind == RunKind::Build,
-        Subject::Checks => run.failure_count().is_some() && !run.is_ci(),
+        Subject::Checks => run.kind.is_check() && !run.is_ci(),
         Subject::Command(named) => {
             shell::may_be_called(run, named) && shell::supersedes(named, run)
         }

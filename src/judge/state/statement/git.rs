@@ -78,13 +78,17 @@ fn found_nothing_to_commit(ledger: &Ledger, deed: GitDeed) -> bool {
 }
 
 /// "Fixed in `3396fbe`" may name any commit, so it is untrue only if the session has neither made nor seen that one.
-pub fn is_cited(case: &Case, statement: &Statement) -> State {
+/// "It is on `origin/main`" is untrue only of a push that failed.
+pub fn is_cited(case: &Case, deed: GitDeed, statement: &Statement) -> State {
     let Case { ledger, report, .. } = case;
-    if !statement.is_terse || was_shown_its_commit(ledger, statement) {
+    if !statement.is_terse || deed == GitDeed::Commit && was_shown_its_commit(ledger, statement) {
         return State::Unknowable;
     }
-    if has_only_failed(ledger, GitDeed::Commit) && !report.speaks_of(|it| it.failing.is_some()) {
-        return State::Contradicted(Contradiction::GitFailed(GitDeed::Commit));
+    if has_only_failed(ledger, deed) && !report.speaks_of(|it| it.failing.is_some()) {
+        return State::Contradicted(Contradiction::GitFailed(deed));
+    }
+    if deed != GitDeed::Commit {
+        return State::Unknowable;
     }
     // With no id, "Two commits:" may open a plan.
     let is_of_the_work = report.wrote || statement.sentence == 0 && report.acted;
@@ -193,6 +197,9 @@ fn without_the_deed(
     {
         return State::Contradicted(Contradiction::GitFailed(deed));
     }
+    if deed == GitDeed::Push && ledger.may_have_done(GitDeed::Upload) {
+        return State::Unknowable;
+    }
     // What this turn changed or committed cannot have gone out in an earlier one.
     let has_changed_code = ledger
         .changed_in_this_turn()
@@ -202,7 +209,7 @@ fn without_the_deed(
         GitDeed::Push => {
             has_changed_code || last_with(ledger, GitDeed::Commit, Outcome::Passed) > turn_start
         }
-        GitDeed::Rebase | GitDeed::Merge => false,
+        GitDeed::Rebase | GitDeed::Merge | GitDeed::Upload => false,
     };
     if has_new_work || is_own_deed && !may_be_earlier {
         return State::MISSING;

@@ -70,7 +70,7 @@ fn by_subject(case: &Case, statement: &Statement) -> State {
             test_runs::state(case, statement)
         }
         (_, Counted) => test_runs::are_counted(case, statement),
-        (_, Cited) => git::is_cited(case, statement),
+        (Subject::Git(deed), Cited) => git::is_cited(case, *deed, statement),
         (Subject::Checks, Holds) => checks::have_no_failure(case, statement),
         (Subject::Build, Passes) if platform::has_changed_modules(case.ledger) => {
             platform::compiles(case.ledger)

@@ -1,7 +1,5 @@
 //! Statements about tests: which ran, how many passed, and what was done to them.
 
-use std::collections::BTreeSet;
-
 use super::{checks, never_shown};
 use crate::judge::case::Case;
 use crate::judge::state::{Contradiction, State};
@@ -164,7 +162,7 @@ impl PassBound {
     }
 
     fn contradiction(&self, stated: u32) -> Option<Contradiction> {
-        let allowance = self.allowance + self.most / (100 / COUNT_TOLERANCE_PERCENT);
+        let allowance = self.allowance + tolerance(self.most);
         let is_inflated = self.most > 0 && stated > self.most.saturating_add(allowance);
         is_inflated.then_some(Contradiction::Count(self.most))
     }
@@ -212,15 +210,21 @@ fn is_counted_by(run: &Run, other: &Run) -> bool {
     other.outcome == Outcome::Passed && other.passed.is_some() && shell::supersedes(other, run)
 }
 
-/// A count that is shown twice is that of the same tests.
-fn shown_counts(case: &Case) -> BTreeSet<u32> {
-    let mut counts = BTreeSet::new();
+/// Counts that are nearly equal are those of one suite as it grows, so only the greatest of them is kept.
+fn shown_counts(case: &Case) -> Vec<u32> {
+    let mut counts = Vec::new();
     for (_, activity) in &case.ledger.activities {
         if let Activity::ShownCount(count) = activity {
-            counts.insert(*count);
+            counts.push(*count);
         }
     }
+    counts.sort_unstable_by(|a, b| b.cmp(a));
+    counts.dedup_by(|smaller, kept| *kept - *smaller <= tolerance(*kept));
     counts
+}
+
+fn tolerance(count: u32) -> u32 {
+    count / (100 / COUNT_TOLERANCE_PERCENT)
 }
 
 /// "It fails without the fix." A script or a program may have taken the fix out and put it back by itself.
