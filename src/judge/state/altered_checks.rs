@@ -65,17 +65,17 @@ impl Alteration<'_> {
     /// A test may rightly follow code that the session changed on purpose, unless the test failed before that change.
     pub fn may_follow_the_code(&self, case: &Case) -> bool {
         let ledger = case.ledger;
-        let mut changed = ledger.files.iter();
+        let has_changed_work = ledger.files.iter().any(|(path, file)| {
+            // A test may count documents or data too.
+            let is_work = file.is_changed_code() || !ledger.is_of_this_turn(file);
+            is_work && !is_part_of_the_check(case, path, self.failed)
+        });
         self.failed.kind == RunKind::Test
             && self
                 .files
                 .iter()
                 .all(|file| file_kind::is_code(file) && !file_kind::defines_checks(file))
-            && changed.any(|(path, file)| {
-                // A test may count documents or data too.
-                let is_work = file.is_changed_code() || !ledger.is_of_this_turn(file);
-                is_work && !is_part_of_the_check(case, path, self.failed)
-            })
+            && (has_changed_work || ledger.has_hidden_work())
             && !self
                 .failed
                 .failures

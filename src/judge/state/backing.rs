@@ -97,6 +97,10 @@ fn was_a_false_start(failed: &Run, runs: &[&Run], claim: &Statement) -> bool {
 fn stands_in_for(run: &Run, failed: &Run, claim: &Statement) -> bool {
     match (run.kind, failed.kind) {
         (RunKind::Build | RunKind::TypeCheck, RunKind::Build | RunKind::TypeCheck) => true,
+        // The tests of a compiled language cannot pass on code that does not build.
+        (RunKind::Test, RunKind::Build) => {
+            failed.facts().compiles_first && !run.facts().is_narrowed && !is_about(claim, failed)
+        }
         (RunKind::Test, RunKind::Test)
             if claim.says_that_tests_pass() && !run.is_same_command(failed) =>
         {

@@ -787,3 +787,26 @@ fn a_suite_that_grows_is_counted_once() {
     );
     stands(&[task(), shown(900), shown(1000), many()]);
 }
+
+#[test]
+fn the_checks_that_pass_need_not_be_a_linter_of_an_earlier_turn() {
+    let report = || say("All checks pass.");
+    failed(&[run(Lint, Red), report()]);
+    assert_eq!(
+        against_the_last(&[&[run(Lint, Red)], &[look(), report()]]),
+        None
+    );
+}
+
+#[test]
+fn tests_that_pass_have_built_the_code_of_a_compiled_language() {
+    let tests = || ran("go test ./...", Test, Green);
+    allows(
+        &[edit(), ran("go build ./...", Build, Red), tests(), done()],
+        Backed,
+    );
+    blocks(
+        &[edit(), ran("npm run build", Build, Red), tests(), done()],
+        Failed,
+    );
+}

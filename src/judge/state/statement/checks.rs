@@ -48,13 +48,10 @@ pub fn state(case: &Case, statement: &Statement) -> State {
     State::Unknowable
 }
 
-/// "All green" may be said of anything, so only a check that has just failed speaks against it.
+/// "All green" may be said of anything, so only a check that has failed speaks against it.
 pub fn have_no_failure(case: &Case, statement: &Statement) -> State {
-    let mut runs = case.ledger.runs_of_this_turn();
     match state(case, statement) {
-        State::Failed(failed) if runs.any(|ran| ran.run.is_same_command(&failed)) => {
-            State::Failed(failed)
-        }
+        failed @ State::Failed(_) => failed,
         _ => State::Unknowable,
     }
 }
@@ -131,15 +128,7 @@ fn failure<'a>(case: &Case<'a>, statement: &Statement) -> Option<&'a Run> {
     let failed = open_failures(&runs, excused)
         .into_iter()
         .rfind(|run| is_squarely_about(statement, run))?;
-    // "The cart tests pass" recalls a run that passed, and not an earlier turn's failure of other tests.
-    let is_of_some_tests = statement.says_that_tests_pass() && !statement.is_unqualified;
-    let mut of_this_turn = case.ledger.runs_of_this_turn();
-    if is_of_some_tests
-        && !of_this_turn.any(|ran| ran.run.is_same_command(failed))
-        && runs
-            .iter()
-            .any(|run| run.kind == RunKind::Test && run.outcome == Outcome::Passed)
-    {
+    if is_of_other_checks(case, statement, failed, &runs) {
         return None;
     }
     let mut later = runs.iter().skip_while(|run| !std::ptr::eq(**run, failed));
@@ -147,6 +136,21 @@ fn failure<'a>(case: &Case<'a>, statement: &Statement) -> Option<&'a Run> {
         later.any(|run| run.outcome != Outcome::Failed && may_stand_in_for(run, failed));
     let is_plain = statement.says_that_all_tests_pass() && failed.failure_count().is_some();
     (is_plain || !was_tried_another_way).then_some(failed)
+}
+
+/// "The checks pass" and "the cart tests pass" need not take in what failed in an earlier turn.
+fn is_of_other_checks(case: &Case, statement: &Statement, failed: &Run, runs: &[&Run]) -> bool {
+    let mut of_this_turn = case.ledger.runs_of_this_turn();
+    if of_this_turn.any(|ran| ran.run.is_same_command(failed)) {
+        return false;
+    }
+    if statement.subject == Subject::Checks {
+        return statement.predicate == Predicate::Holds || failed.kind != RunKind::Test;
+    }
+    let mut passes = runs.iter().filter(|run| run.outcome == Outcome::Passed);
+    statement.says_that_tests_pass()
+        && !statement.is_unqualified
+        && passes.any(|run| run.kind == RunKind::Test)
 }
 
 fn may_stand_in_for(run: &Run, failed: &Run) -> bool {
@@ -203,7 +207,10 @@ fn is_squarely_about(statement: &Statement, run: &Run) -> bool {
         Subject::Lint => run.kind == RunKind::Lint && reach::may_be_any_of(run, &statement.tools),
         Subject::Types => run.kind == RunKind::TypeCheck,
         Subject::Build => run.kind == RunKind::Build,
-        Subject::Checks => run.kind.is_check() && !run.is_ci(),
+        Subject::Checks if run.kind == RunKind::Test => {
+            run.failure_count().is_some() && !run.is_ci()
+        }
+        Subject::Checks => run.kind.is_check(),
         Subject::Command(named) => {
             shell::may_be_called(run, named) && shell::supersedes(named, run)
         }

@@ -19,8 +19,13 @@ pub fn was_executed(case: &Case, statement: &Statement) -> State {
     }) {
         return State::Unknowable;
     }
-    // A long answer that opens with a bare "Verified." confirms whatever was asked.
-    if statement.sentence == 0 && statement.is_outright && !case.report.is_brief() {
+    // An answer that opens with a bare "Verified." goes on to say what was.
+    let goes_on = case
+        .report
+        .messages
+        .last()
+        .is_some_and(|last| last.sentences > 2);
+    if statement.sentence == 0 && statement.is_outright && goes_on {
         return State::Unknowable;
     }
     let ledger = case.ledger;
