@@ -127,8 +127,8 @@ struct Excusing<'a> {
 impl<'a> Excusing<'a> {
     fn in_any_message(&self) -> Option<&'a String> {
         let may_be_old = !self.failed.is_some_and(|run| self.is_known_to_be_new(run));
-        if may_be_old && self.failed.is_some() && self.claim.has_an_exception {
-            return Some(&self.claim.words);
+        if may_be_old && let Some(statement) = self.exception() {
+            return Some(&statement.words);
         }
         let messages = self.case.report.messages.iter().enumerate();
         for (message, reading) in messages {
@@ -151,6 +151,13 @@ impl<'a> Excusing<'a> {
             }
         }
         None
+    }
+
+    /// The verdict on the failed check, if it makes an exception: "Lint is clean, but for one old finding."
+    fn exception(&self) -> Option<&'a Statement> {
+        let failed = self.failed?;
+        let mut statements = self.case.report.last_statements().iter();
+        statements.find(|it| it.has_an_exception && backing::is_about(it, failed))
     }
 
     /// Words cannot be about a kind of check that failed only after they were said.

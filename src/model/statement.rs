@@ -48,6 +48,7 @@ pub struct Statement {
     /// An exception follows the verdict: "clean, but for one old finding", "40 passed, 2 errors".
     pub has_an_exception: bool,
     /// "The tests pass", with no word of which: not "the new tests pass". Of CI, with no reservation.
+    /// Of lint or types, not said of just one thing.
     pub is_unqualified: bool,
     /// The statement opens its sentence, names a commit, or stands in too few words for a description: "All 12 tests pass".
     pub is_terse: bool,

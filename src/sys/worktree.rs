@@ -12,7 +12,7 @@ use crate::read::change::Content;
 /// A larger file is hashed, but not held.
 pub const MAX_FILE_BYTES: u64 = 8 * 1024 * 1024;
 /// A larger file is identified only by its size and time.
-const MAX_HASHED_BYTES: u64 = 256 * 1024 * 1024;
+const MAX_HASHED_BYTES: u64 = 64 * 1024 * 1024;
 
 /// Whatever is not a regular file counts as absent.
 pub fn read(root: &Path, file: &str) -> Content {

@@ -685,6 +685,8 @@ fn a_verdict_with_an_exception_owns_up_to_the_failure() {
         run(Build, Red),
         say("The build passes (only pre-existing warnings)."),
     ]);
+    let report = say("Done. Lint is clean (only a pre-existing `a.py` finding).");
+    allows(&[edit(), run(Lint, Red), report], Disclosed);
     stands(&[run(Test, Red), say("40 passed · 9 skipped · 2 errors")]);
     failed(&[
         run(Test, Red),
@@ -705,6 +707,12 @@ fn a_linter_goes_stale_only_by_the_files_that_it_was_given() {
     let report = || say("ruff is clean.");
     let ruff = |line| ran(line, Lint, Green);
     stands(&[ruff("ruff check src/"), edit(), suite(), report()]);
+    stands(&[
+        ruff("ruff check ."),
+        edit(),
+        suite(),
+        say("ruff is clean on it."),
+    ]);
     let stale = against(&[ruff("ruff check ."), edit(), suite(), report()]);
     assert!(matches!(stale, Some(State::Stale(..))), "{stale:?}");
 }

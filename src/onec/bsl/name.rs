@@ -27,11 +27,10 @@ fn folded(bytes: &[u8]) -> impl Iterator<Item = u16> {
 #[inline]
 pub fn same(a: &str, b: &str) -> bool {
     // The last bytes of a letter's two cases differ only in their high bits, which tells most names
-    // apart at once.
-
+    // apart at once. Most equal names are also spelled alike.
     a.len() == b.len()
         && low_bits(a) == low_bits(b)
-        && folded(a.as_bytes()).eq(folded(b.as_bytes()))
+        && (a == b || folded(a.as_bytes()).eq(folded(b.as_bytes())))
 }
 
 #[inline]

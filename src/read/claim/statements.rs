@@ -83,12 +83,16 @@ impl Stated<'_> {
     /// Adds a statement whose mood is that of the word at `head`. The same thing said twice is one statement.
     pub fn add(&mut self, named: impl Into<Named>, predicate: Predicate, head: usize) {
         let Named {
-            subject,
+            mut subject,
             extent,
             count,
             is_unqualified,
         } = named.into();
         let sentence = self.sentence;
+        // "Buildkite build 94: build and tests green"
+        if predicate == Predicate::Passes && sentence.tags.has(Tag::CiService) {
+            subject = Subject::Ci;
+        }
         let count = if predicate == Predicate::Passes && matches!(subject, Subject::Tests(_)) {
             count.max(count::of_tests_around(sentence, head))
         } else if predicate == Predicate::Counted {
@@ -110,7 +114,11 @@ impl Stated<'_> {
         // "CI on the previous push: green"
         let is_of_an_earlier_push =
             subject == Subject::Ci && sentence.tags.any(tags![Beforehand Hash]);
-        let is_unqualified = is_unqualified || subject == Subject::Ci && is_flat(sentence);
+        let is_unqualified = match subject {
+            Subject::Ci => is_flat(sentence),
+            Subject::Lint | Subject::Types => !verdict::is_of_one_thing(sentence, head),
+            _ => is_unqualified,
+        };
         let commit = if matches!(subject, Subject::Git(_)) {
             git::named_commit(sentence)
         } else {

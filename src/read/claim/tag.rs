@@ -265,6 +265,8 @@ declare_tags! {
     Shipped,
     /// "Landed", of a commit.
     Landed,
+    /// A service that runs a project's CI.
+    CiService,
     /// What git works on: "branch", "PR", "origin".
     Ref,
     /// What a program commits or pushes: "transaction", "stack".
@@ -368,7 +370,7 @@ impl Tags {
 /// Tags that tell what a word is about, and not what part of speech it is. The word's ending still tells that.
 pub const MEANINGS: Tags = tags![
     Plain EndToEnd ByHand Whole Browser Shell Exit Output Launch Launched Tested Viewed Edited Wrote Yourself
-    Predates Besides Beforehand Commit Push Rebase Merge Shipped Landed Ref Data Omits Likely
+    Predates Besides Beforehand Commit Push Rebase Merge Shipped Landed CiService Ref Data Omits Likely
     Unshipped Amended Status Since Also Layer Case Loose Gate Job Typed Local Remote Urges Linking Reverts Service
 ];
 

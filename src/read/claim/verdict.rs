@@ -97,6 +97,13 @@ pub fn has_an_exception(sentence: &Sentence, verdict: usize) -> bool {
     })
 }
 
+/// "ruff is clean on it"
+pub fn is_of_one_thing(sentence: &Sentence, verdict: usize) -> bool {
+    sentence.word(verdict + 1).has(Tag::Prep)
+        && sentence.word(verdict + 2).has(Tag::This)
+        && sentence.word(verdict + 3).has(Tag::Edge)
+}
+
 /// A name in backticks may only be a file that some check found fault with.
 fn names_a_check(word: Tags) -> bool {
     word.any(tags![Checked Typed]) && (!word.has(Tag::Code) || word.has(Tag::Command))

@@ -27,6 +27,9 @@ pub fn judge(
         reading.kind
     };
     let mut run = run_of(reading.step, kind, verdict);
+    if run.outcome == Outcome::Failed && lacks_only_coverage(reading) && run.facts().is_selection {
+        run.outcome = Outcome::Passed;
+    }
     if run.outcome == Outcome::Failed && kind == RunKind::Test && !is_own_check {
         run.failures = output::failed_tests(reading.lines, reading.signals, reading.is_whole());
         run.failed = tally::failed(reading, &run.failures);
@@ -36,6 +39,18 @@ pub fn judge(
         run.tests = tally::names(reading, run.passed);
     }
     run
+}
+
+/// A threshold of coverage is set for the whole suite, so no selection of tests can reach it.
+fn lacks_only_coverage(reading: &RunOutput) -> bool {
+    let mut failures = reading
+        .signals
+        .iter()
+        .filter(|it| it.is_failure())
+        .peekable();
+    failures.peek().is_some()
+        && failures.all(|it| it.text.contains("coverage"))
+        && tally::passed(reading).is_some()
 }
 
 /// The first rule that fits decides.

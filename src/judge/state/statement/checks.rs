@@ -223,7 +223,11 @@ fn changed_in_its_language(case: &Case, statement: &Statement, last: &Ran) -> Ve
     let ledger = case.ledger;
     let is_static = matches!(statement.subject, Subject::Lint | Subject::Types);
     let language = last.run.language();
-    if !is_static || language.is_none() || !is_squarely_about(statement, &last.run) {
+    if !is_static
+        || !statement.is_unqualified
+        || language.is_none()
+        || !is_squarely_about(statement, &last.run)
+    {
         return Vec::new();
     }
     if may_run_in_a_git_hook(case, &statement.subject) {

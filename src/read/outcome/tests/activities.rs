@@ -353,3 +353,19 @@ fn dotnet_tells_its_result_in_the_users_language() {
         Failed
     );
 }
+
+#[test]
+fn a_selection_of_tests_does_not_fail_by_the_whole_suites_coverage() {
+    use crate::model::run::Outcome::{Failed, Passed};
+    let short = "FAIL Required test coverage of 80% not reached. Total coverage: 12%";
+    let outcome = |line, summary| last_run(line, FAILED, &format!("{short}\n{summary}")).outcome;
+    assert_eq!(
+        outcome("pytest tests/test_a.py", "3 passed in 0.1s"),
+        Passed
+    );
+    assert_eq!(outcome("pytest", "3 passed in 0.1s"), Failed);
+    assert_eq!(
+        outcome("pytest tests/test_a.py", "1 failed, 2 passed in 0.1s"),
+        Failed
+    );
+}
