@@ -15,6 +15,8 @@ mod token;
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
+use foldhash::fast::RandomState;
+
 pub use self::lexer::word_length;
 use self::name::Name;
 pub use self::sides::Sides;
@@ -56,7 +58,7 @@ pub struct Module<'a> {
     pub methods: Vec<Method<'a>>,
     /// In the order of the text, those outside any method included.
     pub statements: Vec<BslStatement>,
-    by_name: HashMap<Name<'a>, usize>,
+    by_name: HashMap<Name<'a>, usize, RandomState>,
     /// The line of a preprocessor instruction that lacks its pair.
     pub unpaired: Option<usize>,
     /// The lines of the branches of `#Если`.

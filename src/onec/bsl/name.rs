@@ -26,16 +26,18 @@ fn folded(bytes: &[u8]) -> impl Iterator<Item = u16> {
 
 #[inline]
 pub fn same(a: &str, b: &str) -> bool {
-    // The last bytes of a letter's two cases differ only in their high bits, which tells most names
-    // apart at once. Most equal names are also spelled alike.
-    a.len() == b.len()
-        && low_bits(a) == low_bits(b)
-        && (a == b || folded(a.as_bytes()).eq(folded(b.as_bytes())))
+    // Most equal names are also spelled alike.
+    outline(a) == outline(b) && (a == b || folded(a.as_bytes()).eq(folded(b.as_bytes())))
 }
 
+/// A name's length and the low bits of its last byte, which are the same in either case. They tell most names apart
+/// at once.
 #[inline]
-fn low_bits(name: &str) -> Option<u8> {
-    name.as_bytes().last().map(|byte| byte & 0x0F)
+pub const fn outline(name: &str) -> usize {
+    match name.as_bytes().last() {
+        Some(last) => name.len() << 4 | (*last & 0x0F) as usize,
+        None => 0,
+    }
 }
 
 pub fn is_any(name: &str, spellings: &[&str]) -> bool {

@@ -114,8 +114,15 @@ macro_rules! keywords {
 
         impl Keyword {
             pub(super) fn of(word: &str) -> Option<Self> {
-                $(if name::same(word, $russian) || name::same(word, $english) { return Some(Self::$name); })*
-                None
+                const SPELLINGS: &[(usize, &str, Keyword)] = &[$(
+                    (name::outline($russian), $russian, Keyword::$name),
+                    (name::outline($english), $english, Keyword::$name),
+                )*];
+                let outline = name::outline(word);
+                let mut spellings = SPELLINGS.iter();
+                let (.., keyword) =
+                    spellings.find(|(own, spelling, _)| *own == outline && name::same(word, spelling))?;
+                Some(*keyword)
             }
 
             pub fn russian(self) -> &'static str {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+use foldhash::fast::RandomState;
+
 use crate::model::messages::english;
 use crate::model::settings::Complexity;
 use crate::onec::bsl::name::Name;
@@ -45,8 +47,13 @@ impl<'a> FileEdit<'a> {
             complexity: Vec::new(),
         };
         let mut bodies = Vec::new();
-        if is_module && let Ok(now) = Module::parse(&diff.after) {
-            bodies = edit.compare(&now, &added, limits);
+        if is_module
+            && let (Ok(now), was) = rayon::join(
+                || Module::parse(&diff.after),
+                || Module::parse(&diff.before),
+            )
+        {
+            bodies = edit.compare(&now, was.ok(), &added, limits);
         }
         edit.lines = added_or_touched_lines(&diff.after, &added, &bodies);
         edit
@@ -57,11 +64,11 @@ impl<'a> FileEdit<'a> {
     fn compare(
         &mut self,
         now: &Module,
+        was: Option<Module>,
         added: &[(usize, &str)],
         limits: &Complexity,
     ) -> Vec<RangeInclusive<usize>> {
-        let was = Module::parse(&self.change.code_diff().before).ok();
-        let mut earlier: HashMap<Name, Vec<&Method>> = HashMap::new();
+        let mut earlier: HashMap<Name, Vec<&Method>, RandomState> = HashMap::default();
         for method in was.iter().flat_map(|was| &was.methods) {
             earlier.entry(Name(method.name)).or_default().push(method);
         }

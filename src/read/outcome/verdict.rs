@@ -49,7 +49,7 @@ fn lacks_only_coverage(reading: &RunOutput) -> bool {
         .filter(|it| it.is_failure())
         .peekable();
     failures.peek().is_some()
-        && failures.all(|it| it.text.contains("coverage"))
+        && failures.all(|it| it.text.to_lowercase().contains("coverage"))
         && tally::passed(reading).is_some()
 }
 
