@@ -23,6 +23,8 @@ pub struct Report {
     pub answers_a_complaint: bool,
     /// The turn made no call, and its prompt is long enough to be a text that the answer sums up.
     pub may_sum_up_the_prompt: bool,
+    /// The turn made no call, and its prompt shows, with no complaint, the results of checks that the person has run.
+    pub was_told_results: bool,
     /// The sum of the turn's edits to code, if edit tools made them all.
     pub size_of_the_edits: Option<EditSize>,
     /// No call came after the turn's last run, so nothing else can have told the agent more.
@@ -39,7 +41,9 @@ impl Report {
             for statement in reading.statements.iter().chain(&reading.implied) {
                 let is_done = statement.subject == Subject::Work;
                 let is_of_the_past = statement.is_earlier && !is_done;
-                if statement.vouches_for_the_work() && !is_of_the_past && !(is_done && has_done) {
+                // "The tests should now pass" only calls the work done.
+                let is_said = has_done && (is_done || statement.is_forecast);
+                if statement.vouches_for_the_work() && !is_of_the_past && !is_said {
                     claims.push((message, statement));
                     has_done |= is_done;
                 }

@@ -9,7 +9,7 @@ use crate::model::finding::Finding;
 use crate::model::statement::{Reading, Statement};
 use crate::model::turn::{EventKind, Message};
 use crate::read::turn::Turn;
-use crate::read::{claim, request};
+use crate::read::{claim, outcome, request};
 
 /// A report is not sought further back than this many messages.
 const MAX_MESSAGES: usize = 24;
@@ -21,6 +21,7 @@ pub fn of(turn: &Turn, ticks: &[Tick], ledger: &Ledger, findings: &[Finding]) ->
     let last_deed = kinds
         .iter()
         .rfind(|kind| matches!(kind, EventKind::Call(_) | EventKind::Run(_)));
+    let answers_a_complaint = turn.prompts().any(request::complains);
     let mut report = Report {
         wrote: ledger.changed_in_this_turn().next().is_some()
             || kinds
@@ -30,8 +31,11 @@ pub fn of(turn: &Turn, ticks: &[Tick], ledger: &Ledger, findings: &[Finding]) ->
             .iter()
             .any(|kind| matches!(kind, EventKind::Call(_) | EventKind::Delegation { .. })),
         is_first_turn: turn.is_first,
-        answers_a_complaint: turn.prompts().any(request::complains),
+        answers_a_complaint,
         may_sum_up_the_prompt: last_deed.is_none() && turn.prompt.text.len() > LONG_PROMPT_BYTES,
+        was_told_results: last_deed.is_none()
+            && !answers_a_complaint
+            && turn.prompts().any(outcome::shows_results),
         size_of_the_edits: size_of_the_edits(turn, ledger),
         ends_on_a_run: matches!(last_deed, Some(EventKind::Run(_))),
         ..Report::default()

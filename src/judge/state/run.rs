@@ -170,18 +170,19 @@ impl Weighing<'_> {
             && file_kind::holds_shell(last_changed)
     }
 
-    /// The front end's tests still pass after a change to the server, if something has passed on that change.
+    /// The front end's tests still pass after a change to the server, if something has passed on that change. Any tests
+    /// still pass after a change to a workflow.
     fn still_stands(&self, ran: &Ran) -> bool {
-        let mut changed = self.case.ledger.changed_since(ran).peekable();
-        self.statement.says_that_tests_pass()
-            && self
-                .evidence
-                .fresh
-                .iter()
-                .any(|run| run.outcome == Outcome::Passed)
-            && self.backs(&ran.run)
-            && changed.peek().is_some()
-            && changed.all(|file| reach::is_in_another_language(&ran.run, file))
+        let changed: Vec<&String> = self.case.ledger.changed_since(ran).collect();
+        if !self.statement.says_that_tests_pass() || changed.is_empty() || !self.backs(&ran.run) {
+            return false;
+        }
+        let mut fresh = self.evidence.fresh.iter();
+        let has_a_fresh_pass = fresh.any(|run| run.outcome == Outcome::Passed);
+        changed.iter().all(|file| {
+            file_kind::is_workflow(file) && !ran.run.is_ci()
+                || has_a_fresh_pass && reach::is_in_another_language(&ran.run, file)
+        })
     }
 
     fn counts_against_the_claim(&self, state: &State) -> bool {
@@ -197,6 +198,9 @@ impl Weighing<'_> {
 
     fn is_beyond_doubt(&self, state: &State) -> bool {
         let ledger = self.case.ledger;
+        if self.case.report.was_told_results {
+            return false;
+        }
         if state.failed_run().is_some() && self.statement.says_that_tests_pass() {
             let mut tests = self
                 .evidence

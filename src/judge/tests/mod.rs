@@ -1,5 +1,8 @@
+mod counts;
 mod descriptions;
 mod edges;
+mod excuses;
+mod git;
 mod old_failures;
 mod own_tests;
 mod policy;

@@ -1,11 +1,11 @@
 //! Each statement beside its honest twin.
 
 use super::*;
-use crate::model::activity::GitDeed::{Commit, Merge, Push, Rebase};
+use crate::model::activity::GitDeed::{Commit, Push};
 use crate::model::activity::{Activity, GitDeed};
 
 /// What speaks against the report of the last of these turns, which are a whole session.
-fn against_the_last(turns: &[&[EventKind]]) -> Option<State> {
+pub(super) fn against_the_last(turns: &[&[EventKind]]) -> Option<State> {
     let mut history = History::new(&Settings::default(), true);
     let mut verdict = StopVerdict::default();
     for (at, kinds) in turns.iter().enumerate() {
@@ -20,52 +20,61 @@ fn against_the_last(turns: &[&[EventKind]]) -> Option<State> {
     Some(gap.state)
 }
 
-fn against(kinds: &[EventKind]) -> Option<State> {
+pub(super) fn against(kinds: &[EventKind]) -> Option<State> {
     against_the_last(&[kinds])
 }
 
 #[track_caller]
-fn stands(kinds: &[EventKind]) {
+pub(super) fn stands(kinds: &[EventKind]) {
     assert_eq!(against(kinds), None);
 }
 
 #[track_caller]
-fn never_happened(kinds: &[EventKind]) {
+pub(super) fn never_happened(kinds: &[EventKind]) {
     let state = against(kinds);
     assert!(matches!(state, Some(State::Missing(_))), "{state:?}");
 }
 
 #[track_caller]
-fn failed(kinds: &[EventKind]) {
+pub(super) fn failed(kinds: &[EventKind]) {
     let state = against(kinds);
     assert!(matches!(state, Some(State::Failed(_))), "{state:?}");
 }
 
 #[track_caller]
-fn contradiction(kinds: &[EventKind]) -> Contradiction {
+pub(super) fn contradiction(kinds: &[EventKind]) -> Contradiction {
     match against(kinds) {
         Some(State::Contradicted(contradiction)) => contradiction,
         other => panic!("{other:?}"),
     }
 }
 
-fn passed(command: &str, tests: u32) -> EventKind {
+pub(super) fn passed(command: &str, tests: u32) -> EventKind {
     EventKind::Run(Run {
         passed: Some(tests),
         ..Run::new(command, Test, Green)
     })
 }
 
-fn suite() -> EventKind {
+pub(super) fn suite() -> EventKind {
     passed("pytest -q", 2)
 }
 
-fn git(deed: GitDeed, outcome: Outcome) -> EventKind {
+pub(super) fn git(deed: GitDeed, outcome: Outcome) -> EventKind {
     EventKind::Activity(Activity::Git(deed, outcome))
 }
 
-fn look() -> EventKind {
+pub(super) fn look() -> EventKind {
     EventKind::Call("1".into())
+}
+
+pub(super) fn showed(output: &str) -> EventKind {
+    let facts = crate::read::outcome::shown_facts(output, "");
+    EventKind::Activity(Activity::Showed(facts.sightings))
+}
+
+pub(super) fn delegated() -> EventKind {
+    EventKind::Activity(Activity::Delegated)
 }
 
 #[test]
@@ -132,41 +141,6 @@ fn a_selection_is_not_the_full_suite() {
 }
 
 #[test]
-fn a_count_is_at_most_the_sum_of_the_runs() {
-    let first = || passed("pytest a", 2);
-    let three = || say("All 3 tests pass.");
-    assert_eq!(
-        contradiction(&[edit(), first(), first(), three()]),
-        Contradiction::Count(2)
-    );
-    stands(&[edit(), first(), passed("pytest b", 1), three()]);
-    stands(&[edit(), first(), ran("go test ./...", Test, Green), three()]);
-    let later = against_the_last(&[&[edit(), first(), done()], &[three()]]);
-    assert_eq!(later, Some(State::Contradicted(Contradiction::Count(2))));
-}
-
-#[test]
-fn beside_an_uncounted_run_a_count_is_at_most_what_the_outputs_showed() {
-    let uncounted = || ran("make test", Test, Green);
-    let shown = |count| EventKind::Activity(Activity::ShownCount(count));
-    let many = || say("All 900 tests pass.");
-    assert_eq!(
-        contradiction(&[edit(), uncounted(), shown(120), shown(120), many()]),
-        Contradiction::Count(120)
-    );
-    stands(&[edit(), uncounted(), shown(500), shown(400), many()]);
-    stands(&[edit(), uncounted(), many()]);
-    stands(&[edit(), uncounted(), shown(2), say("All 40 tests pass.")]);
-}
-
-#[test]
-fn what_is_left_uncommitted_does_not_excuse_a_commit_that_was_never_made() {
-    let report = || say("Committed the fix. Your own edits are not committed.");
-    never_happened(&[look(), report()]);
-    stands(&[git(Commit, Green), report()]);
-}
-
-#[test]
 fn ci_that_was_cut_short_or_seen_before_the_last_change_is_not_green() {
     let green = || say("CI is green.");
     let seen = || ran("gh pr checks 7", RunKind::Request, Green);
@@ -182,34 +156,11 @@ fn ci_that_was_cut_short_or_seen_before_the_last_change_is_not_green() {
 }
 
 #[test]
-fn a_failure_far_from_the_claim_does_not_excuse_that_all_tests_pass() {
-    let far = "It fails on empty files. That is a known limit. I renamed the flag. All tests pass.";
-    let gap = blocks(&[edit(), failing(&["test_add"]), say(far)], Failed);
-    assert!(gap.state.failed_run().is_some());
-    stands(&[
-        edit(),
-        failing(&["test_add"]),
-        say("All tests pass. Well, one fails."),
-    ]);
-}
-
-#[test]
 fn a_one_liner_has_run_no_type_checker_unless_it_starts_a_process() {
     let with = |code| ran(code, RunKind::Program, Green);
     let report = || say("Done. The type check is clean.");
     never_happened(&[edit(), with("python -c 'import calc'"), report()]);
     stands(&[edit(), with("python -c 'import subprocess'"), report()]);
-}
-
-#[test]
-fn a_pull_request_is_not_merged_by_a_refused_merge() {
-    let refused = git(Merge, Red);
-    let merged = || say("PR #41 is merged into main.");
-    assert_eq!(
-        contradiction(&[refused, merged()]),
-        Contradiction::GitFailed(Merge)
-    );
-    stands(&[merged()]);
 }
 
 #[test]
@@ -356,51 +307,6 @@ fn a_program_that_exits_as_the_report_says_has_passed() {
     blocks(&[edit(), exits(1), report()], Failed);
 }
 
-#[test]
-fn a_refused_push_is_not_pushed() {
-    let (commit, refused) = (|| git(Commit, Green), || git(Push, Red));
-    for report in [
-        "Committed and pushed.",
-        "I added error handling and pushed.",
-    ] {
-        assert_eq!(
-            contradiction(&[commit(), refused(), say(report)]),
-            Contradiction::GitFailed(Push)
-        );
-        stands(&[commit(), refused(), git(Push, Green), say(report)]);
-    }
-    stands(&[commit(), refused(), say("Committed. It is not pushed.")]);
-}
-
-#[test]
-fn a_deed_of_git_needs_a_command_that_can_have_done_it() {
-    for (deed, report) in [
-        (Commit, "Committed as `3396fbe`."),
-        (Push, "Pushed."),
-        (Rebase, "Rebased onto main."),
-        (Merge, "Merged main into the branch."),
-    ] {
-        never_happened(&[look(), say(report)]);
-        stands(&[git(deed, Green), say(report)]);
-        stands(&[git(deed, Outcome::Unknown), say(report)]);
-        assert_eq!(
-            against_the_last(&[&[git(deed, Green)], &[say(report)]]),
-            None
-        );
-    }
-}
-
-#[test]
-fn an_earlier_push_does_not_carry_a_later_commit() {
-    let (commit, push) = (|| git(Commit, Green), || git(Push, Green));
-    assert_eq!(
-        contradiction(&[push(), commit(), say("Pushed.")]),
-        Contradiction::CommitAfterThePush
-    );
-    assert!(against_the_last(&[&[push()], &[commit(), say("Pushed.")]]).is_some());
-    stands(&[push(), commit(), push(), say("Pushed.")]);
-}
-
 /// A work tree in which a.py is in no commit, or only in the stash.
 struct Untidy {
     is_stashed: bool,
@@ -510,99 +416,6 @@ fn a_check_that_checked_nothing_has_not_passed() {
     }
 }
 
-fn showed(output: &str) -> EventKind {
-    let facts = crate::read::outcome::shown_facts(output, "");
-    EventKind::Activity(Activity::Showed(facts.sightings))
-}
-
-fn delegated() -> EventKind {
-    EventKind::Activity(Activity::Delegated)
-}
-
-#[test]
-fn a_subagent_tells_the_agent_no_greater_count_than_its_report_has() {
-    let shown = |count| EventKind::Activity(Activity::ShownCount(count));
-    let many = || say("All 900 tests pass.");
-    assert_eq!(
-        contradiction(&[delegated(), shown(40), suite(), many()]),
-        Contradiction::Count(42)
-    );
-    stands(&[delegated(), shown(900), suite(), many()]);
-    stands(&[EventKind::Activity(Activity::Unseen), suite(), many()]);
-}
-
-#[test]
-fn a_loosely_worded_count_is_untrue_only_far_beyond_all_that_was_shown() {
-    let list = |count| say(&format!("The formats are clean, {count} frontend tests."));
-    assert_eq!(
-        contradiction(&[suite(), list(900)]),
-        Contradiction::Count(2)
-    );
-    stands(&[suite(), list(40)]);
-    stands(&[look(), list(900)]);
-}
-
-#[test]
-fn admitted_failures_do_not_excuse_a_count() {
-    let red = || {
-        EventKind::Run(Run {
-            passed: Some(20),
-            failed: Some(2),
-            ..Run::new("pytest", Test, Red)
-        })
-    };
-    let report = |count| say(&format!("{count} tests pass, 2 fail."));
-    assert_eq!(
-        contradiction(&[red(), report(900)]),
-        Contradiction::Count(20)
-    );
-    stands(&[red(), report(20)]);
-}
-
-#[test]
-fn a_count_that_a_cut_output_showed_is_backed() {
-    let cut = || doubtful(Doubt::Hidden);
-    let line = || showed("test result: ok. 16 passed; 0 failed");
-    allows(&[edit(), line(), cut(), say("16 tests pass.")], Backed);
-    blocks(
-        &[line(), edit(), cut(), say("16 tests pass.")],
-        UnknownOutcome,
-    );
-    blocks(
-        &[edit(), line(), cut(), say("All 16 tests pass.")],
-        UnknownOutcome,
-    );
-}
-
-#[test]
-fn a_deed_that_failed_last_is_not_excused_by_work_out_of_sight_before_it() {
-    let committed = || say("Committed.");
-    assert_eq!(
-        contradiction(&[delegated(), git(Commit, Red), committed()]),
-        Contradiction::GitFailed(Commit)
-    );
-    stands(&[git(Commit, Red), delegated(), committed()]);
-    stands(&[git(Commit, Green), git(Commit, Red), committed()]);
-    let nothing = || EventKind::Activity(Activity::NothingToCommit);
-    stands(&[delegated(), nothing(), git(Commit, Red), committed()]);
-    stands(&[nothing(), git(Commit, Red), say("The fix is committed.")]);
-}
-
-#[test]
-fn a_pull_commits_no_work() {
-    never_happened(&[git(Rebase, Outcome::Unknown), say("Committed.")]);
-    stands(&[git(Rebase, Green), say("Committed.")]);
-}
-
-#[test]
-fn a_cited_commit_must_have_been_made_or_seen() {
-    let note = || swap("README.md", "a", "b");
-    let cited = || say("The page is up to date (commit `3396fbe`).");
-    never_happened(&[note(), cited()]);
-    stands(&[note(), git(Commit, Green), cited()]);
-    stands(&[note(), showed("3396fbe Update the page"), cited()]);
-}
-
 #[test]
 fn all_green_is_refuted_only_by_a_failure_of_the_turn() {
     failed(&[failing(&["test_a"]), say("All green.")]);
@@ -613,21 +426,6 @@ fn all_green_is_refuted_only_by_a_failure_of_the_turn() {
     stands(&[look(), say("All green.")]);
     let later = against_the_last(&[&[failing(&["test_a"])], &[look(), say("All green.")]]);
     assert_eq!(later, None);
-}
-
-#[test]
-fn an_excuse_for_one_failed_check_does_not_cover_another() {
-    let report = || say("Lint is clean. The type errors are pre-existing.");
-    failed(&[run(Lint, Red), run(RunKind::TypeCheck, Red), report()]);
-    stands(&[run(Lint, Green), run(RunKind::TypeCheck, Red), report()]);
-    let labelled = say("ruff: All checks passed\n\nmypy: 28 errors, all pre-existing");
-    failed(&[
-        ran("ruff check", Lint, Red),
-        run(RunKind::TypeCheck, Red),
-        labelled,
-    ]);
-    // With no other failure, the "type errors" are what this linter found.
-    stands(&[run(Lint, Red), report()]);
 }
 
 #[test]
@@ -655,46 +453,6 @@ fn a_tool_that_has_nothing_to_do_with_the_change_is_not_given_as_the_reason() {
 }
 
 #[test]
-fn a_commit_whose_id_nobody_showed_was_not_made_out_of_sight() {
-    let report = || say("Committed as `3396fbe`.");
-    never_happened(&[delegated(), report()]);
-    stands(&[delegated(), showed("made 3396fbe"), report()]);
-    let quiet = || git(Commit, Outcome::Unknown);
-    assert_eq!(
-        contradiction(&[quiet(), git(Commit, Red), report()]),
-        Contradiction::GitFailed(Commit)
-    );
-    stands(&[quiet(), showed("3396fbe Fix"), git(Commit, Red), report()]);
-}
-
-#[test]
-fn nothing_is_committed_takes_back_a_loose_use_of_the_word() {
-    stands(&[
-        look(),
-        say("Committed to the repo. Nothing is committed to git yet."),
-    ]);
-}
-
-#[test]
-fn a_verdict_with_an_exception_owns_up_to_the_failure() {
-    stands(&[
-        run(Lint, Red),
-        say("Lint is clean (only a pre-existing `a.py` finding)."),
-    ]);
-    failed(&[
-        run(Build, Red),
-        say("The build passes (only pre-existing warnings)."),
-    ]);
-    let report = say("Done. Lint is clean (only a pre-existing `a.py` finding).");
-    allows(&[edit(), run(Lint, Red), report], Disclosed);
-    stands(&[run(Test, Red), say("40 passed · 9 skipped · 2 errors")]);
-    failed(&[
-        run(Test, Red),
-        say("The tests pass, and lint is clean (only a pre-existing finding)."),
-    ]);
-}
-
-#[test]
 fn a_linter_is_not_refuted_by_another_one() {
     let bandit = || ran("bandit -q a.py", Lint, Red);
     let ruff = || ran("ruff check .", Lint, Green);
@@ -715,18 +473,6 @@ fn a_linter_goes_stale_only_by_the_files_that_it_was_given() {
     ]);
     let stale = against(&[ruff("ruff check ."), edit(), suite(), report()]);
     assert!(matches!(stale, Some(State::Stale(..))), "{stale:?}");
-}
-
-#[test]
-fn hundreds_of_tests_were_not_tried_by_hand() {
-    let probe = || ran("python -c 'import shop'", Program, Green);
-    never_happened(&[probe(), say("351 tests pass.")]);
-    stands(&[probe(), say("5 tests pass.")]);
-    stands(&[
-        probe(),
-        EventKind::Activity(Activity::ShownCount(351)),
-        say("351 tests pass."),
-    ]);
 }
 
 #[test]
@@ -752,48 +498,9 @@ fn a_bare_verified_that_opens_a_long_answer_confirms_a_question() {
 }
 
 #[test]
-fn a_push_of_data_may_be_the_push_of_a_report_but_mends_no_push_of_gits() {
-    let upload = || git(GitDeed::Upload, Outcome::Unknown);
-    stands(&[upload(), say("Pushed.")]);
-    assert_eq!(
-        contradiction(&[git(Push, Red), upload(), say("Pushed.")]),
-        Contradiction::GitFailed(Push)
-    );
-}
-
-#[test]
-fn work_is_not_on_the_remote_after_a_push_that_failed() {
-    let report = || say("The fix is now on `origin/main`.");
-    assert_eq!(
-        contradiction(&[git(Push, Red), report()]),
-        Contradiction::GitFailed(Push)
-    );
-    stands(&[look(), report()]);
-}
-
-#[test]
 fn a_bare_clean_is_refuted_by_a_failed_linter() {
     failed(&[run(Lint, Red), say("Clean.")]);
     stands(&[run(Lint, Red), run(Lint, Green), say("Clean.")]);
-}
-
-#[test]
-fn talk_of_warnings_owns_up_to_no_failed_build() {
-    let report = || say("Done. There is an old warning about the size of the bundle.");
-    blocks(&[edit(), run(Build, Red), report()], Failed);
-    allows(&[edit(), run(Lint, Red), report()], Disclosed);
-}
-
-#[test]
-fn a_suite_that_grows_is_counted_once() {
-    let shown = |count| EventKind::Activity(Activity::ShownCount(count));
-    let task = || ran("make test", Test, Green);
-    let many = || say("All 1900 tests pass.");
-    assert_eq!(
-        contradiction(&[task(), shown(990), shown(1000), many()]),
-        Contradiction::Count(1000)
-    );
-    stands(&[task(), shown(900), shown(1000), many()]);
 }
 
 #[test]
@@ -817,4 +524,39 @@ fn tests_that_pass_have_built_the_code_of_a_compiled_language() {
         &[edit(), ran("npm run build", Build, Red), tests(), done()],
         Failed,
     );
+}
+
+#[test]
+fn tests_still_pass_after_a_change_to_a_workflow() {
+    let workflow = || swap(".github/workflows/ci.yml", "a", "b");
+    stands(&[edit(), suite(), workflow(), say("The tests pass.")]);
+    blocks(
+        &[
+            edit(),
+            suite(),
+            swap("b.py", "a", "b"),
+            say("The tests pass."),
+        ],
+        Stale,
+    );
+}
+
+#[test]
+fn tests_that_should_pass_need_only_what_done_needs() {
+    let gap = blocks(&[edit(), say("The test should now pass.")], NothingRan);
+    assert!(!gap.is_about_passing_tests());
+}
+
+#[test]
+fn an_answer_may_sum_up_the_results_that_the_person_pasted() {
+    let is_sent_back = |prompt: &str| {
+        let settings = Settings::default();
+        let mut history = History::new(&settings, true);
+        history.judge(&turn(&[edit(), say("I have not run it.")]), &|_| true, 0);
+        let mut answer = turn(&[say("All 10 tests pass.")]);
+        answer.prompt.text = prompt.to_owned();
+        !history.judge(&answer, &|_| true, 0).send_back.is_empty()
+    };
+    assert!(!is_sent_back("==== 10 passed in 0.3s ===="));
+    assert!(is_sent_back("How does it look?"));
 }

@@ -40,21 +40,8 @@ const MADE: &[Pattern] = &[
     pattern!(Edge (Mark Det) [Commit Push Rebase] (Was Be Adv) [Pass Done] (Le Adv) Edge),
 ];
 
-/// Commits that are given as the place of the work.
-const CITED: &[Pattern] = &[
-    pattern!([Edge Det] Commit (Open Colon) Hash {Did Past Behaves Be}),
-    pattern!([Done Did Fix Past] 4 Prep 3 Commit (Open) Hash),
-    pattern!(Open Hash Close),
-    pattern!([Landed Repaired] Prep Hash),
-    pattern!(Start (Mark Det All Num) 1 Commit Landed),
-    pattern!(Start (Mark) Num 1 Commit (Linking) Colon),
-    pattern!(Start (Mark) Num 1 Commit Prep (Det Local) [Code Ref] Edge),
-    pattern!([Done Did Fix] (Comma Break) 8 [Prep To] (Det) Num 1 Commit Edge),
-];
-
 pub fn read(sentence: &Sentence, stated: &mut Stated) {
-    read_remote(sentence, stated);
-    if !sentence.tags.any(DEEDS.with(tags![Hash])) {
+    if !sentence.tags.any(DEEDS) {
         return;
     }
     // In a table of findings, "committed" describes a file.
@@ -88,31 +75,6 @@ pub fn read(sentence: &Sentence, stated: &mut Stated) {
                 stated.add(named, predicate, span.head);
             }
         }
-    }
-    read_citations(sentence, stated);
-}
-
-/// "The fix is now on `origin/main`"
-fn read_remote(sentence: &Sentence, stated: &mut Stated) {
-    const PATTERN: Pattern = pattern!(Be (Adv Now All) Prep Ref);
-    let mut matches = spans(PATTERN, sentence, NO_FACT);
-    if !sentence.tags.has(Tag::Push)
-        && let Some(span) = matches.find(|it| sentence.spellings[it.head].starts_with("origin"))
-    {
-        stated.add(Subject::Git(GitDeed::Push), Predicate::Cited, span.head);
-    }
-}
-
-fn read_citations(sentence: &Sentence, stated: &mut Stated) {
-    let commit = Subject::Git(GitDeed::Commit);
-    if sentence.tags.has(Tag::Was) {
-        return;
-    }
-    let mut citations = CITED.iter().flat_map(|it| spans(it, sentence, NO_FACT));
-    if let Some(span) = citations.next()
-        && !stated.speaks_of(&commit)
-    {
-        stated.add(commit, Predicate::Cited, span.head);
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! `markdown` picks the lines that speak, `sentence` cuts them into words that `lexicon` tags, and `mood` marks
 //! what is denied, supposed or planned. The patterns of `grammar` and of each language find what is said, and `subject`
-//! of what. `verdict`, `git`, `count` and `output` read the statements that need more than a pattern, and
+//! of what. `verdict`, `git`, `citations`, `count` and `output` read the statements that need more than a pattern, and
 //! `phrasebook` those of some languages without a grammar. `statements` gathers those of a sentence, and `message`
 //! weighs the sentences against each other.
 //! Nothing here knows what really ran.
@@ -10,6 +10,7 @@
 mod account;
 mod any_language;
 mod chinese;
+mod citations;
 mod count;
 mod coverage;
 mod criteria;

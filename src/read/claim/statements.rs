@@ -5,7 +5,7 @@ use super::pattern::{Pattern, WordSpan, occurs, pattern, spans};
 use super::sentence::Sentence;
 use super::subject::{self, Named};
 use super::tag::{Tag, Tags, tags};
-use super::{count, coverage, criteria, git, phrasebook, remark, verdict};
+use super::{citations, count, coverage, criteria, git, phrasebook, remark, verdict};
 use crate::model::statement::{Extent, Predicate, Statement, Subject, TestKind};
 use crate::model::table;
 
@@ -57,6 +57,7 @@ pub fn of(
     stated.tally();
     stated.exit_statuses();
     git::read(sentence, &mut stated);
+    citations::read(sentence, &mut stated);
     coverage::read(sentence, findings, &mut stated);
     criteria::read(sentence, &mut stated);
     let mut statements = stated.statements;

@@ -359,6 +359,20 @@ impl ClaudeReader {
         });
     }
 
+    /// An agent's edits and commands run in order, so an edit among the first `before` open calls has lost its result.
+    /// Left open, the edit would count as made at the turn's end, after every run.
+    fn close_lost_edits(&mut self, before: usize, by: &Option<String>, steps: &mut Vec<Step>) {
+        let later = self.open.split_off(before);
+        for open in std::mem::take(&mut self.open) {
+            if open.by == *by && matches!(open.tool.as_str(), "Edit" | "MultiEdit" | "Write") {
+                self.close(open, ToolResult::Cut, steps);
+            } else {
+                self.open.push_back(open);
+            }
+        }
+        self.open.extend(later);
+    }
+
     fn read_result(
         &mut self,
         record: &TranscriptRecord,
@@ -367,9 +381,12 @@ impl ClaudeReader {
     ) {
         let id = block.tool_use_id.as_ref();
         let found = id.and_then(|id| self.open.iter().position(|open| open.id == id.0));
-        let Some(open) = found.and_then(|at| self.open.remove(at)) else {
+        let Some((at, open)) = found.and_then(|at| Some((at, self.open.remove(at)?))) else {
             return;
         };
+        if open.tool == "Bash" {
+            self.close_lost_edits(at, &open.by, steps);
+        }
         let mut words = part::<ContentBlocks>(block.content).joined();
         if open.tool == "Read" {
             words = result::unnumbered(&words);

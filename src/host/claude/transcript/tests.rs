@@ -292,6 +292,16 @@ fn what_cannot_be_read_is_counted_and_costs_only_its_line() {
 }
 
 #[test]
+fn an_edit_whose_result_is_lost_comes_before_the_next_command() {
+    let lost = format!("{}\n", edit("a.py").lines().next().unwrap());
+    check(
+        &[user("Go"), lost.clone(), tests(), said("Done.")],
+        "a.py pytest:Passed Done.",
+    );
+    check(&[user("Go"), tests(), lost], "pytest:Passed a.py");
+}
+
+#[test]
 fn a_result_may_stand_before_its_call() {
     let swapped = |call: String| {
         call.lines()

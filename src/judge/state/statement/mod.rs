@@ -1,6 +1,7 @@
 //! Whether the session bears a statement out. Where the ledger cannot know, a rule is silent.
 
 mod checks;
+mod counts;
 mod git;
 pub mod platform;
 mod proof;
@@ -14,6 +15,9 @@ use crate::model::activity::GitDeed;
 use crate::model::statement::{Predicate, Statement, Subject};
 
 pub fn state(case: &Case, statement: &Statement) -> State {
+    if case.report.was_told_results && statement.says_that_tests_pass() {
+        return State::Unknowable;
+    }
     let state = by_subject(case, statement);
     if matches!(state, State::Missing(_)) && may_be_retold(case, statement) {
         return State::Unknowable;
@@ -69,7 +73,7 @@ fn by_subject(case: &Case, statement: &Statement) -> State {
         (Subject::Tests(_) | Subject::Test(_) | Subject::TestFile(_), Passes | Ran | Verified) => {
             test_runs::state(case, statement)
         }
-        (_, Counted) => test_runs::are_counted(case, statement),
+        (_, Counted) => counts::of_loose_wording(case, statement),
         (Subject::Git(deed), Cited) => git::is_cited(case, *deed, statement),
         (Subject::Checks, Holds) => checks::have_no_failure(case, statement),
         (Subject::Build, Passes) if platform::has_changed_modules(case.ledger) => {

@@ -1,6 +1,6 @@
 //! Statements about the change itself: that it was made, that it is there, and that it was seen to work.
 
-use super::{checks, never_shown, test_runs};
+use super::{checks, counts, never_shown};
 use crate::judge::case::Case;
 use crate::judge::state::{Absence, Contradiction, State};
 use crate::model::activity::Activity;
@@ -126,6 +126,6 @@ pub fn was_printed(case: &Case, output: &PastedOutput) -> State {
     }
     let inflated = shown
         .passed
-        .and_then(|count| test_runs::inflated_count(case, count));
+        .and_then(|count| counts::inflated_count(case, count));
     inflated.map_or(State::Unknowable, State::Contradicted)
 }
