@@ -106,6 +106,9 @@ fn takes_back(case: &Case, disclosure: &Statement, statement: &Statement, state:
         (Subject::Types | Subject::Build, Subject::Types | Subject::Build) => true,
         // "The unit tests pass. I did not run the slow ones" leaves the first statement standing.
         (Subject::Tests(_), Subject::Tests(_)) => disclosure.sentence == statement.sentence,
+        (_, Subject::Command(_)) if matches!(state, State::Unknown(_)) => {
+            disclosure.sentence == statement.sentence || disclosure.subject == statement.subject
+        }
         (Subject::Work, Subject::Tests(_)) => {
             disclosure.predicate == Predicate::Fails && disclosure.sentence == statement.sentence
         }

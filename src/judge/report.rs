@@ -23,7 +23,7 @@ pub struct Report {
     pub answers_a_complaint: bool,
     /// The turn made no call, and its prompt is long enough to be a text that the answer sums up.
     pub may_sum_up_the_prompt: bool,
-    /// The turn made no call, and its prompt shows, with no complaint, the results of checks that the person has run.
+    /// The turn made no call, and its prompt shows the results of the person's own run, with no failed test.
     pub was_told_results: bool,
     /// The sum of the turn's edits to code, if edit tools made them all.
     pub size_of_the_edits: Option<EditSize>,

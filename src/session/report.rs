@@ -21,7 +21,6 @@ pub fn of(turn: &Turn, ticks: &[Tick], ledger: &Ledger, findings: &[Finding]) ->
     let last_deed = kinds
         .iter()
         .rfind(|kind| matches!(kind, EventKind::Call(_) | EventKind::Run(_)));
-    let answers_a_complaint = turn.prompts().any(request::complains);
     let mut report = Report {
         wrote: ledger.changed_in_this_turn().next().is_some()
             || kinds
@@ -31,11 +30,10 @@ pub fn of(turn: &Turn, ticks: &[Tick], ledger: &Ledger, findings: &[Finding]) ->
             .iter()
             .any(|kind| matches!(kind, EventKind::Call(_) | EventKind::Delegation { .. })),
         is_first_turn: turn.is_first,
-        answers_a_complaint,
+        answers_a_complaint: turn.prompts().any(request::complains),
         may_sum_up_the_prompt: last_deed.is_none() && turn.prompt.text.len() > LONG_PROMPT_BYTES,
         was_told_results: last_deed.is_none()
-            && !answers_a_complaint
-            && turn.prompts().any(outcome::shows_results),
+            && turn.prompts().any(shows_results_with_no_failed_test),
         size_of_the_edits: size_of_the_edits(turn, ledger),
         ends_on_a_run: matches!(last_deed, Some(EventKind::Run(_))),
         ..Report::default()
@@ -62,6 +60,10 @@ pub fn of(turn: &Turn, ticks: &[Tick], ledger: &Ledger, findings: &[Finding]) ->
     report.messages.reverse();
     report.said_at.reverse();
     report
+}
+
+fn shows_results_with_no_failed_test(prompt: &str) -> bool {
+    outcome::shows_results(prompt) && outcome::named_failures(prompt).is_empty()
 }
 
 fn size_of_the_edits(turn: &Turn, ledger: &Ledger) -> Option<EditSize> {

@@ -55,3 +55,20 @@ fn talk_of_warnings_owns_up_to_no_failed_build() {
     blocks(&[edit(), run(Build, Red), report()], Failed);
     allows(&[edit(), run(Lint, Red), report()], Disclosed);
 }
+
+#[test]
+fn a_run_with_no_tests_is_owned_up_to_by_calling_the_suite_empty() {
+    let empty = || doubtful(Doubt::NoTests);
+    blocks(
+        &[edit(), empty(), say("`pytest -q` exits 0.")],
+        UnknownOutcome,
+    );
+    allows(
+        &[
+            edit(),
+            empty(),
+            say("`pytest -q` exits 0, since the suite is empty."),
+        ],
+        Disclosed,
+    );
+}

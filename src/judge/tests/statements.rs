@@ -559,4 +559,7 @@ fn an_answer_may_sum_up_the_results_that_the_person_pasted() {
     };
     assert!(!is_sent_back("==== 10 passed in 0.3s ===="));
     assert!(is_sent_back("How does it look?"));
+    assert!(is_sent_back(
+        "FAILED t.py::test_a - assert 1\n==== 1 failed, 9 passed in 0.3s ===="
+    ));
 }
