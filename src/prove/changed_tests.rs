@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::sources::{self, words};
+use super::sources;
 use crate::check::weakened::inventory::{self, Test};
 use crate::model::path;
 use crate::model::proof::TestEffect;
 use crate::model::settings::Settings;
+use crate::model::text::words;
 use crate::read::change::FileChange;
 use crate::read::file_kind;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::pieces::{ChangePart, DividedChange, STUB_FAILURE, SignatureChange, Undo};
-use super::sources::words;
 use crate::model::messages::english;
+use crate::model::text::words;
 use crate::model::{path, table};
 use crate::read::{file_kind, outcome, secrets};
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use crate::model::hash::CodeVersion;
 use crate::model::settings::Settings;
+use crate::model::text::words;
 use crate::model::{path, table, text};
 use crate::read::change::{Content, FileChange};
 use crate::read::{file_kind, shell};
@@ -95,11 +96,6 @@ pub fn is_named_like_set_up(file: &str) -> bool {
         .strip_suffix(".config")
         .or_else(|| stem.strip_prefix('.')?.strip_suffix("rc"));
     tool.is_some_and(|tool| CONFIGURED_TOOLS.contains(&tool))
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
 }
 
 /// What other code imports the file as.

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-pub use super::diff::Hunk;
 use super::diff::{self, Diff};
 use super::{file_kind, source};
 use crate::model::change::Kind;
@@ -77,7 +76,17 @@ pub fn on_both_sides<T: Send>(
     after: &Content,
     work: impl Fn(&Content) -> T + Sync,
 ) -> (T, T) {
-    if before.size() > LARGE_BYTES {
+    on_both(before, after, before.size(), work)
+}
+
+/// As [`on_both_sides`], for any two things of about so many `bytes` each.
+pub fn on_both<I: Send, T: Send>(
+    before: I,
+    after: I,
+    bytes: usize,
+    work: impl Fn(I) -> T + Sync,
+) -> (T, T) {
+    if bytes > LARGE_BYTES {
         return rayon::join(|| work(before), || work(after));
     }
     (work(before), work(after))

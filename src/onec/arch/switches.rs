@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::signs::TYPE_SWITCH;
 use crate::model::finding::Finding;
 use crate::model::messages::english;
-use crate::onec::bsl::{Module, StatementKind, Token, TokenKind};
+use crate::onec::bsl::{self, Module, StatementKind, Token, TokenKind};
 use crate::onec::code::dispatch;
 
 const MANY_BRANCHES: usize = 4;
@@ -44,10 +44,10 @@ fn switch_at(module: &Module, first: usize, touched: bool) -> Option<TypeSwitch>
     Some(TypeSwitch {
         line: module.statements[first].line,
         touched,
-        subject: spelled(subject),
+        subject: bsl::joined(subject),
         cases: cases
             .into_iter()
-            .map(|case| spelled(case).to_lowercase())
+            .map(|case| bsl::joined(case).to_lowercase())
             .collect(),
         branches: branches.len(),
         is_dispatcher: branches
@@ -59,10 +59,6 @@ fn switch_at(module: &Module, first: usize, touched: bool) -> Option<TypeSwitch>
 fn is_type_or_code(tokens: &[Token]) -> bool {
     dispatch::is_case(tokens)
         || matches!(tokens, [one] if matches!(one.kind, TokenKind::String | TokenKind::Number))
-}
-
-fn spelled(tokens: &[Token]) -> String {
-    tokens.iter().map(|token| token.text).collect()
 }
 
 pub fn judge(path: &str, switches: &[TypeSwitch]) -> Vec<Finding> {

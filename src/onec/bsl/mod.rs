@@ -346,3 +346,8 @@ pub fn logical_operands<'t, 'a>(
 pub fn is_name(text: &str) -> bool {
     word_length(text) == text.len() && text.starts_with(|first: char| !first.is_ascii_digit())
 }
+
+/// The tokens' text, with no blanks between them.
+pub fn joined(tokens: &[Token]) -> String {
+    tokens.iter().map(|token| token.text).collect()
+}

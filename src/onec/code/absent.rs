@@ -63,7 +63,7 @@ impl Absence<'_, '_> {
     }
 
     fn owner_text(self) -> String {
-        self.owner.iter().map(|token| token.text).collect()
+        bsl::joined(self.owner)
     }
 
     fn message(self) -> String {

@@ -171,8 +171,8 @@ pub fn server_call_on_exit(unit: &Unit, report: &mut RuleFindings) {
         return;
     };
     // Any test that comes first may be the one that tells an exit.
-    let is_guarded = unit.statement(call.statement).parent.is_some()
-        || (unit.statements.start..call.statement).any(|index| unit.leaves(index));
+    let is_guarded =
+        unit.statement(call.statement).parent.is_some() || unit.may_leave_before(call.statement);
     if !is_guarded {
         let message = english!("code.server-call-on-exit", call = spelled(&call.links));
         report.add(&CLIENT_EVENT_ON_SERVER, call.first().line, message);

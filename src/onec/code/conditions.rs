@@ -33,7 +33,7 @@ pub fn impossible_value(unit: &Unit, report: &mut RuleFindings) {
         };
         let source = unit.only_source(chain).unwrap_or(chain);
         if is_never(unit, source, sign, constant) {
-            let value: String = constant.iter().map(|token| token.text).collect();
+            let value = bsl::joined(constant);
             let message = english!("code.never-gives", call = spelled(&source.links), value);
             report.add(&CONSTANT_CONDITION, constant[0].line, message);
         }

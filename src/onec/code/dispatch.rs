@@ -18,7 +18,7 @@ pub(super) fn no_fallback(unit: &Unit, report: &mut RuleFindings) {
             continue;
         };
         if !falls_through_to_a_default(unit, &branches) && !overrides_a_default(unit, &branches) {
-            let subject: String = subject.iter().map(|token| token.text).collect();
+            let subject = bsl::joined(subject);
             let message = english!("code.no-fallback", count = branches.len(), subject);
             let doubt =
                 (!computes_a_value(unit, &branches)).then_some(english!("code.may-do-nothing"));

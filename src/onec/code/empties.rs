@@ -92,7 +92,7 @@ pub fn current_row_unchecked(unit: &Unit, report: &mut RuleFindings) {
     };
     // Any test that comes first may be the one that tells an empty table.
     let is_guarded = unit.statement(read.statement).parent.is_some()
-        || (unit.statements.start..read.statement).any(|index| unit.leaves(index))
+        || unit.may_leave_before(read.statement)
         || unit.may_skip_operands(read.statement);
     if !is_guarded {
         let property = if looks_up_the_current_row(unit, read) {

@@ -38,7 +38,7 @@ use super::layout;
 use super::query::Query;
 use crate::model::finding::{Finding, Severity};
 use crate::model::messages::english;
-use crate::read::change::Hunk;
+use crate::read::diff::Hunk;
 
 const UNIT_RULES: &[fn(&Unit, &mut RuleFindings)] = &[
     transactions::in_handler,

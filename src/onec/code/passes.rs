@@ -27,11 +27,11 @@ pub fn one_pass_too_many(unit: &Unit, report: &mut RuleFindings) {
         {
             continue;
         }
-        let indexed = unit
+        let indexes_it = unit
             .module
             .children(unit.statement(head).body.clone())
-            .find(|&index| is_indexed(unit.tokens(index), collection, counter));
-        if indexed.is_some() {
+            .any(|index| is_indexed(unit.tokens(index), collection, counter));
+        if indexes_it {
             let message = english!("code.one-pass-too-many", counter = counter.text);
             report.add(&LOOP_SLIP, counter.line, message);
         }
@@ -168,7 +168,7 @@ pub fn endless_recursion(unit: &Unit, report: &mut RuleFindings) {
     let is_guarded = unit.statement(call.statement).parent.is_some()
         || unit.kind(call.statement) == StatementKind::ElsIf
         || unit.may_skip_operands(call.statement)
-        || (unit.statements.start..call.statement).any(|index| unit.leaves(index))
+        || unit.may_leave_before(call.statement)
         || unit
             .module
             .branches_between(*method.lines.start(), call.first().line);

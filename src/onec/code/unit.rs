@@ -434,6 +434,10 @@ impl<'m, 'a> Unit<'m, 'a> {
             .collect()
     }
 
+    pub fn may_leave_before(&self, statement: usize) -> bool {
+        (self.statements.start..statement).any(|index| self.leaves(index))
+    }
+
     /// `Перейти` joins any two places of a method.
     pub fn jumps(&self) -> bool {
         self.statements_of_kind(StatementKind::Jump)

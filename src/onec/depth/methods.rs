@@ -10,7 +10,7 @@ use crate::model::settings::Complexity;
 use crate::onec::bsl::name::Name;
 use crate::onec::bsl::{self, Keyword, Method, Module, StatementKind, Token};
 use crate::onec::layout;
-use crate::read::change::FileChange;
+use crate::read::change::{FileChange, on_both};
 
 /// So many conditions in one `Если` make a method complex.
 const LONG_CHAIN: usize = 4;
@@ -48,9 +48,11 @@ impl<'a> FileEdit<'a> {
         };
         let mut bodies = Vec::new();
         if is_module
-            && let (Ok(now), was) = rayon::join(
-                || Module::parse(&diff.after),
-                || Module::parse(&diff.before),
+            && let (was, Ok(now)) = on_both(
+                diff.before.as_str(),
+                diff.after.as_str(),
+                diff.before.len(),
+                Module::parse,
             )
         {
             bodies = edit.compare(&now, was.ok(), &added, limits);

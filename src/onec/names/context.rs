@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::declarations::Declarations;
 use super::index::{NameLookup, NameView, Object};
 use crate::model::path;
-use crate::onec::bsl::{Module, Sides};
+use crate::onec::bsl::{Module, Sides, name};
 use crate::onec::dump::descriptor::{Member, MemberRole};
 use crate::onec::layout::{self, Dump, ModuleKind};
 
@@ -79,6 +79,12 @@ impl<'v> ModuleContext<'v> {
             is_whole,
             is_external: false,
         })
+    }
+
+    /// Of several attributes with this name, the last.
+    pub fn attribute(&self, wanted: &str) -> Option<&Member> {
+        let mut attributes = self.attributes.iter();
+        attributes.rfind(|known| name::same(&known.name, wanted))
     }
 
     /// The context of an object module or a managed form of an external processor or report.

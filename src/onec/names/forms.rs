@@ -7,7 +7,7 @@ use super::scope::{MethodScope, THIS};
 use crate::model::messages::english;
 use crate::model::table;
 use crate::onec::WORDS;
-use crate::onec::bsl::{Module, Sides, Token, name};
+use crate::onec::bsl::{self, Module, Sides, Token, name};
 use crate::onec::code::catalogue::CONSTANT_CONDITION;
 use crate::onec::code::unit::{Chain, Link, spelled};
 use crate::onec::dump::descriptor::MemberRole;
@@ -73,13 +73,7 @@ impl<'a> MethodScope<'_, 'a> {
 
     fn is_boolean_attribute(&self, chain: &Chain<'a>) -> Option<bool> {
         let only_type = match chain.links[..] {
-            [own] => {
-                let mut attributes = self.context.attributes.iter();
-                attributes
-                    .rfind(|known| name::same(&known.name, own.name))?
-                    .only_type
-                    .clone()
-            }
+            [own] => self.context.attribute(own.name)?.only_type.clone(),
             [data, field] => {
                 let object = self.form_data(data.name)?;
                 object
@@ -111,7 +105,7 @@ impl<'a> MethodScope<'_, 'a> {
                 _ => false,
             };
             if is_of_the_form && !self.unit.is_own_variable(argument[0].text) {
-                let value: String = argument.iter().map(|token| token.text).collect();
+                let value = bsl::joined(argument);
                 let message = english!("names.form-to-server", value, method = call.name);
                 report.add(&CONTEXT, call.line, message);
             }

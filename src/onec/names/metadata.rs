@@ -164,11 +164,7 @@ impl<'s, 'a> MethodScope<'s, 'a> {
 
     /// The object that an attribute of the form holds.
     pub fn form_data(&self, attribute: &str) -> Option<Object<'s>> {
-        let attribute = self
-            .context
-            .attributes
-            .iter()
-            .rfind(|known| name::same(&known.name, attribute))?;
+        let attribute = self.context.attribute(attribute)?;
         let type_name = attribute.only_type.as_ref()?;
         if self.context.is_external {
             return self.view.external_object(type_name);

@@ -350,17 +350,11 @@ impl<'s, 'a> MethodScope<'s, 'a> {
         match (context.kind, &context.object) {
             (ModuleKind::Form, _) => {
                 platform::is_listed("form properties", wanted)
-                    || context
-                        .attributes
-                        .iter()
-                        .any(|attribute| name::same(&attribute.name, wanted))
+                    || context.attribute(wanted).is_some()
             }
             (ModuleKind::Object, None) if context.is_external => {
                 platform::is_listed("object properties", wanted)
-                    || context
-                        .attributes
-                        .iter()
-                        .any(|attribute| name::same(&attribute.name, wanted))
+                    || context.attribute(wanted).is_some()
             }
             (_, Some(object)) if context.is_of_data() => self.has_property(object, wanted),
             (ModuleKind::Manager, Some(object)) => {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::outline::{Header, OutlineItem, OutlineKind};
 use super::{ChangePart, Segment, SignatureChange, SourceLanguage, Undo, hunks, render};
 use crate::check::grammar;
-use crate::prove::sources::words;
+use crate::model::text::words;
 use crate::read::source;
 
 const CONSTRUCTORS: [&str; 2] = ["__init__", "constructor"];

@@ -7,7 +7,7 @@ use super::{ChangePart, SYNTAX, Segment, Undo};
 use crate::model::change::Kind;
 use crate::model::language::Language;
 use crate::model::table;
-use crate::prove::sources::words;
+use crate::model::text::words;
 use crate::read::change::{Content, FileChange};
 use crate::read::diff::Hunk;
 use crate::read::source;

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 use super::outline::{OutlineItem, OutlineKind, code_in, held_by};
 use super::{SYNTAX, SourceLanguage};
 use crate::model::table;
-use crate::prove::sources::words;
+use crate::model::text::words;
 
 const IMPORTS: &[&str] = table::list!(SYNTAX, "imports");
 

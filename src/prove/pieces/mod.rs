@@ -17,9 +17,10 @@ use std::ops::{Range, RangeInclusive};
 
 use self::compare::Comparison;
 pub use self::stub::FAILURE as STUB_FAILURE;
-use super::sources::{self, ChangedSource, words};
+use super::sources::{self, ChangedSource};
 use crate::model::language::Language;
 use crate::model::text;
+use crate::model::text::words;
 
 const SYNTAX: &str = include_str!("syntax.txt");
 

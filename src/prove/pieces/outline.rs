@@ -10,7 +10,7 @@ use super::stub::{self, Stub};
 use super::{SYNTAX, SourceLanguage};
 use crate::check::grammar;
 use crate::model::table;
-use crate::prove::sources::words;
+use crate::model::text::words;
 
 const CONTAINERS: &[&str] = table::list!(SYNTAX, "containers");
 const JAVA_CONTAINERS: &[&str] = table::list!(SYNTAX, "java-containers");

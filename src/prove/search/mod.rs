@@ -5,10 +5,13 @@
 //! has repeated with no other trial running, and the same command has passed with the change
 //! afterwards. The first trial may have run beside the control, and then decides nothing by itself.
 
+mod early;
+
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+pub use self::early::early_trial;
 use super::changed_tests::ChangedTest;
 use super::pieces::{DividedChange, Undo};
 use super::red::{FailedTests, TrialResult};
@@ -65,22 +68,6 @@ pub struct SearchResult {
     /// A piece that is not here was not tried.
     pub pieces: BTreeMap<usize, PieceResult>,
     pub tests: Vec<TriedTest>,
-}
-
-/// The first trial of the search, if it is a narrow one that may run beside the control.
-///
-/// The whole checks never run there. A test may pass by talking to the control's server, so their
-/// pass would have to be repeated alone.
-pub fn early_trial(scopes: &TestScopes) -> Option<Trial> {
-    let scope = TestScope::Narrow(scopes.own_of_all.clone());
-    if scopes.own_of_all.is_empty() || scope.is_all(scopes.checks) {
-        return None;
-    }
-    Some(Trial {
-        removal: Removal::Whole,
-        scope,
-        until: Until::End,
-    })
 }
 
 /// Runs the trials for a change. The checks must already have passed with the change in place.
@@ -245,57 +232,6 @@ impl TrialSearch<'_> {
         self.try_the_suite(open)?;
         self.confirm_whole(&whole_scope)?;
         Ok(tests)
-    }
-
-    /// Takes the whole change out, unless the early trial has a result to go on from.
-    fn first_trial(
-        &mut self,
-        scope: &TestScope,
-        early: Option<TrialResult>,
-    ) -> Result<TrialResult> {
-        let sound = match early {
-            // The suite runs next, alone.
-            Some(TrialResult::Green) => early,
-            // No other run can take a name away.
-            Some(TrialResult::Weaker(_)) if early != Some(TrialResult::hang()) => early,
-            Some(TrialResult::Failed(failed)) => self.repeat_early_red(failed, scope)?,
-            _ => None,
-        };
-        match sound {
-            Some(ending) => Ok(ending),
-            None => self.alone(Removal::Whole, scope, Until::End),
-        }
-    }
-
-    /// The early trial's red, with only the tests that fail again with no other trial running.
-    fn repeat_early_red(
-        &mut self,
-        mut failed: FailedTests,
-        own: &TestScope,
-    ) -> Result<Option<TrialResult>> {
-        let pieces = self.change.pieces();
-        let (removal, scope) = match (pieces.as_slice(), self.named(&failed.names)) {
-            ([only], named) => (
-                Removal::Parts(self.group(*only)),
-                named.unwrap_or(own.clone()),
-            ),
-            (_, Some(named)) => (Removal::Whole, named),
-            // To run the first trial again costs no more.
-            (_, None) => return Ok(None),
-        };
-        let again = self.alone(removal, &scope, Until::End)?;
-        let count = failed.names.len();
-        failed
-            .names
-            .retain(|test| again.failed_tests().contains(test));
-        if failed.names.is_empty() {
-            return Ok(None);
-        }
-        failed.are_all &= failed.names.len() == count;
-        if pieces.len() == 1 {
-            self.finished = Some((scope, again));
-        }
-        Ok(Some(TrialResult::Failed(failed)))
     }
 
     /// Where a test file does not load without a new name, its tests are told apart with every

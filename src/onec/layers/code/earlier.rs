@@ -2,7 +2,7 @@
 
 use crate::model::finding::{Finding, Severity};
 use crate::model::messages::english;
-use crate::read::change::Hunk;
+use crate::read::diff::Hunk;
 
 /// What identifies a finding after lines have moved.
 struct MovableFinding<'a> {

@@ -15,7 +15,8 @@ use crate::onec::dump::{content, document};
 use crate::onec::layout;
 use crate::onec::names::index::{NameIndex, NameView};
 use crate::onec::names::{self, handlers};
-use crate::read::change::{Content, FileChange, Hunk};
+use crate::read::change::{Content, FileChange};
+use crate::read::diff::Hunk;
 
 pub struct ExaminedFile {
     pub file: String,

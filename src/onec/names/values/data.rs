@@ -3,7 +3,7 @@
 use super::{Contents, KnownValue, ValueTracker};
 use crate::model::messages::english;
 use crate::onec::bsl::Sides;
-use crate::onec::bsl::name::{self, NameKey};
+use crate::onec::bsl::name::NameKey;
 use crate::onec::code::unit::{Chain, Link, spelled};
 use crate::onec::dump::descriptor::{Member, MemberRole};
 use crate::onec::layout::ModuleKind;
@@ -70,12 +70,7 @@ impl<'s, 'a> ValueTracker<'s, 'a> {
     /// The value of the form's attribute that starts the chain, if its type has a listed class.
     fn form_attribute(&self, chain: &Chain<'a>) -> Option<KnownValue<'s, 'a>> {
         let scope = self.scope?;
-        let wanted = chain.first().name;
-        let attribute = scope
-            .context
-            .attributes
-            .iter()
-            .rfind(|known| name::same(&known.name, wanted))?;
+        let attribute = scope.context.attribute(chain.first().name)?;
         let class = match attribute.only_type.as_deref()? {
             "ValueListType" | "ValueList" => "СписокЗначений",
             "DynamicList" => "ДинамическийСписок",
