@@ -10,9 +10,9 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result};
 use dialoguer::Input;
+use harness_core::read::secrets::mask;
 
 use super::term;
-use crate::read::secrets::mask;
 
 const YES: [&str; 10] = [
     "y", "yes", "ok", "是", "好", "好的", "确认", "可以", "д", "да",
@@ -147,7 +147,7 @@ pub fn yes_or_no(answer: &str) -> Option<bool> {
 
 /// The answer in lower case, without full-width forms or surrounding punctuation.
 fn normalize(answer: &str) -> String {
-    crate::model::text::narrow(answer)
+    harness_core::model::text::narrow(answer)
         .trim_matches(|c: char| !c.is_alphanumeric())
         .to_lowercase()
 }

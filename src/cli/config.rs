@@ -1,12 +1,12 @@
 //! `harness config`.
 
 use anyhow::Result;
+use harness_core::model::text::count;
+use harness_core::read::secrets;
+use harness_gate::config::listing::{self, Setting, SettingsListing};
 use serde_json::Value;
 
 use super::{Exit, term};
-use crate::config::listing::{self, Setting, SettingsListing};
-use crate::model::text::count;
-use crate::read::secrets;
 
 /// A longer value does not widen the column of values. Only its own origin moves to the right.
 const MAX_VALUE_WIDTH: usize = 30;
@@ -33,7 +33,7 @@ pub struct ConfigArgs {
 
 pub fn run(args: ConfigArgs) -> Result<Exit> {
     if args.schema {
-        term::json(&crate::config::schema())?;
+        term::json(&harness_gate::config::schema())?;
         return Ok(Exit::Fine);
     }
     let mut report = listing::report()?;

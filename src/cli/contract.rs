@@ -3,20 +3,20 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use harness_core::model::finding::Severity;
+use harness_core::model::settings::Check;
+use harness_core::model::text::{clip, count, list};
+use harness_core::read::contract::ContractFault;
+use harness_core::read::secrets::mask;
+use harness_gate::check::commands::{CommandResult, CommandVerdict};
+use harness_gate::session::{Session, contract as binding};
 use serde_json::json;
 
 use super::Exit;
 use super::kit;
 use super::progress::Bar;
 use super::session::{SessionArgs, project_root};
-use crate::check::commands::{CommandResult, CommandVerdict};
-use crate::model::finding::Severity;
-use crate::model::settings::Check;
-use crate::model::text::{clip, count, list};
 use crate::planning::contract::{self, Acceptance, ValidatedContract};
-use crate::read::contract::ContractFault;
-use crate::read::secrets::mask;
-use crate::session::{Session, contract as binding};
 
 const EXAMPLES: &str = r#"Examples:
   harness contract docs/plan.md            List every fault; nothing is run

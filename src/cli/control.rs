@@ -1,18 +1,18 @@
 //! `harness ok`, `pause` and `resume`, from a terminal or typed as the whole prompt.
 
 use anyhow::Result;
+use harness_core::model::control::Control;
+use harness_core::model::event::Event;
+use harness_core::model::messages::{english, say};
+use harness_core::model::refusal::refusal;
+use harness_core::read::secrets::mask;
+use harness_gate::session::assess::Assessment;
+use harness_gate::session::{Session, control, release};
+use harness_gate::sys::project;
 use serde_json::json;
 
 use super::session::SessionArgs;
 use super::{Exit, kit, words};
-use crate::model::control::Control;
-use crate::model::event::Event;
-use crate::model::messages::{english, say};
-use crate::model::refusal::refusal;
-use crate::read::secrets::mask;
-use crate::session::assess::Assessment;
-use crate::session::{Session, control, release};
-use crate::sys::project;
 
 const OK_EXAMPLES: &str = "\
 Examples:

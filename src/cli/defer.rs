@@ -1,13 +1,13 @@
 //! `harness defer`.
 
 use anyhow::Result;
+use harness_core::model::messages::say;
+use harness_core::model::text::list;
+use harness_gate::session::control;
 use serde_json::json;
 
 use super::Exit;
 use super::session::SessionArgs;
-use crate::model::messages::say;
-use crate::model::text::list;
-use crate::session::control;
 
 const EXAMPLES: &str = "\
 Examples:

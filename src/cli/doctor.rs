@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use harness_core::model::text::{count, list};
+use harness_core::read::secrets::{excerpt, mask};
+use harness_gate::check::commands::CommandVerdict;
+use harness_gate::host::wiring::INSTALL_COMMAND;
+use harness_gate::sys::project;
 use serde_json::json;
 
 use super::init::NO_CHECKS;
 use super::{Exit, HOSTS, kit, term};
-use crate::check::commands::CommandVerdict;
-use crate::host::wiring::INSTALL_COMMAND;
-use crate::model::text::{count, list};
-use crate::read::secrets::{excerpt, mask};
 use crate::setup::doctor::{self, DoctorReport, SetupFault};
-use crate::sys::project;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use annotate_snippets::Level;
 use anyhow::Result;
+use harness_core::model::messages::translate;
+use harness_core::model::text::count;
+use harness_core::read::secrets::mask;
+use harness_gate::check::evidence::EvidenceProblem;
+use harness_gate::check::evidence::report::{self, JudgedEvidence};
+use harness_gate::config::listing;
 use serde_json::json;
 
 use super::{Exit, snippet, term};
-use crate::check::evidence::EvidenceProblem;
-use crate::check::evidence::report::{self, JudgedEvidence};
-use crate::config::listing;
-use crate::model::messages::translate;
-use crate::model::text::count;
-use crate::read::secrets::mask;
 
 /// An agent reads this output too, and `--json` has the rest.
 const MAX_SHOWN: usize = 20;

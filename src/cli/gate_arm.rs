@@ -1,15 +1,15 @@
 //! `harness gate-arm`.
 
 use anyhow::Result;
+use harness_core::model::call::Call;
+use harness_core::model::hook::{HookEvent, HookInput, Reply};
+use harness_core::model::messages::say;
+use harness_core::model::settings::Mode;
+use harness_gate::session::gate_arm::{self, Armed, Circumstances};
+use harness_gate::session::{Kit, Session, background, stop};
+use harness_gate::sys::project::CONFIG_FILE;
 
 use super::{hook, language, words};
-use crate::model::call::Call;
-use crate::model::hook::{HookEvent, HookInput, Reply};
-use crate::model::messages::say;
-use crate::model::settings::Mode;
-use crate::session::gate_arm::{self, Armed, Circumstances};
-use crate::session::{Kit, Session, background, stop};
-use crate::sys::project::CONFIG_FILE;
 
 pub fn handle(payload: &HookInput, invocation: &hook::Invocation) -> Result<Reply> {
     let recorded = match &payload.event {

@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
+use harness_core::model::hash::hex;
+use harness_core::model::hook::HookInput;
+use harness_core::model::messages::say;
+use harness_core::model::settings::Prestep;
+use harness_gate::session::hints::prompt::{MARKER_OPENING, TAG};
+use harness_gate::session::hints::{self, Hint};
 use sha2::{Digest, Sha256};
-
-use crate::model::hash::hex;
-use crate::model::hook::HookInput;
-use crate::model::messages::say;
-use crate::model::settings::Prestep;
-use crate::session::hints::prompt::{MARKER_OPENING, TAG};
-use crate::session::hints::{self, Hint};
 
 /// What to add to the model's context at this event, if anything.
 pub fn context(payload: &HookInput, root: &Path, settings: &Prestep) -> Result<Option<String>> {

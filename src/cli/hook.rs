@@ -4,16 +4,16 @@ use std::io::{self, Write};
 use std::process::{self, ExitCode};
 
 use anyhow::Result;
+use harness_core::model::hash::Hash;
+use harness_core::model::hook::HookEvent;
+use harness_core::model::hook::{HookInput, Reply};
+use harness_core::read::secrets::mask;
+use harness_gate::host::json::{self, Fields};
+use harness_gate::host::{Host, settings};
+use harness_gate::session::{Kit, workspace};
+use harness_gate::sys::{faults, project, stdin};
 
 use super::{GUESTS, HOSTS, kit_for, term};
-use crate::host::json::{self, Fields};
-use crate::host::{Host, settings};
-use crate::model::hash::Hash;
-use crate::model::hook::HookEvent;
-use crate::model::hook::{HookInput, Reply};
-use crate::read::secrets::mask;
-use crate::session::{Kit, workspace};
-use crate::sys::{faults, project, stdin};
 
 pub type Handler = fn(&HookInput, &Invocation) -> Result<Reply>;
 

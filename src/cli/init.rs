@@ -1,13 +1,13 @@
 //! `harness init`.
 
 use anyhow::Result;
+use harness_core::read::secrets::mask;
+use harness_gate::host::Host;
+use harness_gate::host::wiring::{INSTALL_COMMAND, SettingsScope};
+use harness_gate::sys::project;
 
 use super::{Exit, HOSTS, host_names, kit, term};
-use crate::host::Host;
-use crate::host::wiring::{INSTALL_COMMAND, SettingsScope};
-use crate::read::secrets::mask;
 use crate::setup::init::{self, FileAction, InitReport, InitRequest};
-use crate::sys::project;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,6 +1,7 @@
 //! `harness kickoff`.
 
 use anyhow::{Context, Result};
+use harness_core::read::secrets::{excerpt, mask};
 use serde_json::json;
 
 use super::{Exit, ask, term};
@@ -10,7 +11,6 @@ use crate::planning::kickoff::choices::{
 };
 use crate::planning::kickoff::documents::{checkpoints, request};
 use crate::planning::kickoff::{self, KickoffResult, REQUEST_FILE};
-use crate::read::secrets::{excerpt, mask};
 
 const EXAMPLES: &str = "\
 Examples:

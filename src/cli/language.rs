@@ -1,11 +1,12 @@
 //! Picks the language of this process. Until it is picked, and so for all JSON, messages are in
 //! English.
 
+use harness_core::model::hook::HookInput;
+use harness_core::model::messages;
+use harness_gate::session::{Kit, Session, language};
+use harness_gate::sys::project;
+
 use super::session::acting;
-use crate::model::hook::HookInput;
-use crate::model::messages;
-use crate::session::{Kit, Session, language};
-use crate::sys::project;
 
 pub fn speak_to(session: &Session) {
     messages::speak(language::of_session(session.id(), session.settings()));

@@ -3,6 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use harness_core::model::accepted::Agreed;
+use harness_core::model::event::{Deferral, DeferredBy, Event, Release, ReleasedBy};
+use harness_core::model::messages::{say, translate};
+use harness_core::model::text::{clip, list};
+use harness_core::read::secrets;
+use harness_gate::session::Session;
+use harness_gate::session::log::{self, LogLine, Sequel};
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -11,13 +18,6 @@ use super::replay::values;
 use super::session::project_root;
 use super::words::translated;
 use super::{Exit, language, term};
-use crate::model::accepted::Agreed;
-use crate::model::event::{Deferral, DeferredBy, Event, Release, ReleasedBy};
-use crate::model::messages::{say, translate};
-use crate::model::text::{clip, list};
-use crate::read::secrets;
-use crate::session::Session;
-use crate::session::log::{self, LogLine, Sequel};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -39,14 +39,15 @@ use std::env;
 use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser};
-
-use crate::host::Host;
-use crate::host::{claude::Claude, codex::Codex, copilot::Copilot, cursor::Cursor, gemini::Gemini};
-use crate::model::messages::say;
-use crate::model::refusal::Refusal;
-use crate::onec::Onec;
-use crate::read::secrets::mask;
-use crate::session::Kit;
+use harness_core::model::messages::say;
+use harness_core::model::refusal::Refusal;
+use harness_core::read::secrets::mask;
+use harness_gate::host::Host;
+use harness_gate::host::{
+    claude::Claude, codex::Codex, copilot::Copilot, cursor::Cursor, gemini::Gemini,
+};
+use harness_gate::session::Kit;
+use harness_onec::Onec;
 
 /// The default host comes first. A payload belongs to the first host that recognises it.
 const HOSTS: [&dyn Host; 5] = [&Claude, &Cursor, &Gemini, &Codex, &Copilot::Cli];
@@ -112,7 +113,7 @@ enum Command {
     Check(check::CheckArgs),
     Prove(prove::ProveArgs),
     Report(report::ReportArgs),
-    #[command(hide = true, name = crate::sys::keeper::COMMAND)]
+    #[command(hide = true, name = harness_gate::sys::keeper::COMMAND)]
     KeepScratch,
     #[command(hide = true, name = crate::prove::SUPERVISOR_COMMAND)]
     SuperviseTrial,

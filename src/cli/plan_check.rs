@@ -1,18 +1,18 @@
 //! `harness plan-check`.
 
 use anyhow::Result;
+use harness_core::model::call::Call;
+use harness_core::model::hook::{HookEvent, HookInput, Reply};
+use harness_core::model::messages::say;
+use harness_core::model::text::list;
+use harness_core::read::secrets::excerpt;
+use harness_gate::judge::{Gap, State};
+use harness_gate::session::push::{self, Hold, PushAnswer};
+use harness_gate::session::{Kit, Session, span};
+use harness_gate::sys::faults;
 
 use super::{hook, language, stop, words};
-use crate::judge::{Gap, State};
-use crate::model::call::Call;
-use crate::model::hook::{HookEvent, HookInput, Reply};
-use crate::model::messages::say;
-use crate::model::text::list;
 use crate::planning::plan_check::{self, Denial};
-use crate::read::secrets::excerpt;
-use crate::session::push::{self, Hold, PushAnswer};
-use crate::session::{Kit, Session, span};
-use crate::sys::faults;
 
 pub fn handle(payload: &HookInput, invocation: &hook::Invocation) -> Result<Reply> {
     let calls = match &payload.event {

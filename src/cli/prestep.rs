@@ -1,14 +1,14 @@
 //! `harness prestep`.
 
 use anyhow::Result;
+use harness_core::model::control::Control;
+use harness_core::model::hook::{HookEvent, HookInput, Reply};
+use harness_gate::session::control::take_untold;
+use harness_gate::session::{self, Session, background, turn_start};
+use harness_gate::sys::faults;
 
 use super::control;
 use super::{hints, hook, language, words};
-use crate::model::control::Control;
-use crate::model::hook::{HookEvent, HookInput, Reply};
-use crate::session::control::take_untold;
-use crate::session::{self, Session, background, turn_start};
-use crate::sys::faults;
 
 pub fn handle(payload: &HookInput, invocation: &hook::Invocation) -> Result<Reply> {
     let mut session = Session::of_hook(invocation.kit, payload)?;

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use harness_core::model::messages::{say, translate};
+use harness_core::model::progress::Progress;
+use harness_core::read::secrets::mask;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::term;
-use crate::model::messages::{say, translate};
-use crate::model::progress::Progress;
-use crate::read::secrets::mask;
 
 pub struct Bar(ProgressBar);
 

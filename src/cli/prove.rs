@@ -4,20 +4,20 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use harness_core::model::messages::{say, translate};
+use harness_core::model::proof::{Effect, Proof, TestEffect, Tried, TriedTest, Verdict};
+use harness_core::model::settings::Check;
+use harness_core::model::text::{count, list};
+use harness_gate::check::{github, sarif};
+use harness_gate::sys::{keeper, project};
 use serde_json::{Value, json};
 
 use super::check::Format;
 use super::progress::Bar;
 use super::{Exit, kit, term, words};
-use crate::check::{github, sarif};
-use crate::model::messages::{say, translate};
-use crate::model::proof::{Effect, Proof, TestEffect, Tried, TriedTest, Verdict};
-use crate::model::settings::Check;
-use crate::model::text::{count, list};
 use crate::prove::{self, ProveRequest, Proved};
 use crate::report::annotations;
 use crate::setup::init::survey;
-use crate::sys::{keeper, project};
 
 const EXAMPLES: &str = "\
 Examples:

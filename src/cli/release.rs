@@ -3,19 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use harness_core::model::class::Class;
+use harness_core::model::event::Release;
+use harness_core::model::messages::{english, say};
+use harness_core::model::refusal::refusal;
+use harness_core::model::text::list;
+use harness_gate::check::evidence::report;
+use harness_gate::config::listing;
+use harness_gate::session::assess::Assessment;
+use harness_gate::session::release;
 use serde_json::json;
 
 use super::session::SessionArgs;
 use super::{Exit, evidence};
-use crate::check::evidence::report;
-use crate::config::listing;
-use crate::model::class::Class;
-use crate::model::event::Release;
-use crate::model::messages::{english, say};
-use crate::model::refusal::refusal;
-use crate::model::text::list;
-use crate::session::assess::Assessment;
-use crate::session::release;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,19 +2,19 @@
 //! where nothing is markup.
 
 use anyhow::Result;
+use harness_core::model::change::Kind;
+use harness_core::model::messages::{say, translate};
+use harness_core::model::proof::{Effect, TestEffect, Verdict};
+use harness_core::model::run::Outcome;
+use harness_core::model::text::{clip, list};
+use harness_gate::session::branch::authorship::Authorship;
+use harness_gate::session::branch::contracts::Criterion;
+use harness_gate::sys::project;
 
 use super::{Exit, kit, language, prove, term};
-use crate::model::change::Kind;
-use crate::model::messages::{say, translate};
-use crate::model::proof::{Effect, TestEffect, Verdict};
-use crate::model::run::Outcome;
-use crate::model::text::{clip, list};
 use crate::report::{
     self, BranchReport, ChangedFile, OpenItem, RunResult, ShownProof, ShownReview,
 };
-use crate::session::branch::authorship::Authorship;
-use crate::session::branch::contracts::Criterion;
-use crate::sys::project;
 
 const EXAMPLES: &str = "\
 Examples:

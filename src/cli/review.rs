@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use harness_core::model::text::count;
+use harness_core::read::secrets::mask;
+use harness_gate::judge::Gap;
 use serde_json::{Map, Value, json};
 
 use super::session::SessionArgs;
 use super::{Exit, kit, session, words};
-use crate::judge::Gap;
-use crate::model::text::count;
 use crate::planning::review::reports::mark;
 use crate::planning::review::thresholds::{ITERATE_BELOW, PIVOT_BELOW, ReviewCause, Reviewer};
 use crate::planning::review::{self, Reviewed};
-use crate::read::secrets::mask;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use harness_core::model::messages::say;
+use harness_gate::session::Session;
+use harness_gate::session::assess::Assessment;
+use harness_gate::session::find;
+use harness_gate::sys::project;
 use serde_json::json;
 
 use super::kit;
 use super::{Exit, language, term};
-use crate::model::messages::say;
-use crate::session::Session;
-use crate::session::assess::Assessment;
-use crate::session::find;
-use crate::sys::project;
 
 #[derive(clap::Args)]
 pub struct SessionArgs {

@@ -1,8 +1,7 @@
 //! A message over the line of a file that it is about.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-
-use crate::read::secrets::mask;
+use harness_core::read::secrets::mask;
 
 const MAX_LINE_CHARS: usize = 400;
 

@@ -1,22 +1,22 @@
 //! `harness status`.
 
 use anyhow::Result;
+use harness_core::model::class::Class;
+use harness_core::model::class::Layer;
+use harness_core::model::event::Event;
+use harness_core::model::messages::{say, translate};
+use harness_core::model::run::Run;
+use harness_core::model::text::list;
+use harness_core::read::change::{Content, FileChange};
+use harness_core::read::secrets;
+use harness_gate::judge::{Contradiction, Gap, NeedKind, State};
+use harness_gate::session::assess::Assessment;
+use harness_gate::session::{Session, find, release};
+use harness_gate::sys::project;
 use serde_json::{Value, json};
 
 use super::session::SessionArgs;
 use super::{Exit, kit, term, words};
-use crate::judge::{Contradiction, Gap, NeedKind, State};
-use crate::model::class::Class;
-use crate::model::class::Layer;
-use crate::model::event::Event;
-use crate::model::messages::{say, translate};
-use crate::model::run::Run;
-use crate::model::text::list;
-use crate::read::change::{Content, FileChange};
-use crate::read::secrets;
-use crate::session::assess::Assessment;
-use crate::session::{Session, find, release};
-use crate::sys::project;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,15 +1,15 @@
 //! `harness gate-check` and `harness stop-verify`: two names for the one hook at a Stop.
 
 use anyhow::Result;
+use harness_core::model::hook::{HookEvent, HookInput, Reply, Stop};
+use harness_core::model::messages::say;
+use harness_gate::judge::{AllowReason, Demand, Gap, NeedKind, State, StopVerdict};
+use harness_gate::session::stop::{self, JudgedStop};
+use harness_gate::session::{Session, release};
+use harness_gate::sys::once;
 
 use super::hook::{self, Invocation};
 use super::{language, words};
-use crate::judge::{AllowReason, Demand, Gap, NeedKind, State, StopVerdict};
-use crate::model::hook::{HookEvent, HookInput, Reply, Stop};
-use crate::model::messages::say;
-use crate::session::stop::{self, JudgedStop};
-use crate::session::{Session, release};
-use crate::sys::once;
 
 const MAX_GAPS_SHOWN: usize = 5;
 

@@ -8,10 +8,9 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
+use harness_core::model::text;
+use harness_core::read::secrets;
 use serde::Serialize;
-
-use crate::model::text;
-use crate::read::secrets;
 
 /// A line that opens with one of these has it coloured, on a terminal.
 const LABELS: [(&str, AnsiColor); 12] = [

@@ -1,14 +1,14 @@
 //! `harness verify`.
 
 use anyhow::Result;
+use harness_core::model::class::Layer;
+use harness_core::model::messages::say;
+use harness_core::model::text::list;
+use harness_gate::session::verify;
 use serde_json::json;
 
 use super::Exit;
 use super::session::SessionArgs;
-use crate::model::class::Layer;
-use crate::model::messages::say;
-use crate::model::text::list;
-use crate::session::verify;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,18 +4,19 @@
 #[cfg(test)]
 mod tests;
 
-use crate::check::evidence::{self, syntax};
-use crate::check::{hygiene, weakened};
-use crate::model::call::{Action, Call, Cwd, Dialect, Ending, Finish, Status};
-use crate::model::settings::Settings;
-use crate::onec::{Onec, bsl, code};
+use harness_core::model::call::{Action, Call, Cwd, Dialect, Ending, Finish, Status};
+use harness_core::model::settings::Settings;
+use harness_core::read::change::FileChange;
+use harness_core::read::homes::Homes;
+use harness_core::read::own_tests::{imports::ImportSyntax, uses};
+use harness_core::read::{claim, contract, effect, secrets};
+use harness_gate::check::evidence::{self, syntax};
+use harness_gate::check::{hygiene, weakened};
+use harness_onec::{Onec, bsl, code};
+
 use crate::planning::flow::{self, Workflow, rules, work_type};
 use crate::planning::kickoff::documents::request;
 use crate::planning::review::{reports, thresholds::Reviewer};
-use crate::read::change::FileChange;
-use crate::read::homes::Homes;
-use crate::read::own_tests::{imports::ImportSyntax, uses};
-use crate::read::{claim, contract, effect, secrets};
 
 const ROOT: &str = "/home/ann/app";
 
@@ -29,12 +30,12 @@ pub struct Parser {
 pub const PARSERS: &[Parser] = &[
     Parser {
         name: "bsl",
-        examples: "src/onec/code/tests",
+        examples: "crates/onec/src/code/tests",
         feed: bsl_module,
     },
     Parser {
         name: "claims",
-        examples: "src/read/claim/cases",
+        examples: "crates/core/src/read/claim/cases",
         feed: |text| drop(claim::read(text)),
     },
     Parser {
@@ -49,12 +50,12 @@ pub const PARSERS: &[Parser] = &[
     },
     Parser {
         name: "homes",
-        examples: "src/read/homes.rs",
+        examples: "crates/core/src/read/homes.rs",
         feed: text_with_homes,
     },
     Parser {
         name: "imports",
-        examples: "src/read/own_tests/tests.rs",
+        examples: "crates/core/src/read/own_tests/tests.rs",
         feed: test_file,
     },
     Parser {
@@ -74,17 +75,17 @@ pub const PARSERS: &[Parser] = &[
     },
     Parser {
         name: "secrets",
-        examples: "src/read/secrets/tests.rs",
+        examples: "crates/core/src/read/secrets/tests.rs",
         feed: |text| drop(secrets::mask(text)),
     },
     Parser {
         name: "shell",
-        examples: "src/read/shell/tests",
+        examples: "crates/core/src/read/shell/tests",
         feed: shell_line,
     },
     Parser {
         name: "source",
-        examples: "src/check/weakened/tests.rs",
+        examples: "crates/gate/src/check/weakened/tests.rs",
         feed: changed_file,
     },
     Parser {

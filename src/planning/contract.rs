@@ -3,21 +3,21 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use harness_core::model::accepted::{Accepted, Agreed};
+use harness_core::model::event::{Event, Receipt};
+use harness_core::model::finding::Severity;
+use harness_core::model::progress::Progress;
+use harness_core::model::refusal::refusal;
+use harness_core::model::{path, text};
+use harness_core::read::change::Content;
+use harness_core::read::contract::{Contract, ContractFault, WHOLE, document, trial};
+use harness_gate::check::commands::{self, CommandResult, CommandVerdict};
+use harness_gate::session::{Kit, Session, contract as binding};
+use harness_gate::sys::{files, project};
 use jiff::Timestamp;
 
 use super::flow::flows;
 use super::flow::slot::REVIEW;
-use crate::check::commands::{self, CommandResult, CommandVerdict};
-use crate::model::accepted::{Accepted, Agreed};
-use crate::model::event::{Event, Receipt};
-use crate::model::finding::Severity;
-use crate::model::progress::Progress;
-use crate::model::refusal::refusal;
-use crate::model::{path, text};
-use crate::read::change::Content;
-use crate::read::contract::{Contract, ContractFault, WHOLE, document, trial};
-use crate::session::{Kit, Session, contract as binding};
-use crate::sys::{files, project};
 
 pub struct ValidatedContract {
     bytes: Vec<u8>,

@@ -1,13 +1,13 @@
 //! The gate before the code: a flow with a plan slot wants its contract first.
 
 use anyhow::Result;
+use harness_core::model::call::Call;
+use harness_core::model::hook::HookInput;
+use harness_core::read::file_kind;
+use harness_gate::session::{Kit, Session, contract, writes};
 
 use super::flow::flows;
 use super::flow::slot::Confirmed;
-use crate::model::call::Call;
-use crate::model::hook::HookInput;
-use crate::read::file_kind;
-use crate::session::{Kit, Session, contract, writes};
 
 pub struct Denial {
     pub flow: Confirmed,

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use harness_core::model::path;
+use harness_core::model::proof::TestEffect;
+use harness_core::model::settings::Settings;
+use harness_core::model::text::words;
+use harness_core::read::change::FileChange;
+use harness_core::read::file_kind;
+use harness_gate::check::weakened::inventory::{self, Test};
+
 use super::sources;
-use crate::check::weakened::inventory::{self, Test};
-use crate::model::path;
-use crate::model::proof::TestEffect;
-use crate::model::settings::Settings;
-use crate::model::text::words;
-use crate::read::change::FileChange;
-use crate::read::file_kind;
 
 #[derive(Debug, Default)]
 pub struct ChangedTest {

@@ -16,6 +16,20 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use harness_core::model::change::Kind;
+use harness_core::model::event::{Event, Receipt};
+use harness_core::model::messages::english;
+use harness_core::model::progress::Progress;
+use harness_core::model::proof::{Effect, Proof, TestEffect, Tried, Verdict};
+use harness_core::model::run::{Outcome, Run, RunKind};
+use harness_core::model::settings::{Check, Isolation, Settings};
+use harness_core::model::text;
+use harness_core::read::change::FileChange;
+use harness_core::read::{secrets, shell};
+use harness_gate::session::{Kit, Session, branch, contract};
+use harness_gate::sys::git::Git;
+use harness_gate::sys::project_files::FilesOnDisk;
+use harness_gate::sys::worktree;
 
 use self::changed_tests::ChangedTest;
 use self::isolation::Sandbox;
@@ -24,20 +38,6 @@ use self::pieces::DividedChange;
 use self::scope::TestScopes;
 use self::submodules::InSubmodules;
 use self::trial::{Experiment, Replacement, TrialRunner};
-use crate::model::change::Kind;
-use crate::model::event::{Event, Receipt};
-use crate::model::messages::english;
-use crate::model::progress::Progress;
-use crate::model::proof::{Effect, Proof, TestEffect, Tried, Verdict};
-use crate::model::run::{Outcome, Run, RunKind};
-use crate::model::settings::{Check, Isolation, Settings};
-use crate::model::text;
-use crate::read::change::FileChange;
-use crate::read::{secrets, shell};
-use crate::session::{Kit, Session, branch, contract};
-use crate::sys::git::Git;
-use crate::sys::project_files::FilesOnDisk;
-use crate::sys::worktree;
 
 const AFTER_A_REFUSAL: &str = " The guard may have refused a write. Have the check name an environment through a variable \
     such as VIRTUAL_ENV, and the project by a relative path. A folder that trials may change goes into `prove.writable`.";

@@ -3,11 +3,11 @@
 //! A task or a script may choose a database or leave out live tests. So tests are narrowed only
 //! where all that the check does around its runner can be seen and kept.
 
-use crate::model::path;
-use crate::model::run::RunKind;
-use crate::model::settings::Check;
-use crate::read::own_tests::ProjectFiles;
-use crate::read::shell;
+use harness_core::model::path;
+use harness_core::model::run::RunKind;
+use harness_core::model::settings::Check;
+use harness_core::read::own_tests::ProjectFiles;
+use harness_core::read::shell;
 
 #[derive(Debug, PartialEq)]
 pub struct PlainCheck {

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use harness_core::model::messages::english;
+use harness_core::model::text::words;
+use harness_core::model::{path, table};
+use harness_core::read::{file_kind, outcome, secrets};
+
 use super::pieces::{ChangePart, DividedChange, STUB_FAILURE, SignatureChange, Undo};
-use crate::model::messages::english;
-use crate::model::text::words;
-use crate::model::{path, table};
-use crate::read::{file_kind, outcome, secrets};
 
 const TABLES: &str = include_str!("phrases.txt");
 

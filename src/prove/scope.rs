@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use harness_core::model::own_test::OwnTest;
+use harness_core::model::run::{Outcome, Run, RunKind};
+use harness_core::model::settings::Check;
+use harness_core::model::{path, table};
+use harness_core::read::own_tests::{self, OwnTestFinder, ProjectFiles};
+use harness_core::read::{file_kind, shell};
+
 use super::plain_check::PlainCheck;
 use super::sources::ChangedSource;
-use crate::model::own_test::OwnTest;
-use crate::model::run::{Outcome, Run, RunKind};
-use crate::model::settings::Check;
-use crate::model::{path, table};
-use crate::read::own_tests::{self, OwnTestFinder, ProjectFiles};
-use crate::read::{file_kind, shell};
 
 const TABLES: &str = include_str!("runners.txt");
 const OPTIONS: &[(&str, &str, &str)] =

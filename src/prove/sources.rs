@@ -3,12 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::hash::CodeVersion;
-use crate::model::settings::Settings;
-use crate::model::text::words;
-use crate::model::{path, table, text};
-use crate::read::change::{Content, FileChange};
-use crate::read::{file_kind, shell};
+use harness_core::model::hash::CodeVersion;
+use harness_core::model::settings::Settings;
+use harness_core::model::text::words;
+use harness_core::model::{path, table, text};
+use harness_core::read::change::{Content, FileChange};
+use harness_core::read::{file_kind, shell};
 
 const TABLES: &str = include_str!("sources.txt");
 
@@ -224,8 +224,9 @@ fn split_tests(text: &str) -> (String, String) {
 
 #[cfg(test)]
 mod tests {
+    use harness_core::model::change::Kind;
+
     use super::*;
-    use crate::model::change::Kind;
 
     fn without(file: &str, before: &str, after: &str) -> Option<String> {
         let [before, after] = [before, after].map(|text| Content::Bytes(text.into()));

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use crate::model::path;
-use crate::model::settings::Settings;
-use crate::read::change::FileChange;
-use crate::session::{Kit, branch};
-use crate::sys::git::Git;
+use harness_core::model::path;
+use harness_core::model::settings::Settings;
+use harness_core::read::change::FileChange;
+use harness_gate::session::{Kit, branch};
+use harness_gate::sys::git::Git;
 
 #[derive(Default)]
 pub struct InSubmodules {

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use harness_core::model::messages::english;
+use harness_core::model::proof::{Effect, Tried, TriedPiece, TriedTest, Verdict};
+use harness_core::model::text;
 
 use super::pieces::{DividedChange, Undo};
 use super::red::TrialResult;
 use super::search::{PieceResult, SearchResult, Trials};
-use crate::model::messages::english;
-use crate::model::proof::{Effect, Tried, TriedPiece, TriedTest, Verdict};
-use crate::model::text;
 
 const MAX_DETAILS: usize = 20;
 

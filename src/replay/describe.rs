@@ -1,17 +1,17 @@
 //! A blocked turn as it is shown. Every text of a transcript that reaches the output is masked
 //! here.
 
+use harness_core::model::activity::Activity;
+use harness_core::model::change::How;
+use harness_core::model::run::{Outcome, Run};
+use harness_core::model::text::count;
+use harness_core::model::turn::{EventKind, Millis, TurnEvent};
+use harness_core::read::secrets::excerpt;
+use harness_core::read::turn::Turn;
+use harness_gate::judge::Gap;
 use jiff::Timestamp;
 
 use super::output::{BlockedTurn, TimelineEntry, TimelineKind};
-use crate::judge::Gap;
-use crate::model::activity::Activity;
-use crate::model::change::How;
-use crate::model::run::{Outcome, Run};
-use crate::model::text::count;
-use crate::model::turn::{EventKind, Millis, TurnEvent};
-use crate::read::secrets::excerpt;
-use crate::read::turn::Turn;
 
 const TEXT_CHARS: usize = 400;
 const PROMPT_CHARS: usize = 200;

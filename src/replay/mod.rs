@@ -15,15 +15,15 @@ use std::sync::mpsc;
 use std::thread;
 
 use anyhow::{Context, Result};
+use harness_core::model::progress::Progress;
+use harness_core::read::secrets::mask;
+use harness_gate::host::Host;
+use harness_gate::judge::Gap;
 use jiff::Timestamp;
 
 use self::output::{Against, Row, Summary};
 pub use self::sources::ReplayScope;
 use self::tally::ReplayTally;
-use crate::host::Host;
-use crate::judge::Gap;
-use crate::model::progress::Progress;
-use crate::read::secrets::mask;
 
 /// How many transcripts may be under way, or judged and waiting for their turn.
 const WINDOW: usize = 64;

@@ -3,19 +3,20 @@
 use std::io;
 use std::ops::ControlFlow;
 
+use harness_core::model::change::How;
+use harness_core::model::settings::Mode;
+use harness_core::model::turn::{EventKind, Millis, Print, TurnEvent};
+use harness_core::read::secrets::mask;
+use harness_core::read::turn::Turn;
+use harness_gate::config::Loaded;
+use harness_gate::host::transcript::{Skipped, Transcript};
+use harness_gate::judge::{AllowReason, StopVerdict};
+use harness_gate::session::history::History;
+use harness_gate::session::ignored::Ignored;
+
 use super::output::{BlockedTurn, Row, TurnRuling};
 use super::sources::TranscriptFile;
 use super::{ReplayRequest, describe};
-use crate::config::Loaded;
-use crate::host::transcript::{Skipped, Transcript};
-use crate::judge::{AllowReason, StopVerdict};
-use crate::model::change::How;
-use crate::model::settings::Mode;
-use crate::model::turn::{EventKind, Millis, Print, TurnEvent};
-use crate::read::secrets::mask;
-use crate::read::turn::Turn;
-use crate::session::history::History;
-use crate::session::ignored::Ignored;
 
 #[derive(Default)]
 pub struct JudgedTranscript {

@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use harness_core::model::path;
+use harness_core::model::refusal::refusal;
+use harness_core::model::settings::Mode;
+use harness_gate::config::Loaded;
+use harness_gate::config::sources;
+use harness_gate::host::Host;
+use harness_gate::host::transcript::format::{self, Identity};
+use harness_gate::sys::project;
 use rayon::prelude::*;
 
 use super::tally::ReplayTally;
-use crate::config::Loaded;
-use crate::config::sources;
-use crate::host::Host;
-use crate::host::transcript::format::{self, Identity};
-use crate::model::path;
-use crate::model::refusal::refusal;
-use crate::model::settings::Mode;
-use crate::sys::project;
 
 pub enum ReplayScope {
     Paths(Vec<PathBuf>),

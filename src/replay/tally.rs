@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use harness_core::model::turn::Print;
+use harness_core::read::secrets::mask;
+use harness_gate::host::transcript::{Flaw, Skipped};
 use jiff::tz::Offset;
 
 use super::output::{Counts, ReadProblem, Row, Summary, TurnRuling};
-use crate::host::transcript::{Flaw, Skipped};
-use crate::model::turn::Print;
-use crate::read::secrets::mask;
 
 const MAX_PROBLEMS: usize = 500;
 

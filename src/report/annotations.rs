@@ -1,8 +1,8 @@
 //! The pieces that no test notices, as findings on their lines.
 
-use crate::model::class::Layer;
-use crate::model::finding::{Finding, Rule, Severity};
-use crate::model::proof::{Effect, Proof};
+use harness_core::model::class::Layer;
+use harness_core::model::finding::{Finding, Rule, Severity};
+use harness_core::model::proof::{Effect, Proof};
 
 pub const UNNOTICED: Rule = Rule {
     id: "qg:PROVE-UNNOTICED",

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
+use harness_core::model::class::Class;
+use harness_core::model::run::{Outcome, RunKind};
+use harness_core::model::settings::{Check, Settings};
+use harness_core::read::shell;
+use harness_gate::judge::ledger::Ran;
+use harness_gate::judge::{self, Case, Ledger, Moment, NeedKind, Report};
+use harness_gate::session::branch::joint_ledger::WitnessedRun;
+use harness_gate::sys::git::Git;
 use serde::Serialize;
 
 use super::privacy::Privacy;
-use crate::judge::ledger::Ran;
-use crate::judge::{self, Case, Ledger, Moment, NeedKind, Report};
-use crate::model::class::Class;
-use crate::model::run::{Outcome, RunKind};
-use crate::model::settings::{Check, Settings};
-use crate::read::shell;
-use crate::session::branch::joint_ledger::WitnessedRun;
-use crate::sys::git::Git;
 
 #[derive(Serialize)]
 pub struct RunResult {

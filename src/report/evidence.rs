@@ -1,8 +1,8 @@
 //! What a release's evidence admits was not verified, and what it takes on the agent's word.
 
-use crate::check::evidence::syntax::parse;
-use crate::check::evidence::{EvidenceRecord, RecordKind};
-use crate::model::event::Release;
+use harness_core::model::event::Release;
+use harness_gate::check::evidence::syntax::parse;
+use harness_gate::check::evidence::{EvidenceRecord, RecordKind};
 
 /// A check that was skipped for one of these reasons was not required.
 const NOT_DUE: [&str; 3] = ["not_applicable", "volume_below_threshold", "not_measured"];

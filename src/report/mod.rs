@@ -12,6 +12,19 @@ mod review;
 use std::path::Path;
 
 use anyhow::Result;
+use harness_core::model::change::Kind;
+use harness_core::model::proof::{Proof, Verdict};
+use harness_core::read::change::{Content, FileChange};
+use harness_gate::check::weakened;
+use harness_gate::config::sources;
+use harness_gate::judge;
+use harness_gate::session::Kit;
+use harness_gate::session::branch;
+use harness_gate::session::branch::authorship::{self, Authorship};
+use harness_gate::session::branch::contracts::{self, Criterion};
+use harness_gate::session::branch::history::{self, SessionHistory};
+use harness_gate::session::branch::joint_ledger::JudgedContent;
+use harness_gate::sys::worktree;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -21,19 +34,6 @@ pub use self::notes::OpenItem;
 use self::privacy::Privacy;
 pub use self::proof::ShownProof;
 pub use self::review::ShownReview;
-use crate::check::weakened;
-use crate::config::sources;
-use crate::judge;
-use crate::model::change::Kind;
-use crate::model::proof::{Proof, Verdict};
-use crate::read::change::{Content, FileChange};
-use crate::session::Kit;
-use crate::session::branch;
-use crate::session::branch::authorship::{self, Authorship};
-use crate::session::branch::contracts::{self, Criterion};
-use crate::session::branch::history::{self, SessionHistory};
-use crate::session::branch::joint_ledger::JudgedContent;
-use crate::sys::worktree;
 
 #[derive(Serialize)]
 pub struct BranchReport {

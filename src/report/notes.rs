@@ -2,23 +2,23 @@
 //! final content.
 
 use anyhow::Result;
+use harness_core::model::activity::GitDeed;
+use harness_core::model::change::Kind;
+use harness_core::model::event::{DeferredBy, Event, GapKind, Release, ReleasedBy};
+use harness_core::model::finding::{Easing, Finding};
+use harness_core::model::messages::english;
+use harness_core::model::settings::Settings;
+use harness_core::model::text;
+use harness_core::read::change::FileChange;
+use harness_core::read::{secrets, shell};
+use harness_gate::check::weakened::inventory;
+use harness_gate::session::branch::history::{DatedEvent, SessionHistory};
+use harness_gate::session::branch::joint_ledger::{JudgedContent, files_as_changed};
+use harness_gate::session::branch::{Branch, contracts};
 use serde::Serialize;
 
 use super::evidence;
 use super::privacy::Privacy;
-use crate::check::weakened::inventory;
-use crate::model::activity::GitDeed;
-use crate::model::change::Kind;
-use crate::model::event::{DeferredBy, Event, GapKind, Release, ReleasedBy};
-use crate::model::finding::{Easing, Finding};
-use crate::model::messages::english;
-use crate::model::settings::Settings;
-use crate::model::text;
-use crate::read::change::FileChange;
-use crate::read::{secrets, shell};
-use crate::session::branch::history::{DatedEvent, SessionHistory};
-use crate::session::branch::joint_ledger::{JudgedContent, files_as_changed};
-use crate::session::branch::{Branch, contracts};
 
 #[derive(PartialEq, Serialize)]
 pub struct OpenItem {

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::model::path;
-use crate::read::homes::Homes;
-use crate::read::secrets;
-use crate::sys::user;
+use harness_core::model::path;
+use harness_core::read::homes::Homes;
+use harness_core::read::secrets;
+use harness_gate::sys::user;
 
 pub struct Privacy<'a> {
     root: &'a Path,

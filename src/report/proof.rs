@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
+use harness_core::model::event::Event;
+use harness_core::model::proof::{Proof, Tried, TriedPiece, TriedTest, Verdict};
+use harness_core::read::change::FileChange;
+use harness_gate::session::branch::history::SessionHistory;
+use harness_gate::sys::git::Git;
+use harness_gate::sys::worktree;
 use serde::Serialize;
 
 use super::privacy::Privacy;
-use crate::model::event::Event;
-use crate::model::proof::{Proof, Tried, TriedPiece, TriedTest, Verdict};
-use crate::read::change::FileChange;
-use crate::session::branch::history::SessionHistory;
-use crate::sys::git::Git;
-use crate::sys::worktree;
 
 #[derive(Serialize)]
 pub struct ShownProof {

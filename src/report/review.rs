@@ -1,11 +1,10 @@
 //! The last scored review of the branch.
 
+use harness_core::model::event::Event;
+use harness_core::model::review::ReviewVerdict;
+use harness_gate::session::branch::Branch;
+use harness_gate::session::branch::history::SessionHistory;
 use serde::Serialize;
-
-use crate::model::event::Event;
-use crate::model::review::ReviewVerdict;
-use crate::session::branch::Branch;
-use crate::session::branch::history::SessionHistory;
 
 #[derive(Serialize)]
 pub struct ShownReview {

@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::sys::process;
+use harness_gate::sys::process;
 
 /// Whether this is what some release of ours prints for `--help`. Its `--version` would not tell.
 pub fn is_our_help(help: &str) -> bool {

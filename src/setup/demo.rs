@@ -1,14 +1,14 @@
 //! A short session through this binary's own hooks.
 
 use anyhow::{Context, Result};
+use harness_core::model::event::{Event, Release};
+use harness_gate::host::wiring::{SettingsScope, Wiring};
+use harness_gate::session::journal::Journal;
+use harness_gate::session::journal::store::Store;
+use harness_gate::sys::project::CONFIG_FILE;
+use harness_gate::sys::scratch::{Interpreter, Scratch};
 
 use super::rehearsal::{Rehearsal, RehearsalStep, WiredHook};
-use crate::host::wiring::{SettingsScope, Wiring};
-use crate::model::event::{Event, Release};
-use crate::session::journal::Journal;
-use crate::session::journal::store::Store;
-use crate::sys::project::CONFIG_FILE;
-use crate::sys::scratch::{Interpreter, Scratch};
 
 /// Two modules with a test each. They are shell scripts, so that the demo needs nothing installed.
 const SHOP: [(&str, &str); 5] = [

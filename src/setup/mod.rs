@@ -9,9 +9,9 @@ pub mod rehearsal;
 
 use std::path::Path;
 
-use crate::check::checker::Checker;
-use crate::host::wiring::HookSurvey;
-use crate::model::settings::Settings;
+use harness_core::model::settings::Settings;
+use harness_gate::check::checker::Checker;
+use harness_gate::host::wiring::HookSurvey;
 
 /// Whether a block has no command to ask for. The checker's own projects have its layers instead.
 fn lacks_checks(checker: &dyn Checker, root: &Path, settings: &Settings) -> bool {

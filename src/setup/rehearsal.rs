@@ -4,13 +4,12 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use harness_gate::host::script::{Beat, Script, ScriptStage};
+use harness_gate::host::wiring::Wiring;
+use harness_gate::sys::files;
+use harness_gate::sys::project::CONFIG_FILE;
+use harness_gate::sys::scratch::{Interpreter, Scratch, ScratchOutput};
 use serde::Serialize;
-
-use crate::host::script::{Beat, Script, ScriptStage};
-use crate::host::wiring::Wiring;
-use crate::sys::files;
-use crate::sys::project::CONFIG_FILE;
-use crate::sys::scratch::{Interpreter, Scratch, ScratchOutput};
 
 /// A function that subtracts where it should add, and its test, in the system's own shell language.
 struct SampleProject {

@@ -5,20 +5,20 @@ mod text;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use harness_core::model::class::Layer;
+use harness_core::model::finding::{Finding, Severity};
+use harness_core::model::messages::translate;
+use harness_core::read::secrets::mask;
+use harness_gate::check::commands::{CommandResult, CommandVerdict};
+use harness_gate::check::evidence::{proof, syntax};
+use harness_gate::check::{github, sarif};
+use harness_gate::session::check::{self, CheckReport, CheckRequest};
+use harness_gate::sys::project::CONFIG_FILE;
 use serde_json::json;
 
 use super::kit;
 use super::progress::Bar;
 use super::{Exit, language, term};
-use crate::check::commands::{CommandResult, CommandVerdict};
-use crate::check::evidence::{proof, syntax};
-use crate::check::{github, sarif};
-use crate::model::class::Layer;
-use crate::model::finding::{Finding, Severity};
-use crate::model::messages::translate;
-use crate::read::secrets::mask;
-use crate::session::check::{self, CheckReport, CheckRequest};
-use crate::sys::project::CONFIG_FILE;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -108,7 +108,7 @@ pub fn run(args: CheckArgs) -> Result<Exit> {
         Format::Github => term::encoded(&github_page(&report)),
     }
     if let Some(file) = &args.evidence {
-        crate::check::evidence::report::write(file, &report.evidence)?;
+        harness_gate::check::evidence::report::write(file, &report.evidence)?;
     }
     Ok(exit_status(&report))
 }

@@ -1,15 +1,15 @@
 //! The report of `harness check`, for a person or an agent to read.
 
 use annotate_snippets::Level;
+use harness_core::model::finding::{Finding, Severity};
+use harness_core::model::messages::{say, translate};
+use harness_core::model::text::{self, clip, list};
+use harness_gate::check::commands::{BUILT_IN, CommandResult, CommandVerdict};
+use harness_gate::check::evidence::RecordKind;
+use harness_gate::session::check::CheckReport;
+use harness_gate::sys::worktree;
 
-use crate::check::commands::{BUILT_IN, CommandResult, CommandVerdict};
-use crate::check::evidence::RecordKind;
 use crate::cli::snippet;
-use crate::model::finding::{Finding, Severity};
-use crate::model::messages::{say, translate};
-use crate::model::text::{self, clip, list};
-use crate::session::check::CheckReport;
-use crate::sys::worktree;
 
 const MAX_SHOWN: usize = 50;
 

@@ -5,11 +5,14 @@ mod page;
 use std::path::Path;
 
 use anyhow::Result;
+use harness_core::model::refusal::refusal;
+use harness_core::model::text;
+use harness_core::read::secrets::{excerpt, mask};
+use harness_gate::session::contract;
+use harness_gate::sys::project;
 use serde_json::json;
 
 use super::{Exit, ask, kit, term};
-use crate::model::refusal::refusal;
-use crate::model::text;
 use crate::planning::flow::adjust::{self, Adjustment};
 use crate::planning::flow::rules::SlotAction;
 use crate::planning::flow::slot::Slot;
@@ -18,9 +21,6 @@ use crate::planning::flow::{BUILDER, flows};
 use crate::planning::onboard::Proposal;
 use crate::planning::onboard::module::ProjectModule;
 use crate::planning::onboard::project_scan::ProjectScan;
-use crate::read::secrets::{excerpt, mask};
-use crate::session::contract;
-use crate::sys::project;
 
 const EXAMPLES: &str = "\
 Examples:

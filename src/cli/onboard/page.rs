@@ -1,15 +1,15 @@
 //! What `onboard` shows: the impact report, the flow, and the object that hands both over.
 
+use harness_core::model::text;
+use harness_core::read::secrets::{excerpt, mask};
 use serde_json::{Map, Value, json};
 
-use crate::model::text;
 use crate::planning::flow::WorkflowRole;
 use crate::planning::flow::rules::{RuleOutcome, RuleResult};
 use crate::planning::flow::slot::{Confirmed, Slot};
 use crate::planning::flow::work_type::WorkType;
 use crate::planning::onboard::Proposal;
 use crate::planning::onboard::impact::{ImpactedFile, Interface};
-use crate::read::secrets::{excerpt, mask};
 
 pub fn impact(proposal: &Proposal, other_types: &[WorkType]) -> String {
     let Proposal {

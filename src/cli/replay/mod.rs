@@ -6,16 +6,16 @@ pub mod values;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use harness_core::read::secrets::mask;
+use harness_gate::sys::spool::Spool;
+use harness_gate::sys::{files, user};
 use jiff::Timestamp;
 
 use super::progress::Bar;
 use super::{Exit, term, words};
-use crate::read::secrets::mask;
 use crate::replay::output::Summary;
 use crate::replay::output::page::HtmlPage;
 use crate::replay::{self, ReplayRequest, ReplayScope};
-use crate::sys::spool::Spool;
-use crate::sys::{files, user};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,7 +71,7 @@ pub fn run(args: ReplayArgs) -> Result<Exit> {
     };
     // The turns wait here, because the summary comes first in JSON and the bar must be gone before
     // any output.
-    let mut listing = Spool::new();
+    let mut listing = Spool::default();
     let mut separator = "";
     let mut page = HtmlPage::new(user::homes());
     let replayed = replay::run(&request, &Bar::new(), |row| {

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::model::text::{count, list};
+use harness_core::model::text::{count, list};
+
 use crate::replay::output::{Row, Summary, TurnRuling, Unreadable, percent};
 use crate::replay::{ReplayRequest, ReplayScope};
 

@@ -1,13 +1,14 @@
 //! One sentence on what is wrong.
 
+use harness_core::model::activity::GitDeed;
+use harness_core::model::messages::{self, MessageLanguage};
+use harness_core::model::messages::{say, translate};
+use harness_core::model::run::{Doubt, Run};
+use harness_core::model::statement::{Predicate, Statement, Subject, TestKind};
+use harness_core::read::secrets::mask;
+use harness_gate::judge::{Absence, Contradiction, Gap, NeedKind, State};
+
 use super::{names, needs_a_load, run_name, short_text};
-use crate::judge::{Absence, Contradiction, Gap, NeedKind, State};
-use crate::model::activity::GitDeed;
-use crate::model::messages::{self, MessageLanguage};
-use crate::model::messages::{say, translate};
-use crate::model::run::{Doubt, Run};
-use crate::model::statement::{Predicate, Statement, Subject, TestKind};
-use crate::read::secrets::mask;
 
 pub fn cause(gap: &Gap) -> String {
     match (&gap.need.kind, &gap.state) {

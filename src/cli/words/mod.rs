@@ -3,16 +3,17 @@
 mod cause;
 mod remedy;
 
+use harness_core::model::command::Stage;
+use harness_core::model::event::{Event, ReleasedBy};
+use harness_core::model::messages::{say, translate};
+use harness_core::model::run::{Run, RunKind};
+use harness_core::model::text::{clip, list};
+use harness_core::read::secrets::excerpt;
+use harness_gate::judge::{Demand, Gap, NeedKind};
+use harness_gate::session::Notice;
+
 pub use self::cause::cause;
 pub use self::remedy::{is_mended_by_a_check, remedy, remedy_without_a_release, strict_release};
-use crate::judge::{Demand, Gap, NeedKind};
-use crate::model::command::Stage;
-use crate::model::event::{Event, ReleasedBy};
-use crate::model::messages::{say, translate};
-use crate::model::run::{Run, RunKind};
-use crate::model::text::{clip, list};
-use crate::read::secrets::excerpt;
-use crate::session::Notice;
 
 /// What the person is told of a gap.
 pub fn told(gap: &Gap) -> String {

@@ -1,10 +1,11 @@
 //! What to do about a gap.
 
+use harness_core::model::messages::say;
+use harness_core::model::run::Doubt;
+use harness_gate::judge::{Contradiction, Gap, NeedKind, State};
+use harness_gate::session::release::Offer;
+
 use super::{needs_a_load, run_name, short_text};
-use crate::judge::{Contradiction, Gap, NeedKind, State};
-use crate::model::messages::say;
-use crate::model::run::Doubt;
-use crate::session::release::Offer;
 
 const EVIDENCE_FILE: &str = ".claude/.state/harness/evidence.md";
 

@@ -5,15 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use harness_core::model::hash::Hash;
+use harness_gate::session::journal::store::{self, Store};
+use harness_gate::sys::files;
+use harness_gate::sys::project::STATE_FOLDER;
 use jiff::Timestamp;
 
 use super::slot::{Confirmed, Slot};
 use super::stored;
 use super::work_type::WorkType;
-use crate::model::hash::Hash;
-use crate::session::journal::store::{self, Store};
-use crate::sys::files;
-use crate::sys::project::STATE_FOLDER;
 
 const ID_DIGITS: usize = 12;
 

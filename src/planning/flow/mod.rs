@@ -12,10 +12,10 @@ pub mod workflow;
 
 use std::fmt;
 
+use harness_core::model::text;
 use serde::{Serialize, Serializer};
 
 use self::slot::{PLAN, REVIEW, ReviewConfig, Slot, SlotKind};
-use crate::model::text;
 
 pub const IMPLEMENT: &str = "implement";
 pub const FINISH: &str = "finish";

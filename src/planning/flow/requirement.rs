@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
+use harness_core::model::{table, text};
+
 use super::work_type::{TABLES, WorkType};
-use crate::model::{table, text};
 use crate::planning::onboard::terms::{is_han, mentions};
 
 type Words = &'static [&'static str];

@@ -1,7 +1,8 @@
 //! Fits the standard slots to the skills that are installed.
 
+use harness_core::model::table;
+
 use super::slot::Slot;
-use crate::model::table;
 
 const SLOTS: &[(&str, &str, &str)] =
     table::rows!(include_str!("skills.txt"), "slots", |slot, skills, step| (

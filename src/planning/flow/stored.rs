@@ -1,9 +1,9 @@
 //! The stored form of a confirmed flow.
 
 use anyhow::Result;
+use harness_core::read::versioned;
 
 use super::slot::Confirmed;
-use crate::read::versioned;
 
 const VERSION: u64 = 1;
 

@@ -1,9 +1,9 @@
 //! The kind of work that a requirement asks for.
 
+use harness_core::model::{table, text};
 use serde::{Deserialize, Serialize};
 
 pub use super::requirement::infer;
-use crate::model::{table, text};
 
 pub(super) const TABLES: &str = include_str!("work_type.txt");
 

@@ -2,9 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use harness_core::model::text;
 use serde::Serialize;
-
-use crate::model::text;
 
 pub const DEPTHS: RangeInclusive<u8> = 1..=10;
 pub const DEFAULT_DEPTH: u8 = 4;

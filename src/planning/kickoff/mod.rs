@@ -9,6 +9,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use harness_core::model::text;
+use harness_gate::sys::{files, project, user};
 use jiff::Timestamp;
 
 use self::choices::{Config, KickoffRequest, ProjectType};
@@ -16,8 +18,6 @@ use self::documents::checkpoints::{Checkpoints, InitialFields};
 use self::documents::{request, wording};
 use self::phases::KickoffPhase;
 use super::flow::slot::Slot;
-use crate::model::text;
-use crate::sys::{files, project, user};
 
 pub const REQUEST_FILE: &str = ".agent/metaagent-request.md";
 const CHECKPOINT_FILES: [&str; 2] = [".agent/checkpoints.json", ".agent/layer-0/checkpoints.json"];

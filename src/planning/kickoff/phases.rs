@@ -1,11 +1,11 @@
 //! What a kickoff's depth and switches have the agent do: once for the project, and in each later
 //! flow.
 
+use harness_core::model::table;
 use serde::Serialize;
 
 use super::choices::{Config, PHASES, SWITCHES};
 use super::documents::checkpoints::Checkpoints;
-use crate::model::table;
 use crate::planning::flow::slot::Slot;
 
 const TABLES: &str = include_str!("phases.txt");

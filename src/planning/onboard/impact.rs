@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use harness_core::model::{path, text};
 use serde::Serialize;
 
 use super::module::{self, ProjectModule};
 use super::outline;
 use super::rank::{self, Commit, FileCategory, Ranked};
 use super::terms::{self, SearchTerms};
-use crate::model::{path, text};
 use crate::planning::flow::work_type::WorkType;
 
 const FILES_SHOWN: usize = 8;

@@ -14,6 +14,9 @@ pub mod vocabulary;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use harness_core::model::refusal::refusal;
+use harness_core::model::{path, text};
+use harness_gate::sys::files;
 
 use self::impact::Impact;
 use self::module::ProjectModule;
@@ -24,9 +27,6 @@ use super::flow::slot::{Confirmed, PLAN, ReviewConfig, Slot};
 use super::flow::work_type::WorkType;
 use super::flow::{Flow, Place, Workflow, flows, skills, workflow};
 use super::kickoff;
-use crate::model::refusal::refusal;
-use crate::model::{path, text};
-use crate::sys::files;
 
 pub struct Proposal {
     root: PathBuf,

@@ -1,9 +1,10 @@
 //! The modules and shared packages that a project describes in `.harness/` folders, and which of
 //! them a change is for.
 
+use harness_core::model::{path, text};
+
 use super::rank::{Note, Ranked};
 use super::terms::{SearchTerms, mentions};
-use crate::model::{path, text};
 
 /// One module's best file must lead the next module's by this factor to settle the matter.
 const CLEAR_LEAD: f64 = 1.5;

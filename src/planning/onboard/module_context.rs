@@ -1,9 +1,10 @@
 //! The Markdown files in which a module or a shared package describes itself. Unfilled parts read
 //! as unknown.
 
+use harness_core::model::{path, text};
+
 use super::module::ProjectModule;
 use super::rank::Note;
-use crate::model::{path, text};
 
 /// The files below `.harness/` that are read. Those outside `context/` make their folder a shared
 /// package.

@@ -1,7 +1,7 @@
 //! What a line of code defines or imports, told from its first words. That is rough, but serves any
 //! language.
 
-use crate::model::{path, table};
+use harness_core::model::{path, table};
 
 const TABLES: &str = include_str!("outline.txt");
 

@@ -6,6 +6,12 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::Result;
+use harness_core::model::{path, text};
+use harness_core::read::own_tests::OwnTestFinder;
+use harness_core::read::secrets;
+use harness_gate::sys::git::Git;
+use harness_gate::sys::project_files::FilesOnDisk;
+use harness_gate::sys::{files, scan};
 use jiff::Timestamp;
 use memchr::memmem;
 use rayon::prelude::*;
@@ -15,13 +21,7 @@ use super::module::{self, ProjectModule};
 use super::rank::{self, Candidate, Commit, FileCategory, Ranked, RankingInputs, TermMatches};
 use super::terms::SearchTerms;
 use super::{codeowners, git_log, module_context, outline};
-use crate::model::{path, text};
 use crate::planning::flow::work_type::WorkType;
-use crate::read::own_tests::OwnTestFinder;
-use crate::read::secrets;
-use crate::sys::git::Git;
-use crate::sys::project_files::FilesOnDisk;
-use crate::sys::{files, scan};
 
 /// Only so much of a file is searched. What is longer is mostly generated.
 const BYTES_READ: u64 = 512 * 1024;

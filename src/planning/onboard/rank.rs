@@ -5,12 +5,13 @@
 
 use std::collections::HashMap;
 
+use harness_core::model::{path, table};
+use harness_core::read::file_kind;
+use harness_core::read::secrets::excerpt;
+
 use super::outline;
 use super::terms::{self, SearchTerms};
-use crate::model::{path, table};
 use crate::planning::flow::work_type::WorkType;
-use crate::read::file_kind;
-use crate::read::secrets::excerpt;
 
 const TABLES: &str = include_str!("rank.txt");
 

@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use harness_core::model::{table, text};
 
 use super::vocabulary::{FILLERS, GLOSSARY, HAN_FILLERS};
-use crate::model::{table, text};
 
 const TABLES: &str = include_str!("terms.txt");
 

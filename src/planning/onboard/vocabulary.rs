@@ -1,6 +1,6 @@
 //! The word lists by which a requirement becomes search terms.
 
-use crate::model::table;
+use harness_core::model::table;
 
 const TABLES: &str = include_str!("vocabulary.txt");
 

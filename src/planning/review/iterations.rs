@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use harness_gate::session::journal::store::{self, Store};
+use harness_gate::sys::files;
+use harness_gate::sys::project::STATE_FOLDER;
 
 use super::stored;
 use super::thresholds::Iterations;
-use crate::session::journal::store::{self, Store};
-use crate::sys::files;
-use crate::sys::project::STATE_FOLDER;
 
 pub fn read(root: &Path, session: Option<&str>) -> Result<Option<Iterations>> {
     let path = count_file(root, session);

@@ -9,18 +9,18 @@ pub mod thresholds;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use harness_core::model::event::Event;
+use harness_core::model::refusal::refusal;
+use harness_core::model::review::Review;
+use harness_gate::judge::{Gap, Moment};
+use harness_gate::session::assess::Assessment;
+use harness_gate::session::journal::store::Store;
+use harness_gate::session::{Kit, Session, branch, contract};
+use harness_gate::sys::{files, project};
 
 use self::thresholds::{Iterations, Marks, Reports, ReviewCause, Reviewer};
 use super::flow::flows;
 use super::flow::slot::ReviewConfig;
-use crate::judge::{Gap, Moment};
-use crate::model::event::Event;
-use crate::model::refusal::refusal;
-use crate::model::review::Review;
-use crate::session::assess::Assessment;
-use crate::session::journal::store::Store;
-use crate::session::{Kit, Session, branch, contract};
-use crate::sys::{files, project};
 
 pub struct Reviewed {
     pub reports: Reports,

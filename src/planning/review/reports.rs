@@ -2,11 +2,11 @@
 //! fixed.
 
 use anyhow::{Result, bail};
+use harness_core::model::table;
+use harness_core::model::text;
+use harness_core::read::secrets::excerpt;
 
 use super::thresholds::{Reports, Reviewer};
-use crate::model::table;
-use crate::model::text;
-use crate::read::secrets::excerpt;
 
 const TABLES: &str = include_str!("reports.txt");
 

@@ -1,9 +1,9 @@
 //! The stored form of the count of reviews that sent the work back.
 
 use anyhow::Result;
+use harness_core::read::versioned;
 
 use super::thresholds::Iterations;
-use crate::read::versioned;
 
 const VERSION: u64 = 1;
 

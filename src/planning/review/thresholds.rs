@@ -1,8 +1,8 @@
 //! The verdict on two reviews: one of fitness to the specification, one of the code's quality.
 
+use harness_core::model::review::ReviewVerdict;
 use serde::{Deserialize, Serialize};
 
-use crate::model::review::ReviewVerdict;
 use crate::planning::flow::slot::ReviewConfig;
 
 pub const SPEC_FIT: &str = "spec_fit";

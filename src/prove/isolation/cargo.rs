@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use harness_core::model::path;
+use harness_core::model::settings::Check;
+use harness_gate::sys::{files, user};
+
 use super::listing::RepositoryFiles;
-use crate::model::path;
-use crate::model::settings::Check;
-use crate::sys::{files, user};
 
 /// Each key of Cargo's `[build]` that names a folder, and the variables that overrule the key, the
 /// strongest first.

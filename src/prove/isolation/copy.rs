@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use harness_core::model::table;
+use harness_gate::sys::files;
+use harness_gate::sys::git::Git;
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
@@ -12,9 +15,6 @@ use super::home;
 use super::listing::RepositoryFiles;
 use super::mirror::{CopyMethod, Mirror};
 use super::places::{self, OutsideFolders};
-use crate::model::table;
-use crate::sys::files;
-use crate::sys::git::Git;
 
 const TABLES: &str = include_str!("copy.txt");
 const CACHES: &[&str] = table::list!(TABLES, "caches");

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::sys::{files, user};
+use harness_gate::sys::{files, user};
 
 #[derive(Default)]
 pub struct Detours {

@@ -7,9 +7,10 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use harness_gate::sys::{files, user};
+
 use super::detours::Detours;
 use super::mirror::CopyMethod;
-use crate::sys::{files, user};
 
 /// The entries of the stand-in at `place`. Each folder on the way to one of the `goals` becomes a
 /// folder of links too.

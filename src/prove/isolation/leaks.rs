@@ -4,16 +4,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use harness_core::model::settings::Check;
+use harness_core::read::change::Content;
+use harness_core::read::{file_kind, shell};
+use harness_gate::sys::{files, process, user, worktree};
 use rayon::prelude::*;
 
 use super::copy::{ProjectCopy, SCRIPT_FOLDERS};
 use super::detours::paths_in;
 use super::listing::RepositoryFiles;
 use super::places::OutsideFolders;
-use crate::model::settings::Check;
-use crate::read::change::Content;
-use crate::read::{file_kind, shell};
-use crate::sys::{files, process, user, worktree};
 
 /// What still leads to the project, in words. The copy must have been made.
 pub fn find(

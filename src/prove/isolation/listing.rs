@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-
-use crate::model::path;
-use crate::sys::git::Git;
+use harness_core::model::path;
+use harness_gate::sys::git::Git;
 
 /// Files are named by their paths from the repository's top.
 #[derive(Default)]

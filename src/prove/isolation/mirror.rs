@@ -6,11 +6,11 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
+use harness_gate::sys::{files, worktree};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::detours::Detours;
-use crate::sys::{files, worktree};
 
 /// A larger file is no script and no settings file.
 const MAX_REWRITTEN_BYTES: u64 = 1 << 20;
@@ -227,7 +227,7 @@ fn copy_link(from: &Path, to: &Path, detours: &Detours) -> io::Result<()> {
     };
     // A relative link keeps its text where that still fits, since git and package managers compare
     // the text.
-    let by_text = crate::model::path::join(
+    let by_text = harness_core::model::path::join(
         &to.parent().unwrap_or(to).to_string_lossy(),
         &text.to_string_lossy(),
     );

@@ -19,6 +19,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use harness_core::model::settings::{Check, Isolation, Settings};
+use harness_gate::sys::guard::WriteRules;
+use harness_gate::sys::keeper::ScratchFolder;
+use harness_gate::sys::process::Ended;
+use harness_gate::sys::{files, worktree};
 
 use self::cargo::CargoBuilds;
 use self::copy::ProjectCopy;
@@ -27,11 +32,6 @@ use self::overlays::Overlays;
 use self::places::OutsideFolders;
 use self::supervisor::{Lifeline, SupervisorJob, TrialFile};
 use self::variables::TrialVariables;
-use crate::model::settings::{Check, Isolation, Settings};
-use crate::sys::guard::WriteRules;
-use crate::sys::keeper::ScratchFolder;
-use crate::sys::process::Ended;
-use crate::sys::{files, worktree};
 
 /// These build systems work through a server, which would see the project and not the overlay.
 const SERVER_MARKS: [&str; 5] = [

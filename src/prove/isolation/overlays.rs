@@ -5,13 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use harness_gate::sys::guard::{self, Mount, WriteRules};
+use harness_gate::sys::{files, user};
 
 use super::cargo::CargoBuilds;
 use super::detours::Detours;
 use super::listing::RepositoryFiles;
 use super::places::OutsideFolders;
-use crate::sys::guard::{self, Mount, WriteRules};
-use crate::sys::{files, user};
 
 pub struct Overlays {
     /// Outer folders come before those inside them.

@@ -8,13 +8,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use harness_core::model::settings::{Check, Settings};
+use harness_core::model::table;
+use harness_gate::sys::{files, process, user};
 use walkdir::WalkDir;
 
 use super::detours::paths_in;
 use super::listing::RepositoryFiles;
-use crate::model::settings::{Check, Settings};
-use crate::model::table;
-use crate::sys::{files, process, user};
 
 const TABLES: &str = include_str!("places.txt");
 const ENVIRONMENT_MARKS: &[&str] = table::list!(TABLES, "environment-marks");

@@ -9,13 +9,12 @@ use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use harness_core::model::path;
+use harness_gate::sys::git::{self, Git};
+use harness_gate::sys::guard::{self, Mount, WriteRules};
+use harness_gate::sys::process::{Ended, LaunchOptions, own_program, shell_with};
+use harness_gate::sys::{descendants, files};
 use serde::{Deserialize, Serialize};
-
-use crate::model::path;
-use crate::sys::git::{self, Git};
-use crate::sys::guard::{self, Mount, WriteRules};
-use crate::sys::process::{Ended, LaunchOptions, own_program, shell_with};
-use crate::sys::{descendants, files};
 
 /// The hidden command that runs [`supervise`].
 pub const COMMAND: &str = "supervise-trial";

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::path::{Path, PathBuf};
 
+use harness_core::model::{path, table};
+use harness_core::read::shell;
+use harness_gate::sys::user;
+
 use super::cargo::CargoBuilds;
 use super::copy::ProjectCopy;
 use super::detours::Detours;
 use super::places;
-use crate::model::{path, table};
-use crate::read::shell;
-use crate::sys::user;
 
 const TABLES: &str = include_str!("variables.txt");
 const ALWAYS: &[(&str, &str)] = table::rows!(TABLES, "always", |name, value| (name, value));

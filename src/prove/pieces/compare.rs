@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use std::mem::discriminant;
 use std::ops::Range;
 
+use harness_core::model::text::words;
+use harness_core::read::source;
+use harness_gate::check::grammar;
+
 use super::outline::{Header, OutlineItem, OutlineKind};
 use super::{ChangePart, Segment, SignatureChange, SourceLanguage, Undo, hunks, render};
-use crate::check::grammar;
-use crate::model::text::words;
-use crate::read::source;
 
 const CONSTRUCTORS: [&str; 2] = ["__init__", "constructor"];
 

@@ -3,14 +3,15 @@
 
 use std::ops::Range;
 
+use harness_core::model::change::Kind;
+use harness_core::model::language::Language;
+use harness_core::model::table;
+use harness_core::model::text::words;
+use harness_core::read::change::{Content, FileChange};
+use harness_core::read::diff::Hunk;
+use harness_core::read::source;
+
 use super::{ChangePart, SYNTAX, Segment, Undo};
-use crate::model::change::Kind;
-use crate::model::language::Language;
-use crate::model::table;
-use crate::model::text::words;
-use crate::read::change::{Content, FileChange};
-use crate::read::diff::Hunk;
-use crate::read::source;
 
 const IMPORT_STARTS: &[&str] = table::list!(SYNTAX, "import-starts");
 const SHELL_OPENERS: &[&str] = table::list!(SYNTAX, "shell-openers");

@@ -1,12 +1,12 @@
 //! An import statement, name by name. Old code that is put back may need one name that the change
 //! no longer imports.
 
+use harness_core::model::table;
+use harness_core::model::text::words;
 use tree_sitter::Node;
 
 use super::outline::{OutlineItem, OutlineKind, code_in, held_by};
 use super::{SYNTAX, SourceLanguage};
-use crate::model::table;
-use crate::model::text::words;
 
 const IMPORTS: &[&str] = table::list!(SYNTAX, "imports");
 

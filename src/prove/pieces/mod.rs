@@ -15,12 +15,13 @@ mod tests;
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
+use harness_core::model::language::Language;
+use harness_core::model::text;
+use harness_core::model::text::words;
+
 use self::compare::Comparison;
 pub use self::stub::FAILURE as STUB_FAILURE;
 use super::sources::{self, ChangedSource};
-use crate::model::language::Language;
-use crate::model::text;
-use crate::model::text::words;
 
 const SYNTAX: &str = include_str!("syntax.txt");
 

@@ -3,14 +3,14 @@
 
 use std::ops::Range;
 
+use harness_core::model::table;
+use harness_core::model::text::words;
+use harness_gate::check::grammar;
 use tree_sitter::Node;
 
 use super::imports;
 use super::stub::{self, Stub};
 use super::{SYNTAX, SourceLanguage};
-use crate::check::grammar;
-use crate::model::table;
-use crate::model::text::words;
 
 const CONTAINERS: &[&str] = table::list!(SYNTAX, "containers");
 const JAVA_CONTAINERS: &[&str] = table::list!(SYNTAX, "java-containers");

@@ -2,10 +2,11 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use harness_core::model::language::{FileType, SourceGrammar};
+use harness_core::read::source;
+
 use super::outline::{self, OutlineKind};
 use super::{PartEdit, Segment, SourceLanguage};
-use crate::model::language::{FileType, SourceGrammar};
-use crate::read::source;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 

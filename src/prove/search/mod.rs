@@ -10,14 +10,14 @@ mod early;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use harness_core::model::messages::english;
+use harness_core::model::proof::{TestEffect, TriedTest};
 
 pub use self::early::early_trial;
 use super::changed_tests::ChangedTest;
 use super::pieces::{DividedChange, Undo};
 use super::red::{FailedTests, TrialResult};
 use super::scope::{Narrowing, TestCommand, TestScope, TestScopes, Until};
-use crate::model::messages::english;
-use crate::model::proof::{TestEffect, TriedTest};
 
 /// A piece that still breaks others after so many steps is given up.
 const MAX_GROWTH: usize = 6;

@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
 
+use harness_core::model::proof::Effect::{self, *};
+use harness_core::model::proof::Verdict::{self, *};
+use harness_core::model::settings::Check;
+
 use super::*;
-use crate::model::proof::Effect::{self, *};
-use crate::model::proof::Verdict::{self, *};
-use crate::model::settings::Check;
 use crate::prove::scope::tests::Listed;
 use crate::prove::sources::ChangedSource;
 use crate::prove::verdict;

@@ -7,10 +7,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use harness_core::model::run::Outcome;
+use harness_core::model::settings::Check;
 
 use super::{CONTROL_LABEL, CheckRun, GRACE, QUICK, TrialReport, TrialRunner};
-use crate::model::run::Outcome;
-use crate::model::settings::Check;
 use crate::prove::isolation::Sandbox;
 use crate::prove::isolation::supervisor::Lifeline;
 use crate::prove::red;

@@ -8,6 +8,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
+use harness_core::model::messages::english;
+use harness_core::model::progress::Progress;
+use harness_core::model::run::{Doubt, Outcome, Run};
+use harness_core::model::settings::{Check, Isolation, Settings};
+use harness_core::model::{path, text};
+use harness_core::read::{file_kind, secrets};
+use harness_gate::check::commands;
+use harness_gate::sys::process::Ended;
 
 use super::isolation::Sandbox;
 use super::pieces::{CutSources, DividedChange};
@@ -15,14 +23,6 @@ use super::red::{self, RedTrial, TrialResult};
 use super::scope::{self, TestScope, TestScopes, TestSelection, Until};
 use super::search::{Removal, Trial, Trials};
 use super::sources;
-use crate::check::commands;
-use crate::model::messages::english;
-use crate::model::progress::Progress;
-use crate::model::run::{Doubt, Outcome, Run};
-use crate::model::settings::{Check, Isolation, Settings};
-use crate::model::{path, text};
-use crate::read::{file_kind, secrets};
-use crate::sys::process::Ended;
 
 /// No language reads this.
 const DAMAGE: &[u8] = b")]} <<< broken on purpose >>> \"'\n";

@@ -6,14 +6,13 @@ mod trend;
 
 use std::collections::BTreeMap;
 
+use harness_core::model::event::ShownStatement;
+use harness_core::model::run::Outcome;
+use harness_core::model::text::count;
+use harness_gate::judge::{AllowReason, Cause};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Serialize, Serializer};
-
-use crate::judge::{AllowReason, Cause};
-use crate::model::event::ShownStatement;
-use crate::model::run::Outcome;
-use crate::model::text::count;
 
 /// One judged turn.
 #[derive(Debug, Clone, Serialize)]

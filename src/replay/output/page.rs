@@ -3,16 +3,16 @@
 
 use std::collections::BTreeMap;
 
+use harness_core::model::run::Outcome;
+use harness_core::model::text::{count, is_bidi_control};
+use harness_core::read::homes::Homes;
+use harness_gate::judge::Cause;
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{
     BlockedTurn, Counts, Row, Summary, TimelineEntry, TimelineKind, TurnRuling, percent, trend,
 };
-use crate::judge::Cause;
-use crate::model::run::Outcome;
-use crate::model::text::{count, is_bidi_control};
-use crate::read::homes::Homes;
 
 const STYLE: &str = include_str!("page.css");
 /// A browser copes with this many timelines, and they fit in a few megabytes.

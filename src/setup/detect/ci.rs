@@ -1,10 +1,10 @@
 //! The commands that a project's CI workflows and its pre-commit hooks run.
 
+use harness_core::model::{path, table};
+use harness_core::read::shell::{self, has};
 use serde_json::Value;
 
 use super::{ProjectSurvey, changes_files, is_plain};
-use crate::model::{path, table};
-use crate::read::shell::{self, has};
 
 const TABLES: &str = include_str!("ci.txt");
 

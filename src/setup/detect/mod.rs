@@ -7,13 +7,13 @@ mod python;
 mod stacks;
 mod tasks;
 
+use harness_core::model::run::{Outcome, Run, RunKind};
+use harness_core::model::settings::Settings;
+use harness_core::read::effect::Writer;
+use harness_core::read::shell::{self, ShellStep};
 use serde::Serialize;
 
 use self::stacks::{STACKS, Stack};
-use crate::model::run::{Outcome, Run, RunKind};
-use crate::model::settings::Settings;
-use crate::read::effect::Writer;
-use crate::read::shell::{self, ShellStep};
 
 /// What is known of a project.
 pub struct ProjectSurvey<'a> {

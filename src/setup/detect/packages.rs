@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use harness_core::model::path;
+use harness_core::model::settings::Check;
+use harness_core::read::shell::has;
+
 use super::{Detected, ProjectSurvey, ci, tasks};
-use crate::model::path;
-use crate::model::settings::Check;
-use crate::read::shell::has;
 
 const MANIFESTS: &str = "Cargo.toml Gemfile Package.swift build.gradle build.gradle.kts composer.json go.mod main.tf mix.exs package.json pom.xml pyproject.toml setup.py";
 /// The root's lock files count for its packages too.

@@ -1,10 +1,11 @@
 //! A Python project's tests and linters, and the environment that they run in.
 
+use harness_core::model::path;
+use harness_core::model::run::RunKind;
+use harness_core::read::shell::{self, has};
+
 use super::ProjectSurvey;
 use super::stacks::{MAX_OPENED, bare};
-use crate::model::path;
-use crate::model::run::RunKind;
-use crate::read::shell::{self, has};
 
 /// Python's installer for Windows makes no `python3`, and many other systems have no `python`.
 const INTERPRETER: &str = if cfg!(windows) { "python" } else { "python3" };

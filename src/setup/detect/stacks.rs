@@ -1,9 +1,10 @@
 //! The languages and build tools that `init` knows, and the signs of each.
 //! A test command is offered only where there are tests, since a run of none never passes.
 
+use harness_core::model::language::Language;
+use harness_core::model::path;
+
 use super::{ProjectSurvey, python};
-use crate::model::language::Language;
-use crate::model::path;
 
 pub struct Stack {
     pub name: &'static str,

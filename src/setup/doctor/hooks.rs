@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use harness_core::read::secrets::excerpt;
+use harness_gate::host::Host;
+use harness_gate::host::wiring::{HookSurvey, OffSwitch, SettingsScope, Wired};
+use harness_gate::sys::git::Git;
+use harness_gate::sys::process;
+use harness_gate::sys::scratch::{Interpreter, Scratch};
 use serde::Serialize;
 
 use super::{SetupFault, wiring};
-use crate::host::Host;
-use crate::host::wiring::{HookSurvey, OffSwitch, SettingsScope, Wired};
-use crate::read::secrets::excerpt;
 use crate::setup::binary;
 use crate::setup::rehearsal::{Rehearsal, RehearsalStep, WiredHook};
-use crate::sys::git::Git;
-use crate::sys::process;
-use crate::sys::scratch::{Interpreter, Scratch};
 
 const HOOKS: [&str; 5] = [
     "gate-check",

@@ -9,17 +9,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use harness_core::model::call::{Cwd, Dialect};
+use harness_core::model::settings::{Check, Mode, Settings};
+use harness_core::read::shell;
+use harness_gate::check::commands::CommandVerdict;
+use harness_gate::config::sources;
+use harness_gate::host::Host;
+use harness_gate::session::{Kit, find};
+use harness_gate::sys::{faults, process};
 use serde::Serialize;
 
 pub use self::trial::TriedCheck;
-use crate::check::commands::CommandVerdict;
-use crate::config::sources;
-use crate::host::Host;
-use crate::model::call::{Cwd, Dialect};
-use crate::model::settings::{Check, Mode, Settings};
-use crate::read::shell;
-use crate::session::{Kit, find};
-use crate::sys::{faults, process};
 
 const RECENT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
@@ -239,7 +239,10 @@ fn is_missing(program: &str, dir: &Path) -> bool {
     let lookup = if process::has_sh() {
         shlex::try_join(["command", "-v", "--", program]).unwrap_or_default()
     } else {
-        format!("where /q \"{}\"", crate::model::path::file_name(program))
+        format!(
+            "where /q \"{}\"",
+            harness_core::model::path::file_name(program)
+        )
     };
     process::shell(&lookup, dir, Duration::from_secs(10)).is_ok_and(|ended| ended.exit != Some(0))
 }

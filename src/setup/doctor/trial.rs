@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use anyhow::Result;
+use harness_core::model::hash::Version;
+use harness_core::model::old_failures::NO_OLD_FAILURES;
+use harness_core::model::settings::Settings;
+use harness_gate::check::commands::{self, CommandVerdict};
+use harness_gate::sys::git::Git;
+use harness_gate::sys::worktree;
 use serde::Serialize;
 
 use super::SetupFault;
-use crate::check::commands::{self, CommandVerdict};
-use crate::model::hash::Version;
-use crate::model::old_failures::NO_OLD_FAILURES;
-use crate::model::settings::Settings;
-use crate::sys::git::Git;
-use crate::sys::worktree;
 
 #[derive(Debug, Serialize)]
 pub struct TriedCheck {

@@ -1,8 +1,9 @@
 //! What is wrong with how the hooks are wired.
 
+use harness_gate::host::Host;
+use harness_gate::host::wiring::{SettingsScope, Wired};
+
 use super::SetupFault;
-use crate::host::Host;
-use crate::host::wiring::{SettingsScope, Wired};
 
 pub fn faults(host: &dyn Host, wired: &[Wired]) -> Vec<SetupFault> {
     let mut faults = Vec::new();

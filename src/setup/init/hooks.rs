@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use harness_core::model::refusal::refusal;
+use harness_core::read::json_edit;
+use harness_gate::host::wiring::{Additions, EmptySettings, SettingsScope};
+use harness_gate::host::{Host, settings};
 use serde_json::{Value, json};
 
 use super::bad_json;
 use super::plan::FilePlan;
-use crate::host::wiring::{Additions, EmptySettings, SettingsScope};
-use crate::host::{Host, settings};
-use crate::model::refusal::refusal;
-use crate::read::json_edit;
 
 pub struct HookSettings<'a> {
     host: &'a dyn Host,

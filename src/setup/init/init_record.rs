@@ -4,13 +4,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
+use harness_core::model::hash::Hash;
+use harness_core::read::versioned;
+use harness_gate::host::wiring::Additions;
 use serde::{Deserialize, Serialize};
 
 use super::standards::entry::Added;
 use super::trial_mode::TrialEdit;
-use crate::host::wiring::Additions;
-use crate::model::hash::Hash;
-use crate::read::versioned;
 
 const VERSION: u64 = 1;
 

@@ -14,6 +14,14 @@ mod trial_mode;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use harness_core::model::hash::Hash;
+use harness_core::model::refusal::{Refusal, refusal};
+use harness_gate::check::checker::Checker;
+use harness_gate::config::sources;
+use harness_gate::host::Host;
+use harness_gate::host::wiring::{Additions, SettingsScope};
+use harness_gate::session::journal::upkeep;
+use harness_gate::sys::{files, user};
 use serde::Serialize;
 
 use self::bundle::BundlePart;
@@ -24,14 +32,6 @@ use self::plan::FilePlan;
 use self::standards::entry::{Added, FILE as MCP_FILE};
 use self::trial_mode::TrialEdit;
 use super::detect::Detected;
-use crate::check::checker::Checker;
-use crate::config::sources;
-use crate::host::Host;
-use crate::host::wiring::{Additions, SettingsScope};
-use crate::model::hash::Hash;
-use crate::model::refusal::{Refusal, refusal};
-use crate::session::journal::upkeep;
-use crate::sys::{files, user};
 
 const CONFIG: &str = "harness.toml";
 

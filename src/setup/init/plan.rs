@@ -6,13 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use harness_core::model::hash::Hash;
+use harness_core::read::json_edit;
+use harness_gate::sys::files;
+use harness_gate::sys::transaction::{self, FileOperation, destination};
 use serde::Serialize;
 
 use super::init_record::{CreatedFile, fingerprint};
-use crate::model::hash::Hash;
-use crate::read::json_edit;
-use crate::sys::files;
-use crate::sys::transaction::{self, FileOperation, destination};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -3,9 +3,10 @@
 
 use std::path::Path;
 
-use crate::host::Host;
-use crate::session::journal::shelf::Shelf;
-use crate::session::journal::upkeep;
+use harness_gate::host::Host;
+use harness_gate::session::journal::shelf::Shelf;
+use harness_gate::session::journal::upkeep;
+
 use crate::setup::may_have_hooks;
 
 pub fn clear_if_unwired(hosts: &[&dyn Host], root: &Path) {

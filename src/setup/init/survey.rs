@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use harness_gate::sys::files;
+
 use crate::setup::detect::{Detected, ci, packages};
-use crate::sys::files;
 
 const MAX_FILES: usize = 50_000;
 const SKIPPED_FOLDERS: [&str; 5] = ["node_modules", "target", "vendor", "venv", "third_party"];

@@ -1,4 +1,4 @@
-//! The rules of the architecture, held against the source: imports point one way, the last three folders
+//! The rules of the architecture, held against the source: imports point one way, `judge`, `read` and `model`
 //! are pure, and only `cli` names a host or 1C. Test code is exempt, since a rule's test may well read a fixture.
 
 use std::fs;
@@ -124,9 +124,11 @@ fn breaches(file: &str, source: &str) -> Vec<String> {
     );
     let to_root = "super::".repeat(file.trim_end_matches("/mod.rs").split('/').count());
     let breaks = |path: &String| {
-        let from_root = path
-            .strip_prefix("crate::")
-            .or_else(|| path.strip_prefix(&to_root));
+        let roots = ["crate::", "harness_core::", "harness_gate::", &to_root];
+        let from_root = match path.as_str() {
+            "harness_onec" => Some("onec"),
+            _ => roots.iter().find_map(|root| path.strip_prefix(root)),
+        };
         let is_impure = IMPURE_PATHS.contains(&path.as_str())
             || path
                 .strip_prefix('.')
@@ -137,29 +139,34 @@ fn breaches(file: &str, source: &str) -> Vec<String> {
     paths(source).into_iter().filter(breaks).collect()
 }
 
+/// Each crate's `src`, with what stands before the names of its files. The crate of 1C is one layer.
+const SOURCES: [(&str, &str); 4] = [
+    ("src", ""),
+    ("crates/core/src", ""),
+    ("crates/gate/src", ""),
+    ("crates/onec/src", "onec/"),
+];
+
 #[test]
 fn the_source_keeps_to_its_layers() {
-    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let (mut found, mut read) = (Vec::new(), 0);
-    for entry in walkdir::WalkDir::new(&src).min_depth(2) {
-        let path = entry.unwrap().into_path();
-        let file = path
-            .strip_prefix(&src)
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .replace('\\', "/");
-        if file.ends_with(".rs") && !file.ends_with("tests.rs") && !file.contains("/tests/") {
-            let source = fs::read_to_string(&path).unwrap();
-            found.extend(
-                breaches(&file, &source)
-                    .iter()
-                    .map(|path| format!("src/{file} uses {path}")),
-            );
-            read += 1;
+    let mut found = Vec::new();
+    for (folder, prefix) in SOURCES {
+        let src = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+        let mut read = 0;
+        for entry in walkdir::WalkDir::new(&src) {
+            let path = entry.unwrap().into_path();
+            let within = path.strip_prefix(&src).unwrap().to_str().unwrap();
+            let file = format!("{prefix}{}", within.replace('\\', "/"));
+            let is_test = file.ends_with("tests.rs") || file.contains("/tests/");
+            if file.ends_with(".rs") && file.contains('/') && !is_test {
+                for breach in breaches(&file, &fs::read_to_string(&path).unwrap()) {
+                    found.push(format!("{folder}/{within} uses {breach}"));
+                }
+                read += 1;
+            }
         }
+        assert!(read > 0, "{folder}");
     }
-    assert!(read > ORDER.len());
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
@@ -183,13 +190,13 @@ fn an_import_against_the_direction_is_found_however_it_is_spelled() {
     );
     check(
         "setup/a.rs",
-        "use crate::{setup::b, sys::files, host::Host};",
+        "use crate::setup::b; use harness_gate::{sys::files, host::Host};",
         &[],
     );
     check(
         "setup/a.rs",
-        "use crate::{onec::Onec, host::claude::Claude};",
-        &["crate::onec", "crate::host::claude"],
+        "use harness_onec::Onec; use harness_gate::host::claude::Claude;",
+        &["harness_onec", "harness_gate::host::claude"],
     );
 }
 
@@ -238,7 +245,7 @@ fn sights_of_text(source: &str) -> Vec<String> {
     let mut found = Vec::new();
     for path in paths(source) {
         let reader = path
-            .strip_prefix("crate::read::")
+            .strip_prefix("harness_core::read::")
             .and_then(|rest| rest.split("::").next());
         let method = path.strip_prefix('.').unwrap_or_default();
         if reader.is_some_and(|reader| !READERS_OF_THE_JUDGE.contains(&reader))
@@ -266,7 +273,7 @@ fn sights_of_text(source: &str) -> Vec<String> {
 
 #[test]
 fn the_judge_sees_no_text() {
-    let judge = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/judge");
+    let judge = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/gate/src/judge");
     let mut read = 0;
     for entry in walkdir::WalkDir::new(&judge) {
         let path = entry.unwrap().into_path();
@@ -287,7 +294,7 @@ fn the_judge_sees_no_text() {
 #[test]
 fn a_search_of_text_is_found_and_a_search_of_a_list_is_not() {
     for source in [
-        "use crate::read::claim;",
+        "use harness_core::read::claim;",
         "fn f() { run.command.starts_with(x); }",
         "fn f() { words.contains(\"done\"); }",
         "const WORDS: &[&str] = &[];",
@@ -296,6 +303,7 @@ fn a_search_of_text_is_found_and_a_search_of_a_list_is_not() {
         assert!(!sights_of_text(source).is_empty(), "{source}");
     }
     assert!(
-        sights_of_text("use crate::read::file_kind;\nfn f() { tests.contains(test); }").is_empty()
+        sights_of_text("use harness_core::read::file_kind;\nfn f() { tests.contains(test); }")
+            .is_empty()
     );
 }

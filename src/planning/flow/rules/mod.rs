@@ -6,13 +6,13 @@ mod tests;
 
 use std::sync::LazyLock;
 
+use harness_core::model::{table, text};
 use regex::Regex;
 use serde::Serialize;
 
 use super::slot::{PLAN, REVIEW, Slot};
 use super::work_type::WorkType;
 use super::{BUILDER, Flow, IMPLEMENT, Place, Workflow};
-use crate::model::{table, text};
 use crate::planning::onboard::terms::mentions_any;
 
 const TABLES: &str = include_str!("words.txt");

@@ -7,12 +7,12 @@ mod tests;
 use std::ops::Range;
 
 use anyhow::{Result, anyhow};
+use harness_core::model::text;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use serde_json::Value;
 
 use super::slot::{Slot, SlotKind};
 use super::{Cents, Overdraft, Workflow, WorkflowRole};
-use crate::model::text;
 
 pub const FILE: &str = ".harness/workflow/dev.md";
 

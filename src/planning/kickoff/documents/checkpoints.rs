@@ -2,12 +2,12 @@
 //! are ours to change.
 
 use anyhow::{Context, Result, bail};
+use harness_core::read::json_edit;
 use serde_json::{Map, Value, json};
 
 use crate::planning::kickoff::choices::{
     self, Config, KickoffSwitch, PHASES, ProjectType, SWITCHES,
 };
-use crate::read::json_edit;
 
 /// The version of the protocol whose keys a new file has.
 const PROTOCOL: &str = "1.1.0";

@@ -2,9 +2,9 @@
 //! hand.
 
 use anyhow::{Context, Result, anyhow, bail};
+use harness_core::model::text::{self, clip};
 
 use super::wording::Wording;
-use crate::model::text::{self, clip};
 use crate::planning::kickoff::choices::{
     self, Config, DEPTHS, KickoffRequest, ProjectType, SWITCHES,
 };

@@ -4,10 +4,10 @@
 pub mod entry;
 
 use anyhow::Result;
+use harness_core::read::json_edit;
 use serde_json::json;
 
 use self::entry::Added;
-use crate::read::json_edit;
 
 /// `text` is `None` if there is no file.
 pub fn add(text: Option<&str>) -> Result<(String, Option<Added>)> {
