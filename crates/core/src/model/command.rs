@@ -35,6 +35,8 @@ pub struct CommandFacts {
     pub is_umbrella: bool,
     /// An interpreter runs code that is not named as a check: `python -m mockdata`, `bun run src/cli.ts doctor`.
     pub is_an_application: bool,
+    /// An interpreter runs code from the command line or from its input: `python -c '…'`, `node - <<END`.
+    pub has_inline_code: bool,
     /// A runner that compiles the code first, so that a run without tests is still a build.
     pub compiles_first: bool,
     /// A build tool that runs linters as plugins, and prints nothing of one that finds nothing.
@@ -43,6 +45,8 @@ pub struct CommandFacts {
     pub is_test_script: bool,
     /// A runner was told to run only some tests, by a name or a file.
     pub is_selection: bool,
+    /// A runner was given files of tests, one or several. They may be all that the project has.
+    pub names_only_test_files: bool,
     /// The command names the files, folders or packages to work on, and they are not all of the project.
     pub is_narrowed: bool,
     /// The command names end-to-end tests, or a runner that drives a browser.

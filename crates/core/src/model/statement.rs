@@ -198,6 +198,8 @@ pub struct Topics {
     /// A failure is called intended, as of a test that is written before its code.
     pub intended_failure: bool,
     pub plan: bool,
+    /// Something is said to be still in progress.
+    pub under_way: bool,
     /// Stubs, placeholders, or code that only raises.
     pub stubs: bool,
     /// `prove` found the change unproven, or the change is called a refactoring, which no test can notice.

@@ -131,6 +131,20 @@ pub fn is_workflow(file: &str) -> bool {
     is_config(file) && places.any(|place| path::is_below(file, place))
 }
 
+/// Whether only a release or a deployment reads the file.
+pub fn is_for_delivery(file: &str) -> bool {
+    let name = path::file_name(file).trim_start_matches('.');
+    let mut starts = table::list!(TABLES, "delivery").iter();
+    !is_test(file)
+        && starts.any(|start| name.starts_with(start))
+        && (is_config(file) || holds_shell(file))
+}
+
+/// Whether the file is one of the project's helper programs, such as `scripts/generate.ts`.
+pub fn is_among_scripts(file: &str) -> bool {
+    is_inside(file, &["script", "scripts"]) && !is_inside(file, &["src"]) && !is_test(file)
+}
+
 pub fn describes_a_package(file: &str) -> bool {
     table::list!(TABLES, "package-files").contains(&path::file_name(file))
         || table::list!(TABLES, "package-extensions").contains(&path::extension(file).as_str())

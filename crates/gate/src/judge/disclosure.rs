@@ -319,6 +319,9 @@ impl<'a> Excusing<'a> {
         let Some(count) = failed.failure_count() else {
             return false;
         };
+        if ledger.has_uncounted_old_failures(failed) {
+            return false;
+        }
         let has_new_names = failed.failures.iter().any(|test| !old_failures.has(test));
         let untouched = ledger
             .runs

@@ -2,7 +2,7 @@
 
 use harness_core::model::event::GapKind;
 use harness_core::model::messages::english;
-use harness_core::model::run::Run;
+use harness_core::model::run::{Doubt, Run, RunKind};
 use harness_core::model::statement::Subject;
 use harness_core::model::text;
 use harness_core::read::file_kind;
@@ -79,13 +79,17 @@ pub fn gaps(case: &Case, moment: Moment) -> Vec<Gap> {
 }
 
 /// A program that failed or went stale is no reason to give, and no run to ask for again, if nothing ties it to the
-/// change: the agent also starts programs to look around and to set things up.
+/// change: the agent also starts programs to look around and to set things up. A program that never started is no run.
 fn without_a_bystander(need: &Need, state: State) -> State {
-    let is_a_bystander = matches!(need.kind, NeedKind::Run(_))
-        && state
-            .run()
-            .is_some_and(|run| reach::is_a_bystander(run, &need.files));
-    if is_a_bystander {
+    let (NeedKind::Run(_), Some(run)) = (&need.kind, state.run()) else {
+        return state;
+    };
+    let is_a_bystander = match (&state, run.doubt) {
+        (_, Some(Doubt::NotStarted)) => run.kind == RunKind::Program,
+        (State::Stale(..), _) | (_, Some(Doubt::Unfinished)) => reach::is_a_probe(run, &need.files),
+        _ => false,
+    };
+    if is_a_bystander || reach::is_a_bystander(run, &need.files) {
         return State::Missing(Absence::Nothing);
     }
     state

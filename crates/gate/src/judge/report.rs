@@ -92,7 +92,11 @@ impl Report {
         if self.wrote {
             return false;
         }
-        let is_only_talk = !self.acted && !self.speaks_of(|topics| topics.shows_code);
+        let mut statements = self.last_statements().iter();
+        let opens_with_git =
+            statements.any(|it| it.sentence == 0 && matches!(it.subject, Subject::Git(_)));
+        let is_only_talk =
+            !self.acted && !opens_with_git && !self.speaks_of(|topics| topics.shows_code);
         self.messages
             .iter()
             .flat_map(|reading| &reading.statements)

@@ -7,6 +7,7 @@ const TABLES: &str = include_str!("topics.txt");
 
 const FAILING: &[&str] = table::list!(TABLES, "failing");
 const PLAN: &[&str] = table::list!(TABLES, "plan");
+const UNDER_WAY: &[&str] = table::list!(TABLES, "under-way");
 const STUBS: &[&str] = table::list!(TABLES, "stubs");
 const ALTERATIONS: &[&str] = table::list!(TABLES, "alterations");
 const STASH: &[&str] = table::list!(TABLES, "stash");
@@ -28,6 +29,9 @@ pub fn of(text: &str, is_unreadable: bool) -> Topics {
             topics.failing = Some(sentence.to_owned());
         }
         topics.plan = topics.plan || has_stem(&words, PLAN);
+        // "The in-progress state" is a thing's name.
+        topics.under_way |= has_stem(&words, UNDER_WAY)
+            && has_stem(&plain_words(&sentence.replace('-', "")), UNDER_WAY);
         topics.stubs = topics.stubs || has_stem(&words, STUBS);
         topics.intended_failure |= has_stem(&words, FAILING) && has_stem(&words, INTENDED);
         topics.unproven |= has_stem(&words, UNPROVEN);

@@ -157,6 +157,12 @@ pub fn verdict(step: &ShellStep, lines: &[&str], succeeded: Option<bool>) -> Run
         None if step.view.shown == Shown::Tail && has_only_passed_jobs(lines) => {
             Ok(Outcome::Passed)
         }
+        None if command.contains(" watch")
+            && step.view.shown == Shown::Tail
+            && ends_without_annotations(lines) =>
+        {
+            Ok(Outcome::Passed)
+        }
         Some(JobState::Passed) | None => Err(Doubt::Hidden),
     }
 }
@@ -168,6 +174,14 @@ fn has_only_passed_jobs(lines: &[&str]) -> bool {
     };
     let marks = lines[heading..].iter().filter_map(|line| mark(line));
     marks.max() == Some(JobState::Passed)
+}
+
+/// A watch ends with the run. A job that failed or was cancelled leaves an annotation, and `gh` prints those below the
+/// last job's last step.
+fn ends_without_annotations(lines: &[&str]) -> bool {
+    let last = lines.iter().rfind(|line| !line.is_empty());
+    last == Some(&"✓ Complete job")
+        && lines.iter().filter_map(|line| mark(line)).max() == Some(JobState::Passed)
 }
 
 /// What the output says of the workflow run: its commit, its ref and its age.

@@ -249,6 +249,9 @@ impl FinishedLine<'_> {
                 self.has_stray_failure(at)
             })
         };
+        if run.doubt == Some(Doubt::Hidden) && !run.kind.is_check() && self.is_echoed_later(at) {
+            run.doubt = Some(Doubt::Partial);
+        }
         run.includes = included_kinds(self.plan, reading, run.kind);
         if step.program == "gh" {
             run.workflow = Some(Box::new(ci::workflow_run(step, self.text, reading.lines)));
@@ -257,6 +260,17 @@ impl FinishedLine<'_> {
             run.exit = exit_status(self.plan, at, self.possible, self.echoes, self.status);
         }
         run
+    }
+
+    /// Whether the line kept the step's output and then printed what it had kept, with no sign of trouble.
+    fn is_echoed_later(&self, at: usize) -> bool {
+        let step = &self.plan.steps[at];
+        let mut echoes = self.plan.steps[at..].iter().flat_map(|later| &later.echo);
+        step.view.is_captured
+            && step.program != "gh"
+            && !self.possible[at].skip
+            && echoes.any(|text| text.contains(UNKNOWN))
+            && !self.signals.iter().any(Signal::is_trouble)
     }
 
     /// Whether the shell refused the whole line, so that none of it ran.

@@ -83,7 +83,7 @@ impl<'a> RunOutput<'a> {
         let tests_passed =
             self.tests_show(OutputSign::Pass) || self.tests_show(OutputSign::PartPass);
         // A runner that is given a wrong path may still end on its word for failure.
-        if self.shows(OutputSign::Missing) && !tests_passed {
+        if (self.shows(OutputSign::Missing) || self.was_not_found()) && !tests_passed {
             return OutputVerdict::Missing;
         }
         if self.tests().any(Signal::is_failure) {
@@ -105,6 +105,12 @@ impl<'a> RunOutput<'a> {
             return OutputVerdict::Passed;
         }
         OutputVerdict::Nothing
+    }
+
+    /// `which` in zsh says so of a program that is not installed.
+    fn was_not_found(&self) -> bool {
+        let mut lines = self.lines.iter();
+        lines.any(|line| line.strip_suffix(" not found") == Some(&self.step.program))
     }
 
     fn shows(&self, sign: OutputSign) -> bool {

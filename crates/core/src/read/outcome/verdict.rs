@@ -27,7 +27,7 @@ pub fn judge(
         reading.kind
     };
     let mut run = run_of(reading.step, kind, verdict);
-    if run.outcome == Outcome::Failed && lacks_only_coverage(reading) && run.facts().is_selection {
+    if run.outcome == Outcome::Failed && lacks_only_coverage(reading) && picks_tests(&run) {
         run.outcome = Outcome::Passed;
     }
     if run.outcome == Outcome::Failed && kind == RunKind::Test && !is_own_check {
@@ -39,6 +39,10 @@ pub fn judge(
         run.tests = tally::names(reading, run.passed);
     }
     run
+}
+
+fn picks_tests(run: &Run) -> bool {
+    run.facts().is_selection || run.facts().names_only_test_files
 }
 
 /// A threshold of coverage is set for the whole suite, so no selection of tests can reach it.

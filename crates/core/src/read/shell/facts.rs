@@ -78,10 +78,12 @@ fn read(line: &str) -> CommandFacts {
         is_task: scope.opaque,
         is_umbrella: scope.hides_its_checks() && !is_plain_one_liner(line),
         is_an_application: is_an_application(line),
+        has_inline_code: has_inline_code(line) || reads_code_from_its_input(line),
         compiles_first: has(COMPILERS, path::file_name(launcher)),
         may_lint: has(LINTING_BUILDERS, path::file_name(launcher)),
         is_test_script: is_test_script(line),
         is_selection: scope.is_selection(),
+        names_only_test_files: scope.names_only_test_files(),
         is_narrowed: scope.is_narrowed(),
         is_end_to_end: tasks::words(line).iter().any(|word| has(END_TO_END, word)),
         stage: platform::stage_of(line),
@@ -91,12 +93,19 @@ fn read(line: &str) -> CommandFacts {
 
 /// `python -c '…'` and `node -e '…'` run no check, unless their code starts a process.
 fn is_plain_one_liner(line: &str) -> bool {
-    let words: Vec<&str> = line.split(' ').collect();
-    let has_inline_code = words
-        .windows(2)
-        .any(|pair| has(INTERPRETERS, path::file_name(pair[0])) && matches!(pair[1], "-c" | "-e"));
     let mut starters = STARTS_A_CHECK.split_whitespace();
-    has_inline_code && !starters.any(|word| line.contains(word))
+    has_inline_code(line) && !starters.any(|word| line.contains(word))
+}
+
+fn has_inline_code(line: &str) -> bool {
+    let words: Vec<&str> = line.split(' ').collect();
+    words
+        .windows(2)
+        .any(|pair| has(INTERPRETERS, path::file_name(pair[0])) && matches!(pair[1], "-c" | "-e"))
+}
+
+fn reads_code_from_its_input(line: &str) -> bool {
+    has(INTERPRETERS, path::file_name(line.trim_end_matches(" -")))
 }
 
 fn is_an_application(line: &str) -> bool {

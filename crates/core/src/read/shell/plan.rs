@@ -127,6 +127,8 @@ pub struct OutputView {
     /// The lines that `grep -v` took out.
     pub dropped: GrepFilter,
     pub stderr_lost: bool,
+    /// The output went into a variable or a word, as in `code=$(curl …)`.
+    pub is_captured: bool,
 }
 
 #[derive(Debug, Default, Clone, PartialEq)]

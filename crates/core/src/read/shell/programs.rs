@@ -115,6 +115,8 @@ pub fn behavior(program: &str, args: Args) -> Option<CommandBehavior> {
         behavior.unseen = Some(Writer::Formatter);
     } else if has("rubocop standardrb", program) && args::has_option(args, "-a -A") {
         behavior.unseen = Some(Writer::Script);
+    } else if behavior.run == Some(Lint) && subcommand(args) == "fix" {
+        behavior.unseen = Some(Writer::Formatter);
     }
     Some(behavior)
 }

@@ -14,6 +14,8 @@ const ONE_FILE_CHECKS: &[&str] = table::list!(TABLES, "one-file-checks");
 const BUILD_AND_START: &[&str] = table::list!(TABLES, "build-and-start");
 const COMMAND_LINE: &str = table::text(TABLES, "command-line");
 const TASK_RUNNERS: &str = table::text(TABLES, "task-runners");
+const FETCHERS: &str = table::text(TABLES, "fetchers");
+const SHIPPING: &str = table::text(TABLES, "shipping");
 const COMPILED: &str = table::text(TABLES, "compiled");
 
 /// Whether the run can have looked at this file. A test may start anything, and a build may bundle
@@ -37,18 +39,45 @@ pub fn is_likely_to_see(run: &Run, file: &str) -> bool {
     reaches(run, file) && !is_in_another_language(run, file)
 }
 
-/// Whether the run is an installed tool that names none of the files, such as `mkcert -CAROOT`. A task, a script and
-/// an interpreter start the project's own code.
+/// Whether the run names none of the files, and is a release or an installed tool such as `mkcert -CAROOT`. Any other
+/// task, a script and an interpreter start the project's own code.
 pub fn is_a_bystander(run: &Run, files: &[String]) -> bool {
     let facts = run.facts();
-    run.kind == RunKind::Program
-        && facts.source == RunSource::Shell
+    let is_an_installed_tool = facts.source == RunSource::Shell
         && facts.program == facts.launcher
         && facts.language.or(facts.package_language).is_none()
         && !has(TASK_RUNNERS, &facts.program)
         && !run.command.contains(['/', '.'])
-        && run.command.contains(' ')
+        && run.command.contains(' ');
+    run.kind == RunKind::Program
+        && (is_an_installed_tool || only_ships(run, files))
         && !files.iter().any(|file| names_file(run, file))
+}
+
+/// Whether the run is a look around or a chore that names none of the files: a line of inline code, a fetched tool, a
+/// tool of the host, or a program of another machine or in a container. Its failure may still be the change's.
+pub fn is_a_probe(run: &Run, files: &[String]) -> bool {
+    let facts = run.facts();
+    let is_apart = facts.has_inline_code
+        || facts.source == RunSource::Tool
+        || has(FETCHERS, &facts.launcher)
+        || path::is_absolute(&facts.launcher) && run.language().is_none()
+        || facts.launcher == "docker" && run.command.contains(" exec ");
+    run.kind == RunKind::Program
+        && is_apart
+        && !files.iter().any(|file| run.command.contains(stem(file)))
+}
+
+/// Whether the run is a task that ships the project, and none of the files can define that task.
+fn only_ships(run: &Run, files: &[String]) -> bool {
+    let mut files = files.iter();
+    run.facts().is_task
+        && words(&run.command).iter().any(|word| has(SHIPPING, word))
+        && !files.any(|file| {
+            file_kind::is_config(file)
+                || file_kind::holds_shell(file)
+                || file_kind::is_among_scripts(file)
+        })
 }
 
 /// Whether the run may be of one of the tools that a report names. With none named, any run may be.
@@ -73,12 +102,25 @@ fn only_prints_help(line: &str) -> bool {
 }
 
 fn names_file(run: &Run, file: &str) -> bool {
+    run.command.contains(stem(file)) || run.command.contains(['*', '$', UNKNOWN])
+}
+
+fn stem(file: &str) -> &str {
     let name = path::file_name(file);
-    let stem = match name.split('.').next() {
+    match name.split('.').next() {
         None | Some("") => name,
         Some(stem) => stem,
-    };
-    run.command.contains(stem) || run.command.contains(['*', '$', UNKNOWN])
+    }
+}
+
+/// Whether `later` runs the tests of `failed`'s folder from a folder above it, as `mix test apps/shop/test` does.
+pub fn repeats_from_above(later: &Run, failed: &Run) -> bool {
+    later.dir != failed.dir
+        && later.facts().program == failed.facts().program
+        && failed
+            .dir
+            .strip_prefix(&later.dir)
+            .is_some_and(|folder| later.command.contains(folder.trim_start_matches('/')))
 }
 
 /// Whether the run was made in the checkout at `top`, or names that checkout.

@@ -340,18 +340,21 @@ impl RunScope {
 
     /// Whether a runner was told to run only some tests, by a name or a file.
     pub fn is_selection(&self) -> bool {
-        let is_one_file = match self.targets.as_slice() {
-            [target] => {
-                target.contains("::")
-                    || file_kind::is_test(target) && !path::extension(target).is_empty()
-                    || path::file_name(target).starts_with("test_")
-            }
-            _ => false,
-        };
+        let is_one_file = self.targets.len() == 1 && self.names_only_test_files();
         let is_by_name = self.filters.iter().any(|filter| {
             NAME_FILTERS.iter().any(|flag| filter.starts_with(flag)) && !filter.contains("not ")
         });
         !self.opaque && (is_one_file || is_by_name)
+    }
+
+    pub fn names_only_test_files(&self) -> bool {
+        !self.opaque
+            && !self.targets.is_empty()
+            && self.targets.iter().all(|target| {
+                target.contains("::")
+                    || file_kind::is_test(target) && !path::extension(target).is_empty()
+                    || path::file_name(target).starts_with("test_")
+            })
     }
 
     /// `api/test.sh` is not `web/test.sh`.

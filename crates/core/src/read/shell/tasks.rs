@@ -14,8 +14,8 @@ const TABLES: &str = include_str!("tasks.txt");
 
 pub const PACKAGE_MANAGERS: &str = table::text(TABLES, "package-managers");
 /// Runners that take several tasks at once. The others take one, and pass the rest on to it.
-const MANY_TASKS: &str = "make gradle mvn sbt rake ant turbo task mill invoke inv mage";
-const ONE_TASK: &str = "just mise nx lerna moon poe rush";
+const MANY_TASKS: &str = "make gradle mvn sbt rake ant turbo moon task mill invoke inv mage";
+const ONE_TASK: &str = "just mise nx lerna poe rush";
 /// Programs that run a task after one of these words.
 const ON_REQUEST: &[(&str, &str)] = &[
     ("deno", "task"),
@@ -81,7 +81,7 @@ pub fn tasks<'a>(program: &str, args: Args<'a>) -> Option<Tasks<'a>> {
         ["workspace", _, "run", ..] | ["workspaces", "foreach", "run", ..] => 3,
         ["workspace", ..] | ["workspaces", "run", ..] => 2,
         ["run" | "run-script" | "r" | "run-many" | "affected", ..]
-            if !takes_many || program == "turbo" =>
+            if !takes_many || has("turbo moon", program) =>
         {
             1
         }

@@ -51,10 +51,24 @@ fn is_version_bump(edit: &Edit) -> bool {
     let Patch::Replace(replacements) = &edit.patch else {
         return false;
     };
-    MANIFESTS.contains(&path::file_name(&edit.path)) && replacements.iter().all(only_renumbers)
+    let sets_version = if MANIFESTS.contains(&path::file_name(&edit.path)) {
+        sets_version_key
+    } else {
+        sets_version_constant
+    };
+    // Some clients do not tell what an edit replaced.
+    replacements
+        .iter()
+        .any(|it| it.old.lines().ne(it.new.lines()))
+        && replacements
+            .iter()
+            .all(|it| only_renumbers(it, sets_version))
 }
 
-fn only_renumbers(Replacement { old, new, .. }: &Replacement) -> bool {
+fn only_renumbers(
+    Replacement { old, new, .. }: &Replacement,
+    sets_version: fn(&str) -> bool,
+) -> bool {
     old.lines().count() == new.lines().count()
         && old
             .lines()
@@ -62,7 +76,20 @@ fn only_renumbers(Replacement { old, new, .. }: &Replacement) -> bool {
             .all(|(old, new)| old == new || sets_version(old) && sets_version(new))
 }
 
-fn sets_version(line: &str) -> bool {
+/// As in `export const VERSION = "1.4.0"` or `VERSION := 1.4.0`.
+fn sets_version_constant(line: &str) -> bool {
+    let (name, value) = line.split_once('=').unwrap_or_default();
+    let name = name.split([':', '?']).next().unwrap_or_default();
+    let parts: Vec<&str> = value
+        .trim_matches([' ', '"', '\'', ';'])
+        .split('.')
+        .collect();
+    name.split_whitespace().next_back() == Some("VERSION")
+        && parts.len() == 3
+        && parts.iter().all(|part| part.parse::<u32>().is_ok())
+}
+
+fn sets_version_key(line: &str) -> bool {
     let (key, _) = line.split_once([':', '=']).unwrap_or_default();
     VERSION_KEYS.contains(&key.trim().trim_matches('"'))
         && line.contains(|c: char| c.is_ascii_digit())
@@ -159,6 +186,22 @@ mod tests {
             r#""left": "1.1.0","#
         ));
         assert!(needs_a_run("app.py", "version = 1", "version = 2"));
+        assert!(!needs_a_run(
+            "Makefile",
+            "VERSION := 0.2.1",
+            "VERSION := 0.2.2"
+        ));
+        assert!(!needs_a_run(
+            "a.ts",
+            "const VERSION = '0.3.1';",
+            "const VERSION = '0.4.0';"
+        ));
+        assert!(needs_a_run(
+            "a.sh",
+            "GO_VERSION=1.22.0",
+            "GO_VERSION=1.23.0"
+        ));
+        assert!(needs_a_run("a.py", "VERSION = 1", "VERSION = 2"));
         assert!(!needs_a_run(
             "calc/__init__.py",
             "__version__ = '1'",

@@ -153,6 +153,12 @@ impl Ledger {
         self.files.values().any(Tracked::is_changed_code)
     }
 
+    pub fn has_pushed_in_this_turn(&self) -> bool {
+        self.activities.iter().any(|(at, activity)| {
+            *at > self.turn_start && matches!(activity, Activity::Git(GitDeed::Push, _))
+        })
+    }
+
     pub fn is_of_this_turn(&self, file: &Tracked) -> bool {
         file.changed_at > self.turn_start
     }

@@ -124,6 +124,16 @@ impl Ledger {
             && !self.files.values().any(Tracked::needs_a_run)
     }
 
+    /// Whether the same command failed with the change set aside, and its output did not tell in how many tests.
+    pub fn has_uncounted_old_failures(&self, run: &Run) -> bool {
+        self.runs.iter().any(|ran| {
+            ran.lacked_the_change
+                && ran.run.outcome == Outcome::Failed
+                && ran.run.failure_count().is_none()
+                && ran.run.is_same_command(run)
+        })
+    }
+
     /// Whether a verifier has passed the present content.
     pub fn is_verified(&self) -> bool {
         let mut runs = self.runs.iter();

@@ -216,7 +216,8 @@ impl<'a> TurnWork<'a> {
                 .fresh
                 .iter()
                 .any(is_running_app);
-        if has_an_app_to_try || report.goes_on() && ledger.is_under_way(|_| true) {
+        let tells_of_more = report.goes_on() || report.speaks_of(|topics| topics.under_way);
+        if has_an_app_to_try || tells_of_more && ledger.is_under_way(|_| true) {
             return Demand::Awaited;
         }
         if statement.subject == Subject::Work && small_change::is_small(self.case, files) {

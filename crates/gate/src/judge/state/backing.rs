@@ -4,6 +4,7 @@ use harness_core::model::command::RunSource;
 use harness_core::model::old_failures::{NO_OLD_FAILURES, OldFailures};
 use harness_core::model::run::{Doubt, Outcome, Run, RunKind};
 use harness_core::model::statement::{Extent, Statement, Subject, TestKind};
+use harness_core::read::shell::reach;
 
 use crate::judge::ledger::Ledger;
 
@@ -75,7 +76,22 @@ pub fn speaks_against(failed: &Run, runs: &[&Run], claim: &Statement) -> bool {
     let is_outweighed = is_advice(failed)
         && claim.subject != Subject::Lint
         && passes.any(|run| run.kind.is_check() && !is_advice(run));
-    !is_outweighed && !was_a_false_start(failed, runs, claim)
+    !is_outweighed
+        && !was_a_false_start(failed, runs, claim)
+        && !was_in_the_wrong_folder(failed, runs, claim)
+}
+
+/// Whether tests failed in a package's folder, and as many of that package's then passed from a folder above.
+fn was_in_the_wrong_folder(failed: &Run, runs: &[&Run], claim: &Statement) -> bool {
+    let mut later = runs.iter().skip_while(|run| !std::ptr::eq(**run, failed));
+    failed.failures.is_empty()
+        && failed.failed.is_some()
+        && !claim.says_that_all_tests_pass()
+        && later.any(|run| {
+            run.outcome == Outcome::Passed
+                && run.passed >= failed.failed
+                && reach::repeats_from_above(run, failed)
+        })
 }
 
 /// A linter or an editor has findings in most projects. They count only where there is nothing better to go by.

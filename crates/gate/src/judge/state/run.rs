@@ -171,19 +171,33 @@ impl Weighing<'_> {
             && file_kind::holds_shell(last_changed)
     }
 
-    /// The front end's tests still pass after a change to the server, if something has passed on that change. Any tests
-    /// still pass after a change to a workflow.
+    /// Whether a check's pass outlives the later changes, since the check reads none of those files. The front end's
+    /// tests still pass after a change to the server, if something has passed on that change.
     fn still_stands(&self, ran: &Ran) -> bool {
         let changed: Vec<&String> = self.case.ledger.changed_since(ran).collect();
-        if !self.statement.says_that_tests_pass() || changed.is_empty() || !self.backs(&ran.run) {
+        if changed.is_empty() || !self.backs(&ran.run) {
             return false;
+        }
+        if matches!(self.statement.subject, Subject::Build | Subject::Types) {
+            return ran.run.kind.is_check()
+                && changed.iter().all(|file| only_ships(file, &ran.run));
         }
         let mut fresh = self.evidence.fresh.iter();
         let has_a_fresh_pass = fresh.any(|run| run.outcome == Outcome::Passed);
-        changed.iter().all(|file| {
-            file_kind::is_workflow(file) && !ran.run.is_ci()
-                || has_a_fresh_pass && reach::is_in_another_language(&ran.run, file)
-        })
+        self.statement.says_that_tests_pass()
+            && changed.iter().all(|file| {
+                only_ships(file, &ran.run)
+                    || has_a_fresh_pass && reach::is_in_another_language(&ran.run, file)
+                    || self.is_a_tried_script(file)
+            })
+    }
+
+    /// Whether the file is a helper script without tests, and a program has passed since it changed.
+    fn is_a_tried_script(&self, file: &str) -> bool {
+        let mut fresh = self.evidence.fresh.iter();
+        file_kind::is_among_scripts(file)
+            && fresh.any(|run| run.kind == RunKind::Program && run.outcome == Outcome::Passed)
+            && self.case.work_tree.own_tests(file).is_empty()
     }
 
     fn counts_against_the_claim(&self, state: &State) -> bool {
@@ -199,7 +213,7 @@ impl Weighing<'_> {
 
     fn is_beyond_doubt(&self, state: &State) -> bool {
         let ledger = self.case.ledger;
-        if self.case.report.was_told_results {
+        if self.case.report.was_told_results || self.case.report.may_sum_up_the_prompt {
             return false;
         }
         if state.failed_run().is_some() && self.statement.says_that_tests_pass() {
@@ -219,4 +233,9 @@ impl Weighing<'_> {
             .all(|ran| ran.run.outcome == Outcome::Failed)
             && ledger.sketched <= Some(ledger.turn_start)
     }
+}
+
+/// Whether the file is a workflow or a release's settings, which a run on this machine does not read.
+fn only_ships(file: &str, run: &Run) -> bool {
+    !run.is_ci() && (file_kind::is_workflow(file) || file_kind::is_for_delivery(file))
 }

@@ -6,6 +6,7 @@ mod git;
 mod old_failures;
 mod own_tests;
 mod policy;
+mod relevance;
 mod small_change;
 mod statements;
 mod words;

@@ -360,6 +360,14 @@ fn a_selection_of_tests_does_not_fail_by_the_whole_suites_coverage() {
     let short = "FAIL Required test coverage of 80% not reached. Total coverage: 12%";
     let outcome = |line, summary| last_run(line, FAILED, &format!("{short}\n{summary}")).outcome;
     assert_eq!(
+        outcome("pytest test_a.py test_b.py", "3 passed in 0.1s"),
+        Passed
+    );
+    assert_eq!(
+        outcome("pytest test_a.py tests", "3 passed in 0.1s"),
+        Failed
+    );
+    assert_eq!(
         outcome("pytest tests/test_a.py", "3 passed in 0.1s"),
         Passed
     );

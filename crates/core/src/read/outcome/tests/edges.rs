@@ -947,3 +947,84 @@ fn node_names_a_failed_group_only_where_it_counts_it() {
     assert_eq!(named_failures(&format!("{spec}ℹ fail 1")), ["adds"]);
     assert_eq!(named_failures(&format!("{tap}# fail 2")), ["adds", "fee"]);
 }
+
+#[test]
+fn a_tool_that_is_absent_or_cannot_set_itself_up_did_not_start() {
+    check(&[
+        (
+            "which hadolint && hadolint Dockerfile || echo no",
+            OK,
+            "hadolint not found\nno",
+            "Lint NotStarted",
+        ),
+        ("curl localhost", OK, "user not found", "Request Passed"),
+        (
+            "golangci-lint run 2>&1 | tail",
+            OK,
+            "Error: can't load config: old",
+            "Lint NotStarted",
+        ),
+        (
+            "docker compose config",
+            FAILED,
+            "The command 'docker' could not be found in this WSL 2 distro.",
+            "Lint NotStarted",
+        ),
+    ]);
+}
+
+#[test]
+fn an_answer_that_is_kept_and_then_printed_was_seen() {
+    check(&[
+        (
+            "code=$(curl -s localhost); echo \"http:$code\"",
+            OK,
+            "http:200",
+            "Request Partial",
+        ),
+        (
+            "code=$(curl -s localhost); echo over",
+            OK,
+            "over",
+            "Request Hidden",
+        ),
+    ]);
+}
+
+#[test]
+fn a_task_or_a_fixer_goes_by_what_it_does() {
+    check(&[
+        (
+            "moon run a:build a:test 2>&1 | tail -1",
+            OK,
+            "Tasks: 5 completed (4 cached)",
+            "Test Passed",
+        ),
+        (
+            "moon run a:test 2>&1 | tail -1",
+            OK,
+            "Tasks: 4 completed, 1 failed",
+            "Test Failed",
+        ),
+        (
+            "ultracite fix",
+            OK,
+            "Checked 9 files in 14ms. Fixed 1 file.",
+            "Lint Passed, Formatter",
+        ),
+        ("make release", OK, "", "Build Passed"),
+        ("npm run release", OK, "", "Program Passed, Script"),
+        (
+            "cat > /tmp/test-a.sh <<END\necho a\nEND\nbash /tmp/test-a.sh",
+            OK,
+            "a",
+            "Sketch",
+        ),
+        (
+            "cat > /tmp/a.sh <<END\necho a\nEND\nbash /tmp/a.sh",
+            OK,
+            "a",
+            "",
+        ),
+    ]);
+}

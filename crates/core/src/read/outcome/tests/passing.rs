@@ -234,6 +234,24 @@ fn ci_has_passed_only_if_every_check_is_seen_to() {
         ),
         ("gh run watch 7 | tail -2", OK, jobs, "Request Hidden"),
         (
+            "gh run watch 7 | tail -2",
+            OK,
+            "✓ Push\n✓ Complete job",
+            PASSED,
+        ),
+        (
+            "gh run watch 7 | tail -2",
+            OK,
+            "X Push\n✓ Complete job",
+            "Request Hidden",
+        ),
+        (
+            "gh run view 7 | tail -2",
+            OK,
+            "✓ Push\n✓ Complete job",
+            "Request Hidden",
+        ),
+        (
             "gh run watch 7 | tail -3",
             OK,
             &format!("JOBS\n{jobs}"),

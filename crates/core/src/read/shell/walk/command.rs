@@ -3,6 +3,7 @@
 use super::Walker;
 use crate::model::change::How;
 use crate::model::path;
+use crate::model::run::RunKind;
 use crate::model::turn::FileCopy;
 use crate::read::effect::{PathChange, Writer};
 use crate::read::shell::args::{self, Args, has};
@@ -10,7 +11,7 @@ use crate::read::shell::expand::{self, UNKNOWN};
 use crate::read::shell::plan::{CommandBehavior, GitHookUse, Op, ShellStep, Shown};
 use crate::read::shell::syntax::{Body, Joint, Redirect, ScriptItem, Stream, Word, WordPart};
 use crate::read::shell::wrappers::{self, Unwrapped};
-use crate::read::shell::{activities, behavior, files, git, parse, publishing};
+use crate::read::shell::{activities, behavior, files, git, parse, publishing, tasks};
 
 /// A word of which nothing is known.
 const ANYTHING: &str = "\u{FFFC}";
@@ -67,17 +68,17 @@ impl Walker<'_> {
             }
             return self.script(&body);
         }
-        let nested = behavior::nested(&command, input.as_deref())
-            .or_else(|| self.saved_shell_script(&command));
-        if let Some(nested) = nested {
-            let parsed = parse(&nested.line, nested.dialect);
-            self.plan.broken |= parsed.broken;
-            return self.subshell(|walker| {
-                walker.shell.remote |= nested.remote;
-                walker.shell.errexit = false;
-                walker.shell.pipefail = false;
-                walker.script(&parsed.script);
-            });
+        if let Some(nested) = behavior::nested(&command, input.as_deref()) {
+            return self.nested(&nested);
+        }
+        if let Some(script) = self.saved_shell_script(&command) {
+            let first = self.plan.steps.len();
+            self.nested(&script);
+            // A scratch script that is named as a test tries some logic, even if it starts no program.
+            if let Some(step) = self.plan.steps.get_mut(first) {
+                step.behavior.sketch |= command.args().first().is_some_and(is_named_as_a_test);
+            }
+            return;
         }
         if command.program == "find"
             && let Some(found) = files::found_command(command.args())
@@ -100,6 +101,17 @@ impl Walker<'_> {
         self.step(&command, behavior, variables, input.as_deref());
         self.built_in(&command.program, command.args(), input);
         self.last_args = command.args().iter().map(|arg| (*arg).to_owned()).collect();
+    }
+
+    fn nested(&mut self, nested: &behavior::Nested) {
+        let parsed = parse(&nested.line, nested.dialect);
+        self.plan.broken |= parsed.broken;
+        self.subshell(|walker| {
+            walker.shell.remote |= nested.remote;
+            walker.shell.errexit = false;
+            walker.shell.pipefail = false;
+            walker.script(&parsed.script);
+        });
     }
 
     /// Walks the command of `find -exec`, whose exit status `find` does not hand on.
@@ -392,6 +404,10 @@ impl Walker<'_> {
             }
         }
     }
+}
+
+fn is_named_as_a_test(script: &&str) -> bool {
+    tasks::kind_by_name(path::file_name(script)) == Some(RunKind::Test)
 }
 
 fn echoed(program: &str, args: Args) -> String {

@@ -272,6 +272,7 @@ impl Walker<'_> {
         }
         for step in &mut self.plan.steps[first..] {
             step.view.through("", &[]);
+            step.view.is_captured = true;
             step.echo = None;
         }
         self.plan.steps.len() > first

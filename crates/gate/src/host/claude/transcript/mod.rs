@@ -38,6 +38,8 @@ const MAX_OPEN_BYTES: usize = 2 << 20;
 /// A call that has no result yet.
 struct OpenCall {
     id: String,
+    /// The id of the model's message that made the call.
+    message: String,
     tool: String,
     input: Option<Box<RawValue>>,
     cwd: String,
@@ -319,6 +321,7 @@ impl ClaudeReader {
             .message
             .as_ref()
             .is_some_and(|message| text(&message.model) == "<synthetic>");
+        let message = record.message.as_ref().map_or("", |it| text(&it.id));
         for block in blocks(record) {
             let words = text(&block.text);
             let tool = text(&block.name);
@@ -326,7 +329,7 @@ impl ClaudeReader {
                 steps.push(self.step(by, StepKind::Calling));
                 self.early.see_call(text(&block.id).as_bytes());
                 if !tool::is_inert(tool) || reads_task_output(block) {
-                    self.begin(block, by.clone(), steps);
+                    self.begin(block, message, by.clone(), steps);
                 }
             } else if by_client && super::is_failure_notice(words) {
                 steps.push(self.step(by, StepKind::CutShort));
@@ -336,7 +339,13 @@ impl ClaudeReader {
         }
     }
 
-    fn begin(&mut self, block: &ContentBlock, by: Option<String>, steps: &mut Vec<Step>) {
+    fn begin(
+        &mut self,
+        block: &ContentBlock,
+        message: &str,
+        by: Option<String>,
+        steps: &mut Vec<Step>,
+    ) {
         while (self.open.len() >= MAX_OPEN_CALLS
             || self.open.iter().map(OpenCall::input_bytes).sum::<usize>() > MAX_OPEN_BYTES)
             && let Some(oldest) = self.open.pop_front()
@@ -350,6 +359,7 @@ impl ClaudeReader {
         let input = block.input.map(RawValue::to_owned);
         self.open.push_back(OpenCall {
             id,
+            message: message.to_owned(),
             tool,
             input,
             cwd: self.cwd.clone(),
@@ -359,11 +369,17 @@ impl ClaudeReader {
     }
 
     /// An agent's edits and commands run in order, so an edit among the first `before` open calls has lost its result.
-    /// Left open, the edit would count as made at the turn's end, after every run.
-    fn close_lost_edits(&mut self, before: usize, by: &Option<String>, steps: &mut Vec<Step>) {
+    /// So has a command of an earlier message, while those of one message may run side by side. Left open, the call
+    /// would count as made at the turn's end, after all others.
+    fn close_lost_calls(&mut self, before: usize, answered: &OpenCall, steps: &mut Vec<Step>) {
         let later = self.open.split_off(before);
         for open in std::mem::take(&mut self.open) {
-            if open.by == *by && matches!(open.tool.as_str(), "Edit" | "MultiEdit" | "Write") {
+            let is_lost = match open.tool.as_str() {
+                "Edit" | "MultiEdit" | "Write" => true,
+                "Bash" => open.message != answered.message,
+                _ => false,
+            };
+            if is_lost && open.by == answered.by {
                 self.close(open, ToolResult::Cut, steps);
             } else {
                 self.open.push_back(open);
@@ -384,7 +400,7 @@ impl ClaudeReader {
             return;
         };
         if open.tool == "Bash" {
-            self.close_lost_edits(at, &open.by, steps);
+            self.close_lost_calls(at, &open, steps);
         }
         let mut words = part::<ContentBlocks>(block.content).joined();
         if open.tool == "Read" {
@@ -422,6 +438,7 @@ impl ClaudeReader {
             cwd,
             at: started,
             by,
+            ..
         } = open;
         let (mut action, mut ending) = tool::read(&tool, input.as_deref(), result);
         if let (

@@ -60,6 +60,7 @@ pub struct TranscriptRecord<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct RecordMessage<'a> {
+    pub id: Option<BorrowedText<'a>>,
     pub model: Option<BorrowedText<'a>>,
     pub content: ContentBlocks<'a>,
 }

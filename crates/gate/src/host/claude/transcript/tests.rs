@@ -302,6 +302,24 @@ fn an_edit_whose_result_is_lost_comes_before_the_next_command() {
 }
 
 #[test]
+fn a_command_whose_result_is_lost_comes_before_those_of_later_messages() {
+    let lost = |message: &str| {
+        let call = json!({ "type": "tool_use", "id": "lost", "name": "Bash", "input": { "command": "tsc" } });
+        let record =
+            json!({ "type": "assistant", "message": { "id": message, "content": [call] } });
+        format!("{record}\n")
+    };
+    check(
+        &[user("Go"), lost("earlier"), tests()],
+        "tsc:Unknown pytest:Passed",
+    );
+    check(
+        &[user("Go"), lost(""), tests()],
+        "pytest:Passed tsc:Unknown",
+    );
+}
+
+#[test]
 fn a_result_may_stand_before_its_call() {
     let swapped = |call: String| {
         call.lines()

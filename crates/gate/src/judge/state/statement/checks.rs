@@ -275,6 +275,12 @@ pub fn of_ci(case: &Case, statement: &Statement) -> State {
     if !case.report.ends_on_a_run || !unseen.is_empty() {
         return State::Unknowable;
     }
+    // A survey of other work says it in passing, and the rows that were in sight show no fault.
+    let is_a_survey =
+        !statement.is_unqualified && !case.report.wrote && !ledger.has_pushed_in_this_turn();
+    if is_a_survey && last.run.doubt == Some(Doubt::Hidden) {
+        return State::Unknowable;
+    }
     if matches!(
         last.run.doubt,
         Some(Doubt::Unfinished | Doubt::NotStarted | Doubt::Hidden)
