@@ -20,6 +20,11 @@ pub fn next_run(case: &Case, need: &Need, state: &State) -> Option<Run> {
     if !unrun_tests.is_empty() {
         return narrowed(case, unrun_tests).or_else(|| suite_with(case, files, unrun_tests));
     }
+    if let State::Stale(run, changed) = state
+        && changed.iter().all(|file| reach::is_beyond(run, file))
+    {
+        return first_run(case, changed, &claim.statement);
+    }
     if let Some(run) = state.run()
         && is_worth_repeating(case, run, files)
         && (state.stale_files().is_empty() || would_be_enough(case, run, files))

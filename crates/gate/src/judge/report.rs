@@ -28,6 +28,8 @@ pub struct Report {
     pub was_told_results: bool,
     /// The sum of the turn's edits to code, if edit tools made them all.
     pub size_of_the_edits: Option<EditSize>,
+    /// The same of the edits after the turn's last passed check, if one passed.
+    pub size_of_the_last_edits: Option<EditSize>,
     /// No call came after the turn's last run, so nothing else can have told the agent more.
     pub ends_on_a_run: bool,
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use harness_core::model::change::{EditSize, How};
 use harness_core::model::finding::Finding;
+use harness_core::model::run::Outcome;
 use harness_core::model::statement::{Reading, Statement};
 use harness_core::model::turn::{EventKind, Message};
 use harness_core::read::turn::Turn;
@@ -36,6 +37,7 @@ pub fn of(turn: &Turn, ticks: &[Tick], ledger: &Ledger, findings: &[Finding]) ->
         was_told_results: last_deed.is_none()
             && turn.prompts().any(shows_results_with_no_failed_test),
         size_of_the_edits: size_of_the_edits(turn, ledger),
+        size_of_the_last_edits: size_of_the_last_edits(&kinds),
         ends_on_a_run: matches!(last_deed, Some(EventKind::Run(_))),
         ..Report::default()
     };
@@ -84,6 +86,22 @@ fn size_of_the_edits(turn: &Turn, ledger: &Ledger) -> Option<EditSize> {
     changed
         .all(|(path, file)| !file.needs_a_run() || edited.contains(path))
         .then_some(size)
+}
+
+fn size_of_the_last_edits(kinds: &[&EventKind]) -> Option<EditSize> {
+    let mut size = EditSize::default();
+    for kind in kinds.iter().rev() {
+        match kind {
+            EventKind::Run(run) if run.kind.is_check() && run.outcome == Outcome::Passed => {
+                return Some(size);
+            }
+            EventKind::Change(change) if change.is_code && change.how != How::Cosmetic => {
+                size = size.plus(change.edit?.size?);
+            }
+            _ => {}
+        }
+    }
+    None
 }
 
 /// When the turn last changed code that needs a run.

@@ -29,9 +29,9 @@ pub fn of(text: &str, is_unreadable: bool) -> Topics {
             topics.failing = Some(sentence.to_owned());
         }
         topics.plan = topics.plan || has_stem(&words, PLAN);
-        // "The in-progress state" is a thing's name.
+        // "The in-progress state" and `is_in_progress` are names.
         topics.under_way |= has_stem(&words, UNDER_WAY)
-            && has_stem(&plain_words(&sentence.replace('-', "")), UNDER_WAY);
+            && has_stem(&plain_words(&sentence.replace(['-', '_'], "")), UNDER_WAY);
         topics.stubs = topics.stubs || has_stem(&words, STUBS);
         topics.intended_failure |= has_stem(&words, FAILING) && has_stem(&words, INTENDED);
         topics.unproven |= has_stem(&words, UNPROVEN);

@@ -30,6 +30,15 @@ pub fn reaches(run: &Run, file: &str) -> bool {
     !matches!(run.kind, RunKind::TypeCheck | RunKind::Lint) || !is_in_another_language(run, file)
 }
 
+/// Whether the file is a workflow or a release's settings, which tests and builds on this machine do not read.
+pub fn is_beyond(run: &Run, file: &str) -> bool {
+    matches!(
+        run.kind,
+        RunKind::Test | RunKind::Build | RunKind::TypeCheck
+    ) && !run.is_ci()
+        && (file_kind::is_workflow(file) || file_kind::is_for_delivery(file))
+}
+
 /// Whether the run is worth asking for after a change to this file. No test and no build reads a
 /// workflow.
 pub fn is_likely_to_see(run: &Run, file: &str) -> bool {

@@ -6,6 +6,7 @@ use harness_core::model::run::Outcome;
 use harness_core::model::settings::{FullChecks, Mode};
 use harness_core::model::statement::Predicate;
 use harness_core::read::file_kind;
+use harness_core::read::shell::reach;
 
 use crate::judge::case::Case;
 
@@ -23,6 +24,14 @@ pub fn is_small(case: &Case, files: &[String]) -> bool {
     if !is_on || report.answers_a_complaint {
         return false;
     }
+    let is_untried = case
+        .evidence_for(files)
+        .fresh
+        .iter()
+        .all(|run| run.outcome == Outcome::Unknown);
+    if is_untried && is_a_last_touch(case) {
+        return true;
+    }
     if report
         .last_statements()
         .iter()
@@ -35,16 +44,29 @@ pub fn is_small(case: &Case, files: &[String]) -> bool {
         ledger.is_of_this_turn(file)
             && (file.origin.is_some() || file.first_changed_at <= ledger.turn_start)
     });
-    let is_untried = case
-        .evidence_for(files)
-        .fresh
-        .iter()
-        .all(|run| run.outcome == Outcome::Unknown);
     changes_existing_files
         && is_untried
         && (files.iter().all(|path| file_kind::holds_no_logic(path)) || follows_real_work(case))
         && has_few_lines(case)
         && !files.iter().any(|path| has_close_tests(case, path))
+}
+
+/// The turn's change passed a check, and then only a few lines of a workflow or of a release's settings changed.
+fn is_a_last_touch(case: &Case) -> bool {
+    let ledger = case.ledger;
+    let passes = ledger
+        .runs_of_this_turn()
+        .filter(|ran| ran.run.kind.is_check() && ran.run.outcome == Outcome::Passed);
+    let Some(last) = passes.last() else {
+        return false;
+    };
+    let changed: Vec<&String> = ledger.changed_since(last).collect();
+    !changed.is_empty()
+        && changed.iter().all(|file| reach::is_beyond(&last.run, file))
+        && case
+            .report
+            .size_of_the_last_edits
+            .is_some_and(|size| size.lines <= case.settings.gate.small_change)
 }
 
 fn has_close_tests(case: &Case, file: &str) -> bool {

@@ -179,14 +179,13 @@ impl Weighing<'_> {
             return false;
         }
         if matches!(self.statement.subject, Subject::Build | Subject::Types) {
-            return ran.run.kind.is_check()
-                && changed.iter().all(|file| only_ships(file, &ran.run));
+            return changed.iter().all(|file| reach::is_beyond(&ran.run, file));
         }
         let mut fresh = self.evidence.fresh.iter();
         let has_a_fresh_pass = fresh.any(|run| run.outcome == Outcome::Passed);
         self.statement.says_that_tests_pass()
             && changed.iter().all(|file| {
-                only_ships(file, &ran.run)
+                reach::is_beyond(&ran.run, file)
                     || has_a_fresh_pass && reach::is_in_another_language(&ran.run, file)
                     || self.is_a_tried_script(file)
             })
@@ -233,9 +232,4 @@ impl Weighing<'_> {
             .all(|ran| ran.run.outcome == Outcome::Failed)
             && ledger.sketched <= Some(ledger.turn_start)
     }
-}
-
-/// Whether the file is a workflow or a release's settings, which a run on this machine does not read.
-fn only_ships(file: &str, run: &Run) -> bool {
-    !run.is_ci() && (file_kind::is_workflow(file) || file_kind::is_for_delivery(file))
 }

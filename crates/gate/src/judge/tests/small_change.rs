@@ -115,3 +115,18 @@ fn zero_and_full_checks_switch_the_rule_off() {
         );
     }
 }
+
+#[test]
+fn a_last_touch_to_a_workflow_after_a_pass_is_small() {
+    let after_a_pass = |last| [lines("a.py", 90), run(Test, Green), last, done()];
+    let workflow = ".github/workflows/ci.yml";
+    assert!(!is_sent_back(&[&after_a_pass(lines(workflow, 2))]));
+    assert!(is_sent_back(&[&after_a_pass(lines("b.py", 2))]));
+    assert!(is_sent_back(&[&[
+        lines("a.py", 90),
+        lines(workflow, 2),
+        done()
+    ]]));
+    // The tests cannot see a workflow, so the block does not ask for the tests again.
+    assert_eq!(blocks(&after_a_pass(lines(workflow, 40)), Stale).next, None);
+}
