@@ -72,7 +72,7 @@ pub fn is_a_probe(run: &Run, files: &[String]) -> bool {
         || has(FETCHERS, &facts.launcher)
         || path::is_absolute(&facts.launcher) && run.language().is_none()
         || facts.launcher == "docker" && run.command.contains(" exec ");
-    run.kind == RunKind::Program
+    matches!(run.kind, RunKind::Program | RunKind::Request)
         && is_apart
         && !files.iter().any(|file| run.command.contains(stem(file)))
 }

@@ -50,6 +50,8 @@ fn a_probe_is_not_the_reason_of_a_block() {
         blocks(&[ran(trial, Program, Green), cart(), done()], Stale);
     }
     let after = |command, doubt| [cart(), in_doubt(command, Program, doubt), done()];
+    let query = in_doubt("docker exec db psql", RunKind::Request, Doubt::Unfinished);
+    blocks(&[cart(), query, done()], NothingRan);
     blocks(&after("/opt/bin/logs", Doubt::Unfinished), NothingRan);
     blocks(&after("python cart.py", Doubt::Unfinished), UnknownOutcome);
     blocks(&after("python cart.py", Doubt::NotStarted), NothingRan);
