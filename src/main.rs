@@ -1,3 +1,9 @@
+/// The Linux release links musl. With musl's own allocator, threads wait for each other, and a hook maps and unmaps
+/// memory dozens of times.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     claude_harness::run()
 }

@@ -24,7 +24,7 @@ pub struct Invocation {
     /// Whether the line has `--host`, which allows that host's own way to send the agent back.
     pub names_host: bool,
     /// The hash of a Stop's input. Every hook that one Stop starts gets the same input.
-    pub input: Hash,
+    pub input: Option<Hash>,
 }
 
 impl Invocation {
@@ -116,7 +116,7 @@ fn in_each_project(
 fn parse(
     bytes: &[u8],
     presumed: &'static dyn Host,
-) -> serde_json::Result<(&'static dyn Host, HookInput, Hash)> {
+) -> serde_json::Result<(&'static dyn Host, HookInput, Option<Hash>)> {
     let text = json::lenient(bytes);
     let fields: Fields = json::first(&text)?;
     let host = HOSTS
@@ -126,11 +126,7 @@ fn parse(
         .unwrap_or(presumed);
     let input = host.parse(&text)?;
     let is_stop = matches!(input.event, HookEvent::Stop(_));
-    Ok((
-        host,
-        input,
-        Hash::of(if is_stop { bytes.trim_ascii() } else { &[] }),
-    ))
+    Ok((host, input, is_stop.then(|| Hash::of(bytes.trim_ascii()))))
 }
 
 /// Whether `host` can be the caller of a line that was wired for `wired_for`. Any agent may load

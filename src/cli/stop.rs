@@ -38,7 +38,10 @@ pub fn handle(input: &HookInput, invocation: &Invocation) -> Result<Reply> {
 /// Where both commands are wired, the first to come answers. If that cannot be settled, two answers
 /// beat none.
 fn leads(input: &HookInput, invocation: &Invocation) -> bool {
-    once::leads(&input.session, &invocation.input, &invocation.line()).unwrap_or(true)
+    let Some(stop) = &invocation.input else {
+        return true;
+    };
+    once::leads(&input.session, stop, &invocation.line()).unwrap_or(true)
 }
 
 fn answer(

@@ -99,7 +99,9 @@ pub fn on_each<I: Send, T: Send>(
     work: impl Fn(I) -> T + Sync,
 ) -> Vec<T> {
     if items.len() > 1 && bytes > LARGE_BYTES {
-        return items.into_par_iter().map(&work).collect();
+        // With a closure's own type, every caller would get a copy of rayon's machinery.
+        let work: &(dyn Fn(I) -> T + Sync) = &work;
+        return items.into_par_iter().map(work).collect();
     }
     items.into_iter().map(work).collect()
 }

@@ -5,6 +5,8 @@ pub type Args<'a> = &'a [&'a str];
 
 /// Fewer bytes than this are quicker searched one by one.
 const SHORT_LIST: usize = 12;
+/// From this many bytes on, a search for the whole word repays its set-up.
+const LONG_LIST: usize = 128;
 
 /// Whether `word` is one of the words of `list`.
 pub fn has(list: &str, word: &str) -> bool {
@@ -19,8 +21,10 @@ pub fn has(list: &str, word: &str) -> bool {
     let last = word.len() - 1;
     let is_listed = if last_start < SHORT_LIST {
         (0..=last_start).any(|at| list[at] == word[0] && is_word_at(list, word, at))
-    } else {
+    } else if last_start < LONG_LIST {
         memchr::memchr_iter(word[last], &list[last..]).any(|at| is_word_at(list, word, at))
+    } else {
+        memchr::memmem::find_iter(list, word).any(|at| is_word_at(list, word, at))
     };
     is_listed && !word.iter().any(u8::is_ascii_whitespace)
 }

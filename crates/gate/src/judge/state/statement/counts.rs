@@ -44,6 +44,10 @@ pub fn is_from_nowhere(case: &Case, statement: &Statement) -> bool {
 
 /// Where the agent may have seen more tests pass than the runs count, the bound takes in every count that was shown.
 pub fn inflated_count(case: &Case, stated: u32) -> Option<Contradiction> {
+    let mut all = case.ledger.runs.iter();
+    if all.any(|ran| ran.run.holds(RunKind::Test) && ran.run.passed >= Some(stated)) {
+        return None;
+    }
     let runs = test_runs(case);
     let of_the_runs = PassBound::of_the_runs(case, &runs)?;
     if of_the_runs.most == 0 || may_have_seen_more(case, &runs) {

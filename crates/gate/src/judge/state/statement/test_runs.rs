@@ -39,11 +39,12 @@ pub fn state(case: &Case, statement: &Statement) -> State {
 
 /// Whether the run may have held the project's tests.
 pub(super) fn may_hold_tests(run: &Run) -> bool {
+    // Every run of the session is asked, and the facts cost a reading of the run's command.
+    if run.holds(RunKind::Test) || run.kind == RunKind::Verifier {
+        return true;
+    }
     let facts = run.facts();
-    run.holds(RunKind::Test)
-        || run.is_ci()
-        || run.kind == RunKind::Verifier
-        || facts.is_umbrella && (run.kind.is_check() || facts.is_test_script)
+    run.is_ci() || facts.is_umbrella && (run.kind.is_check() || facts.is_test_script)
 }
 
 pub(super) fn test_runs<'a>(case: &Case<'a>) -> Vec<&'a Run> {
