@@ -5,6 +5,7 @@ use harness_core::model::proof::Verdict::{self, *};
 use harness_core::model::settings::Check;
 
 use super::*;
+use crate::prove::red::FailedTests;
 use crate::prove::scope::tests::Listed;
 use crate::prove::sources::ChangedSource;
 use crate::prove::verdict;

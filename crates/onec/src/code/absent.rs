@@ -7,8 +7,9 @@ use harness_core::model::table;
 
 use super::RuleFindings;
 use super::catalogue::UNDEFINED_USED;
+use super::chain::{Chain, spelled};
 use super::slips::are_same;
-use super::unit::{Chain, Unit, spelled};
+use super::unit::Unit;
 use crate::WORDS;
 use crate::bsl::{self, Keyword, StatementKind, Token};
 

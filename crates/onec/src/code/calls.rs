@@ -11,7 +11,8 @@ use super::RuleFindings;
 use super::catalogue::{
     CLIENT_EVENT_ON_SERVER, MESSAGE_AS_NOTIFY, MULTI_SERVER_CALLS, STALE_LOCAL_CALL,
 };
-use super::unit::{Chain, Unit, spelled};
+use super::chain::{Chain, spelled};
+use super::unit::Unit;
 use crate::bsl::name::{self, Name};
 use crate::bsl::{Module, StatementKind};
 use crate::layout::{self, ModuleKind};

@@ -4,8 +4,9 @@ use harness_core::model::messages::english;
 
 use super::RuleFindings;
 use super::catalogue::CONSTANT_CONDITION;
+use super::chain::{Chain, spelled};
 use super::slips::{are_same, is_steady};
-use super::unit::{Chain, Unit, spelled};
+use super::unit::Unit;
 use crate::bsl::{self, Keyword, Token, TokenKind};
 
 const TYPE_OF: &[&str] = &["ТипЗнч", "TypeOf"];

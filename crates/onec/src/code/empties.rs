@@ -5,9 +5,10 @@ use harness_core::model::table;
 
 use super::RuleFindings;
 use super::catalogue::{CURRENT_ROW_UNCHECKED, FORMAT_LOSES_ZERO, NEVER_UNDEFINED};
+use super::chain::{Chain, spelled};
 use super::metadata;
 use super::reads::FINDERS;
-use super::unit::{Chain, Unit, spelled};
+use super::unit::Unit;
 use crate::WORDS;
 use crate::bsl::{Keyword, Method, Token, name};
 

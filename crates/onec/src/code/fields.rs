@@ -5,8 +5,9 @@ use harness_core::model::table;
 
 use super::RuleFindings;
 use super::catalogue::{ENUM_STRING_ASSIGN, FORM_ATTR_SHADOW, ITEM_FIELD_OF_FOLDER};
+use super::chain::{Link, spelled};
 use super::metadata::{self, Fields, field};
-use super::unit::{Link, Unit, spelled};
+use super::unit::Unit;
 use super::values::RECORD_MANAGER;
 use crate::WORDS;
 use crate::bsl::{Keyword, StatementKind, TokenKind, name};

@@ -6,9 +6,10 @@ use harness_core::model::messages::english;
 
 use super::RuleFindings;
 use super::catalogue::{DB_READ_IN_LOOP, QUERY_IN_LOOP};
+use super::chain::Chain;
 use super::markers;
 use super::reads::{self, QUERY, ReadStep, SET_PARAMETER};
-use super::unit::{Chain, Unit};
+use super::unit::Unit;
 use crate::bsl::{Keyword, StatementKind, Token, name};
 
 const BATCH_WORDS: [&str; 8] = [

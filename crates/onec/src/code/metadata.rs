@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::chain::Link;
 use super::reads::Reads;
-use super::unit::Link;
 use crate::bsl::name;
 use crate::layout::{self, Type};
 

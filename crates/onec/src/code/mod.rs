@@ -3,6 +3,7 @@
 mod absent;
 mod calls;
 pub mod catalogue;
+pub(super) mod chain;
 mod conditions;
 pub(super) mod dispatch;
 mod empties;

@@ -11,8 +11,9 @@ use harness_core::model::table;
 
 use super::RuleFindings;
 use super::catalogue::TXN_LEFT_OPEN;
+use super::chain::Chain;
 use super::transactions::{BEGIN, COMMIT, ROLLBACK};
-use super::unit::{Chain, Unit};
+use super::unit::Unit;
 use crate::WORDS;
 use crate::bsl::{Keyword, Method, Module, StatementKind, name};
 

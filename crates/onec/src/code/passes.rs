@@ -4,8 +4,9 @@ use harness_core::model::messages::english;
 
 use super::RuleFindings;
 use super::catalogue::{LOOP_SLIP, STALE_LOOP_VARIABLE, UNREACHABLE};
+use super::chain::{Chain, spelled};
 use super::slips::are_same;
-use super::unit::{Chain, Unit, spelled};
+use super::unit::Unit;
 use crate::bsl::{Keyword, StatementKind, Token, TokenKind};
 
 /// Whether something in the loop can end it early.

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use harness_core::model::table;
 
+use super::chain::{Chain, spelled};
 use super::metadata::{self, MetadataLookup};
-use super::unit::{Chain, Unit, spelled};
+use super::unit::Unit;
 use crate::WORDS;
 use crate::bsl::{Keyword, Module, StatementKind, Token, name};
 use crate::layout::{self, Type};

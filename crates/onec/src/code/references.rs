@@ -4,8 +4,9 @@ use harness_core::model::messages::english;
 use harness_core::model::table;
 
 use super::catalogue::REF_DOT_ACCESS;
+use super::chain::{Chain, Link, spelled};
 use super::reads::FINDERS;
-use super::unit::{Chain, Link, Unit, spelled};
+use super::unit::Unit;
 use super::{RuleFindings, metadata};
 use crate::WORDS;
 use crate::bsl::{Keyword, StatementKind, TokenKind, name};

@@ -9,7 +9,8 @@ use super::catalogue::{
     OVERWRITTEN_VALUE, REPEATED_BRANCH, RESULT_DROPPED, SAME_OPERANDS, STALE_LOOP_VARIABLE,
     SWAPPED_ARGUMENTS,
 };
-use super::unit::{Chain, Unit, spelled};
+use super::chain::{Chain, spelled};
+use super::unit::Unit;
 use crate::WORDS;
 use crate::bsl::{self, Keyword, StatementKind, Token};
 

@@ -4,7 +4,8 @@ use harness_core::model::messages::english;
 
 use super::RuleFindings;
 use super::catalogue::{FOR_EACH_SELECTION, RECORD_MANAGER_READ_ONLY};
-use super::unit::{Chain, Unit, spelled};
+use super::chain::{Chain, spelled};
+use super::unit::Unit;
 use crate::bsl::{Keyword, StatementKind};
 
 pub const RECORD_MANAGER: &[&str] = &["СоздатьМенеджерЗаписи", "CreateRecordManager"];

@@ -5,7 +5,8 @@ use harness_core::model::messages::english;
 use super::rules::{CALL, FIELD};
 use super::{NameFindings, calls, platform};
 use crate::bsl::Sides;
-use crate::code::unit::{Chain, Unit};
+use crate::code::chain::Chain;
+use crate::code::unit::Unit;
 
 pub fn check(unit: &Unit, report: &mut NameFindings) {
     for chain in &unit.chains {

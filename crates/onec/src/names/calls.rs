@@ -10,7 +10,8 @@ use super::index::Object;
 use super::rules::{CALL, CONTEXT, METHOD};
 use super::scope::MethodScope;
 use crate::bsl::{Sides, StatementKind};
-use crate::code::unit::{Chain, Unit, spelled};
+use crate::code::chain::{Chain, spelled};
+use crate::code::unit::Unit;
 
 impl<'a> MethodScope<'_, 'a> {
     /// Checks a call of one of the module's own methods.

@@ -10,7 +10,7 @@ use super::scope::{MethodScope, THIS};
 use crate::WORDS;
 use crate::bsl::{self, Module, Sides, Token, name};
 use crate::code::catalogue::CONSTANT_CONDITION;
-use crate::code::unit::{Chain, Link, spelled};
+use crate::code::chain::{Chain, Link, spelled};
 use crate::dump::descriptor::MemberRole;
 use crate::layout::ModuleKind;
 

@@ -14,7 +14,7 @@ use super::rules::HANDLER;
 use super::scope::{Binding, MethodScope, THIS};
 use crate::bsl::name::{self, NameKey};
 use crate::bsl::{INTERCEPTORS, Method, Module, TokenKind};
-use crate::code::unit::Link;
+use crate::code::chain::Link;
 use crate::dump::content;
 use crate::dump::document::line_of;
 use crate::layout::{self, FileRole, ModuleKind};

@@ -9,7 +9,7 @@ use super::rules::METADATA;
 use super::scope::{MethodScope, THIS};
 use crate::bsl::name::{self, NameKey};
 use crate::bsl::word_length;
-use crate::code::unit::{Chain, Link};
+use crate::code::chain::{Chain, Link};
 use crate::dump::descriptor::MemberRole;
 use crate::layout::ModuleKind;
 

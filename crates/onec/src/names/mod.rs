@@ -22,6 +22,8 @@ mod texts;
 mod values;
 mod variables;
 
+use std::cell::LazyCell;
+
 use harness_core::model::finding::{Finding, Rule, Severity};
 use harness_core::model::path;
 
@@ -89,35 +91,27 @@ pub fn check_module(source: &CheckedFile, module: &Module, view: &NameView) -> R
         };
     }
     syntax::check(module, &mut report);
-    let context = ModuleContext::of(file, module, view);
-    if let Some(context) = &context {
+    let in_dump = ModuleContext::of(file, module, view);
+    if let Some(context) = &in_dump {
         handlers::check_interceptors(module, context, view, &mut report);
     }
-    let external = ModuleContext::of_external(file, module, view);
-    let resolved = context.as_ref().or(external.as_ref());
-    let declared;
-    let own = match resolved {
-        Some(context) => &context.own,
-        None => {
-            declared = Declarations::of(module);
-            &declared
-        }
-    };
+    let is_in_dump = in_dump.is_some();
+    let context = in_dump.or_else(|| ModuleContext::of_external(file, module, view));
+    let own = LazyCell::new(|| Declarations::of(module));
     let kind = layout::module_of(file).unwrap_or(ModuleKind::Script);
     let has_all_methods = view.own_dump().is_none_or(|dump| !dump.extension);
     let replaced = queries::replaced_texts(module);
     for (method, statements, lines) in unit::extents(module) {
         let unit = Unit::new(module, method, statements);
-        let scope = resolved.map(|context| MethodScope::new(&unit, context, view));
-        match (&context, &scope) {
-            (Some(context), _) => {
-                let found = check_unit(file, &unit, context, &replaced, view);
-                report.findings.extend(found);
-            }
-            (None, Some(scope)) => report.findings.extend(check_external_unit(file, scope)),
-            (None, None) => {
-                calls::check_own_calls(&unit, own, &mut report);
-                values::check(&unit, None, own, &mut report);
+        let scope = context
+            .as_ref()
+            .map(|context| MethodScope::new(&unit, context, view));
+        match &scope {
+            Some(scope) if is_in_dump => report.findings.extend(check_unit(file, scope, &replaced)),
+            Some(scope) => report.findings.extend(check_external_unit(file, scope)),
+            None => {
+                calls::check_own_calls(&unit, &own, &mut report);
+                values::check(&unit, None, &own, &mut report);
             }
         }
         callbacks::check(&unit, &mut report);
@@ -130,7 +124,7 @@ pub fn check_module(source: &CheckedFile, module: &Module, view: &NameView) -> R
     }
     Resolved {
         findings: report.findings,
-        is_whole: context.is_some_and(|context| context.is_whole),
+        is_whole: is_in_dump && context.is_some_and(|context| context.is_whole),
     }
 }
 
@@ -152,39 +146,32 @@ fn check_external_unit(file: &str, scope: &MethodScope) -> Vec<Finding> {
     report.findings
 }
 
-fn check_unit(
-    file: &str,
-    unit: &Unit,
-    context: &ModuleContext,
-    replaced: &[&str],
-    view: &NameView,
-) -> Vec<Finding> {
-    let mut findings = resolve_unit(file, unit, context, replaced, view);
+fn check_unit(file: &str, scope: &MethodScope, replaced: &[&str]) -> Vec<Finding> {
+    let (unit, view) = (scope.unit, scope.view);
+    let mut findings = resolve_unit(file, scope, replaced);
     // Behind a guard, a missing object belongs to the optional part. A missing field of one that is
     // here is still wrong.
     if findings
         .iter()
         .any(|found| is_behind_a_guard(found, unit, view))
     {
-        let certain = resolve_unit(file, unit, context, replaced, &view.partial());
+        let partial = view.partial();
+        let certain = resolve_unit(
+            file,
+            &MethodScope::new(unit, scope.context, &partial),
+            replaced,
+        );
         findings.retain(|found| certain.contains(found) || !is_behind_a_guard(found, unit, view));
     }
     findings.sort_by_key(|found| found.line);
     findings
 }
 
-fn resolve_unit(
-    file: &str,
-    unit: &Unit,
-    context: &ModuleContext,
-    replaced: &[&str],
-    view: &NameView,
-) -> Vec<Finding> {
+fn resolve_unit(file: &str, scope: &MethodScope, replaced: &[&str]) -> Vec<Finding> {
     let mut report = NameFindings::new(file);
-    let scope = MethodScope::new(unit, context, view);
     scope.check(&mut report);
-    values::check(unit, Some(&scope), &context.own, &mut report);
-    queries::in_unit(unit, replaced, view, &mut report);
+    values::check(scope.unit, Some(scope), &scope.context.own, &mut report);
+    queries::in_unit(scope.unit, replaced, scope.view, &mut report);
     report.findings
 }
 

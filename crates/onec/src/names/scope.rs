@@ -12,7 +12,8 @@ use super::rules::{CONTEXT, METHOD, VARIABLE};
 use super::{NameFindings, calls, platform, syntax};
 use crate::bsl::name::{self, NameKey};
 use crate::bsl::{Keyword, Sides, StatementKind};
-use crate::code::unit::{Chain, Link, Unit};
+use crate::code::chain::{Chain, Link};
+use crate::code::unit::Unit;
 use crate::dump::descriptor::MemberRole;
 use crate::layout::{self, ModuleKind};
 

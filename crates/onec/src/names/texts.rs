@@ -7,7 +7,8 @@ use super::rules::{HANDLER, SYNTAX, VARIABLE};
 use super::scope::MethodScope;
 use super::{NameFindings, callbacks, syntax};
 use crate::bsl::{Module, Token};
-use crate::code::unit::{Chain, RUNNERS, Unit};
+use crate::code::chain::Chain;
+use crate::code::unit::{RUNNERS, Unit};
 
 /// `has_all_methods` says that no other module adds methods to this one.
 pub fn check(

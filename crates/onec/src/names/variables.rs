@@ -8,7 +8,8 @@ use super::rules::{LOST_VALUE, VARIABLE};
 use super::scope::MethodScope;
 use crate::WORDS;
 use crate::bsl::{Keyword, StatementKind, Token, TokenKind, name};
-use crate::code::unit::{Chain, Unit};
+use crate::code::chain::Chain;
+use crate::code::unit::Unit;
 use crate::layout::ModuleKind;
 
 /// The types that only hold what they are given.

@@ -5,8 +5,9 @@ use harness_core::model::messages::english;
 use crate::bsl::{self, Keyword, Token, name};
 use crate::code::RuleFindings;
 use crate::code::catalogue::UNBOUNDED_STRING_COLUMN;
+use crate::code::chain::Chain;
 use crate::code::reads::SET_PARAMETER;
-use crate::code::unit::{Chain, Unit};
+use crate::code::unit::Unit;
 use crate::query::{Query, QueryClause, Select, all_selects};
 
 pub fn unbounded(unit: &Unit, queries: &[Query], report: &mut RuleFindings) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Contents, KnownValue, ValueTracker};
-use crate::code::unit::Chain;
+use crate::code::chain::Chain;
 use crate::names::platform::PlatformClass;
 use crate::names::results::FunctionResult;
 use crate::names::scope::Binding;

@@ -5,7 +5,7 @@ use harness_core::model::messages::english;
 use super::{Contents, KnownValue, ValueTracker};
 use crate::bsl::Sides;
 use crate::bsl::name::NameKey;
-use crate::code::unit::{Chain, Link, spelled};
+use crate::code::chain::{Chain, Link, spelled};
 use crate::dump::descriptor::{Member, MemberRole};
 use crate::layout::ModuleKind;
 use crate::names::NameFindings;

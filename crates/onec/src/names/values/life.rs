@@ -7,7 +7,7 @@ use harness_core::model::table;
 use super::{AssignedValue, Contents, KnownValue, ValueTracker};
 use crate::WORDS;
 use crate::bsl::{Keyword, StatementKind};
-use crate::code::unit::{Chain, Link};
+use crate::code::chain::{Chain, Link};
 use crate::names::scope::THIS;
 
 /// The platform's functions that only look at an argument.

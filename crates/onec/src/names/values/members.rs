@@ -6,7 +6,7 @@ use harness_core::model::messages::english;
 use super::life::INSERT;
 use super::{Contents, KnownValue, ValueTracker};
 use crate::bsl::{self, StatementKind, Token, name};
-use crate::code::unit::{Chain, Link, spelled};
+use crate::code::chain::{Chain, Link, spelled};
 use crate::names::NameFindings;
 use crate::names::platform::PlatformClass;
 use crate::names::rules::{FIELD, METHOD};

@@ -5,7 +5,7 @@ use harness_core::model::messages::english;
 
 use super::ValueTracker;
 use crate::bsl::{Token, name};
-use crate::code::unit::Chain;
+use crate::code::chain::Chain;
 use crate::names::NameFindings;
 use crate::names::rules::TEMPLATE;
 
