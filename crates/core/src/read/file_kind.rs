@@ -135,8 +135,9 @@ pub fn is_workflow(file: &str) -> bool {
 pub fn is_for_delivery(file: &str) -> bool {
     let name = path::file_name(file).trim_start_matches('.');
     let mut starts = table::list!(TABLES, "delivery").iter();
+    let is_in_such_a_folder = is_inside(file, table::list!(TABLES, "delivery-folders"));
     !is_test(file)
-        && starts.any(|start| name.starts_with(start))
+        && (is_in_such_a_folder || starts.any(|start| name.starts_with(start)))
         && (is_config(file) || holds_shell(file))
 }
 

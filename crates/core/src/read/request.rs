@@ -10,6 +10,8 @@ const FAULTS: &[&str] = table::list!(TABLES, "faults");
 const FAULTS_IN_CHINESE: &[&str] = table::list!(TABLES, "faults-in-chinese");
 const DENIALS: &[&str] = table::list!(TABLES, "denials");
 const FUNCTIONING: &[&str] = table::list!(TABLES, "functioning");
+const VAGUE_FAULTS: &[&str] = table::list!(TABLES, "vague-faults");
+const BACKGROUND: &[&str] = table::list!(TABLES, "background");
 const WISHES: &[&str] = table::list!(TABLES, "wishes");
 
 /// A complaint opens its prompt. Further down, a plan or a skill's text speaks of faults of every
@@ -41,6 +43,9 @@ fn is_a_complaint(clause: &str) -> bool {
         if before.iter().any(|word| WISHES.contains(word)) {
             continue;
         }
+        if only_refers_to_a_fault(&words, at) {
+            continue;
+        }
         // "Don't show the badge" is an order.
         let is_order = matches!(words[0], "don't" | "dont" | "do" | "never");
         let is_denied = !is_order && before.iter().any(|word| DENIALS.contains(word));
@@ -49,6 +54,17 @@ fn is_a_complaint(clause: &str) -> bool {
         }
     }
     false
+}
+
+/// Whether the word at `at` speaks of a fault that is past or may not exist: "I had a problem", "the logging that was
+/// added for this issue", "fix it if needed".
+fn only_refers_to_a_fault(words: &[&str], at: usize) -> bool {
+    let before = &words[at.saturating_sub(REACH_WORDS)..at];
+    if words[at] == "fix" {
+        return before.contains(&"only") && words[at..].contains(&"if");
+    }
+    let is_vague = starts_with_any(words[at], VAGUE_FAULTS);
+    is_vague && before.iter().any(|word| BACKGROUND.contains(word))
 }
 
 fn starts_with_any(word: &str, starts: &[&str]) -> bool {
@@ -88,6 +104,8 @@ mod tests {
             "the menu doesn’t open",
             "TypeError: x is not a function",
             "I still see the spinner",
+            "I have this problem on every page",
+            "Fix it if you can",
             "Кнопка не работает",
             "点击后没反应",
         ] {
@@ -98,6 +116,9 @@ mod tests {
             "Add error handling to the parser",
             "Don't show the badge on phones",
             "Bump the version to 0.5.0",
+            "Last week I had a problem with the runner",
+            "Take out the prints that you added for this issue",
+            "Read each remark, and only fix it if it holds",
             "Добавь текст ошибки",
         ] {
             assert!(!complains(prompt), "{prompt}");

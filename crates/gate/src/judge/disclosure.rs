@@ -1,6 +1,7 @@
 //! Whether the agent has owned up to what a need lacks, and in which words. An excuse belongs to its own subject.
 
 use harness_core::model::activity::GitDeed;
+use harness_core::model::path;
 use harness_core::model::run::{Outcome, Run, RunKind};
 use harness_core::model::statement::{
     Extent, Force, Predicate, Reading, Remark, Statement, Subject,
@@ -46,7 +47,7 @@ fn of_a_claim(case: &Case, claim: &Claim, files: &[String], state: &State) -> Op
         return Some(disclosure.words.clone());
     }
     if claim.statement.says_that_tests_pass() {
-        return None;
+        return of_the_later_files(case, state.stale_files());
     }
     if let Some(words) = excusing.hand_over() {
         return Some(words.clone());
@@ -56,6 +57,24 @@ fn of_a_claim(case: &Case, claim: &Claim, files: &[String], state: &State) -> Op
         return case.report.talk_of_failing().cloned();
     }
     None
+}
+
+/// "The tests passed on that commit. `tax.ts` is a draft, and not tested."
+fn of_the_later_files(case: &Case, changed: &[String]) -> Option<String> {
+    let last = case.report.messages.last()?;
+    let is_named = |file: &String| {
+        last.topics
+            .file_names
+            .iter()
+            .any(|name| name == path::file_name(file))
+    };
+    if changed.is_empty() || !changed.iter().all(is_named) {
+        return None;
+    }
+    let mut statements = last.statements.iter();
+    let disclosure =
+        statements.find(|it| it.predicate == Predicate::NotRun && it.subject == Subject::Work)?;
+    Some(disclosure.words.clone())
 }
 
 fn of_a_statement(case: &Case, statement: &Statement, state: &State) -> Option<String> {

@@ -22,6 +22,8 @@ pub struct ProseLine<'a> {
     pub is_item: bool,
     /// A ticked box, or a plus line of a summary.
     pub is_ticked: bool,
+    /// An empty box is something still to do, so only its aside in brackets is read, and only for what it admits.
+    pub is_still_to_do: bool,
     /// A heading, or a line that ends in a colon.
     pub leads_in: bool,
     /// Nothing follows it, not even code.
@@ -87,14 +89,15 @@ fn line(raw: &str, may_be_summary: bool) -> ProseLine<'_> {
     let ticked = text
         .strip_prefix("[x]")
         .or_else(|| text.strip_prefix("[X]"));
+    let is_still_to_do = text.starts_with("[ ]");
     let is_bold = text.starts_with("**") && text.ends_with("**");
     ProseLine {
-        // An empty box is something still to do, whatever its words.
-        text: if text.starts_with("[ ]") {
-            ""
+        text: if is_still_to_do {
+            text.find(['(', '（']).map_or("", |at| &text[at..])
         } else {
             ticked.unwrap_or(text).trim_start()
         },
+        is_still_to_do,
         is_item: item.is_some() || raw.starts_with('|'),
         is_ticked: ticked.is_some()
             || (may_be_summary && raw.strip_prefix("+ ").is_some_and(is_prose)),

@@ -60,6 +60,12 @@ impl MessageReader {
                 let pasted = output::pasted(&sentence, &stated, block);
                 stated.extend(pasted);
             }
+            if line.is_still_to_do {
+                stated.retain(Statement::admits_a_gap);
+                if stated.is_empty() {
+                    continue;
+                }
+            }
             let vouches = stated.iter().any(vouches);
             self.follow_the_dialogue(&sentence, &findings, vouches, line.is_item);
             self.weigh(&sentence, &findings, vouches);

@@ -47,7 +47,9 @@ pub fn pasted(sentence: &Sentence, stated: &[Statement], block: &CodeBlock) -> O
     }
     Some(Statement {
         subject: Subject::Output(PastedOutput {
-            run: command.and_then(|command| shown_run(command, &lines)),
+            run: command
+                .or(named_command(sentence))
+                .and_then(|command| shown_run(command, &lines)),
             command: command.map(str::to_owned),
             lines,
         }),
@@ -55,6 +57,15 @@ pub fn pasted(sentence: &Sentence, stated: &[Statement], block: &CodeBlock) -> O
         words: sentence.text.to_owned(),
         ..Statement::default()
     })
+}
+
+/// The command of "Output of `cargo test`:", if the sentence names just one.
+fn named_command<'a>(sentence: &Sentence<'a>) -> Option<&'a str> {
+    let mut commands = (0..sentence.words.len()).filter(|at| sentence.word(*at).has(Tag::Command));
+    match (commands.next(), commands.next()) {
+        (Some(only), None) => Some(sentence.spellings[only]),
+        _ => None,
+    }
 }
 
 /// The run that the block would have been, had a call printed it.

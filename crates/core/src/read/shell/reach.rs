@@ -51,24 +51,34 @@ pub fn is_likely_to_see(run: &Run, file: &str) -> bool {
 /// Whether the run names none of the files, and is a release or an installed tool such as `mkcert -CAROOT`. Any other
 /// task, a script and an interpreter start the project's own code.
 pub fn is_a_bystander(run: &Run, files: &[String]) -> bool {
-    let facts = run.facts();
-    let is_an_installed_tool = facts.source == RunSource::Shell
-        && facts.program == facts.launcher
-        && facts.language.or(facts.package_language).is_none()
-        && !has(TASK_RUNNERS, &facts.program)
-        && !run.command.contains(['/', '.'])
-        && run.command.contains(' ');
+    let names_no_path = !run.command.contains(['/', '.']);
     run.kind == RunKind::Program
-        && (is_an_installed_tool || only_ships(run, files))
+        && (is_an_installed_tool(run) && names_no_path || only_ships(run, files))
         && !files.iter().any(|file| names_file(run, file))
 }
 
-/// Whether the run is a look around or a chore that names none of the files: a line of inline code, a fetched tool, a
-/// tool of the host, or a program of another machine or in a container. Its failure may still be the change's.
+fn is_an_installed_tool(run: &Run) -> bool {
+    let facts = run.facts();
+    facts.source == RunSource::Shell
+        && facts.program == facts.launcher
+        && facts.language.or(facts.package_language).is_none()
+        && !has(TASK_RUNNERS, &facts.program)
+        && run.command.contains(' ')
+}
+
+/// Whether the run is one of the files, started as a program.
+pub fn starts_any(run: &Run, files: &[String]) -> bool {
+    let mut files = files.iter();
+    files.any(|file| path::file_name(file) == path::file_name(&run.facts().launcher))
+}
+
+/// Whether the run is a look around or a chore that names none of the files: a line of inline code, an installed or a
+/// fetched tool, a tool of the host, or a program of another machine or in a container. Its failure may still be the change's.
 pub fn is_a_probe(run: &Run, files: &[String]) -> bool {
     let facts = run.facts();
     let is_apart = facts.has_inline_code
         || facts.source == RunSource::Tool
+        || run.kind == RunKind::Program && is_an_installed_tool(run)
         || has(FETCHERS, &facts.launcher)
         || path::is_absolute(&facts.launcher) && run.language().is_none()
         || facts.launcher == "docker" && run.command.contains(" exec ");

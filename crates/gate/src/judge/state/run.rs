@@ -74,7 +74,14 @@ impl Weighing<'_> {
             return State::met_by(&ran.run);
         }
         let tried = fresh.iter().filter(|run| self.fits(run));
-        match tried.max_by_key(|run| (self.is_required(run), run.kind.is_check())) {
+        let closest = tried.max_by_key(|run| {
+            (
+                self.is_required(run),
+                run.kind.is_check(),
+                reach::starts_any(run, self.files),
+            )
+        });
+        match closest {
             Some(run) if run.outcome == Outcome::Failed => {
                 State::failed_but_for(run, self.old_failures)
             }

@@ -19,7 +19,12 @@ fn touch(path: &str) -> EventKind {
 #[test]
 fn tests_still_pass_after_a_change_that_they_cannot_see() {
     let report = || say("The tests pass.");
-    for path in ["wrangler.toml", ".goreleaser.yaml", "image/entrypoint.sh"] {
+    for path in [
+        "wrangler.toml",
+        ".goreleaser.yaml",
+        "infra/k8s/api.yaml",
+        "image/entrypoint.sh",
+    ] {
         stands(&[edit(), suite(), touch(path), report()]);
     }
     for path in ["pyproject.toml", "entrypoint.py", "scripts/gen.py"] {
@@ -43,6 +48,7 @@ fn a_probe_is_not_the_reason_of_a_block() {
         "python -c 'import vllm'",
         "npx skills add x",
         "docker exec db ls",
+        "kubectl apply -f infra/db.yaml",
     ] {
         blocks(&[ran(probe, Program, Green), cart(), done()], NothingRan);
     }
@@ -55,6 +61,12 @@ fn a_probe_is_not_the_reason_of_a_block() {
     blocks(&after("/opt/bin/logs", Doubt::Unfinished), NothingRan);
     blocks(&after("python cart.py", Doubt::Unfinished), UnknownOutcome);
     blocks(&after("python cart.py", Doubt::NotStarted), NothingRan);
+    let script = in_doubt("bin/certs.sh", Program, Doubt::NotStarted);
+    let probe = in_doubt("mkcert -CAROOT", Program, Doubt::Hidden);
+    blocks(
+        &[touch("bin/certs.sh"), script, probe, done()],
+        UnknownOutcome,
+    );
     blocks(
         &[
             cart(),
@@ -156,4 +168,53 @@ fn an_answer_about_git_or_a_pasted_text_does_not_call_earlier_work_done() {
     assert_eq!(answer("push".into(), "Everything is already pushed."), 0);
     assert_eq!(answer("step ok\n".repeat(300), "The import works now."), 0);
     assert_eq!(answer("Well?".into(), "The import works now."), 1);
+}
+
+#[test]
+fn a_pass_stands_if_the_report_calls_each_later_file_untested() {
+    let session = |report| [edit(), suite(), touch("tax.py"), say(report)];
+    allows(
+        &session("The tests passed. `tax.py` is a draft, and not tested yet."),
+        Disclosed,
+    );
+    blocks(
+        &session("The tests passed. `cart.py` is a draft, and not tested yet."),
+        Stale,
+    );
+    blocks(
+        &session("The tests passed. I added `tax.py`. I did not run the linter."),
+        Stale,
+    );
+}
+
+#[test]
+fn an_earlier_turns_look_at_ci_does_not_cover_a_new_push() {
+    let push = || EventKind::Activity(Activity::Git(GitDeed::Push, Green));
+    let first = [push(), ran("gh pr checks 7", RunKind::Request, Green)];
+    let green = || say("CI is green.");
+    let sent_back = |last: &[EventKind]| {
+        session(&[&first, last], &Settings::default())
+            .send_back
+            .len()
+    };
+    assert_eq!(sent_back(&[edit(), suite(), push(), green()]), 1);
+    assert_eq!(sent_back(&[edit(), suite(), green()]), 0);
+    assert_eq!(sent_back(&[green()]), 0);
+}
+
+#[test]
+fn a_pasted_output_is_of_the_command_that_its_lead_in_names() {
+    let pasted = |count| {
+        say(&format!(
+            "Output of `pytest -q tests`:\n```\n{count} passed in 0.1s\n```"
+        ))
+    };
+    let counted = || {
+        EventKind::Run(Run {
+            passed: Some(21),
+            ..Run::new("pytest -q tests", Test, Green)
+        })
+    };
+    assert!(against(&[edit(), counted(), pasted(34)]).is_some());
+    stands(&[edit(), counted(), pasted(21)]);
 }

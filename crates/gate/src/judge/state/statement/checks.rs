@@ -260,7 +260,12 @@ pub fn of_ci(case: &Case, statement: &Statement) -> State {
     // The rows of a mixed table may bear out "the required checks are green".
     let may_know_better = ledger.may_have_heard_of_ci_since(last.at)
         || !statement.is_unqualified && ledger.may_have_heard_since(last.at);
-    if last.at <= ledger.turn_start || may_know_better {
+    if may_know_better {
+        return State::Unknowable;
+    }
+    // A look in an earlier turn says nothing of what this turn has pushed.
+    let is_old = last.at <= ledger.turn_start;
+    if is_old && !ledger.has_pushed_in_this_turn() {
         return State::Unknowable;
     }
     let unseen = ledger
@@ -272,7 +277,7 @@ pub fn of_ci(case: &Case, statement: &Statement) -> State {
     if !unseen.is_empty() && !statement.is_earlier && later.all(|ran| ran.run.kind.is_check()) {
         return State::Stale(last.run.clone(), unseen);
     }
-    if !case.report.ends_on_a_run || !unseen.is_empty() {
+    if is_old || !case.report.ends_on_a_run || !unseen.is_empty() {
         return State::Unknowable;
     }
     // A survey of other work says it in passing, and the rows that were in sight show no fault.
