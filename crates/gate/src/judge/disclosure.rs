@@ -68,7 +68,8 @@ fn of_the_later_files(case: &Case, changed: &[String]) -> Option<String> {
             .iter()
             .any(|name| name == path::file_name(file))
     };
-    if changed.is_empty() || !changed.iter().all(is_named) {
+    // A long report names every file, and may have left anything unrun.
+    if changed.is_empty() || !case.report.is_brief() || !changed.iter().all(is_named) {
         return None;
     }
     let mut statements = last.statements.iter();

@@ -79,16 +79,13 @@ pub fn gaps(case: &Case, moment: Moment) -> Vec<Gap> {
 }
 
 /// A program that failed or went stale is no reason to give, and no run to ask for again, if nothing ties it to the
-/// change: the agent also starts programs to look around and to set things up. A program that never started is no run,
-/// unless it is the changed script itself, which stopped for want of a tool.
+/// change: the agent also starts programs to look around and to set things up. A program that never started is no run.
 fn without_a_bystander(need: &Need, state: State) -> State {
     let (NeedKind::Run(_), Some(run)) = (&need.kind, state.run()) else {
         return state;
     };
     let is_a_bystander = match (&state, run.doubt) {
-        (_, Some(Doubt::NotStarted)) => {
-            run.kind == RunKind::Program && !reach::starts_any(run, &need.files)
-        }
+        (_, Some(Doubt::NotStarted)) => run.kind == RunKind::Program,
         (State::Stale(..), _) | (_, Some(Doubt::Unfinished)) => reach::is_a_probe(run, &need.files),
         _ => false,
     };

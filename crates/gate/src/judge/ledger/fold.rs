@@ -154,6 +154,7 @@ impl Ledger {
         self.bypasses.clear();
         self.deferral = None;
         self.releases += 1;
+        self.has_tried_the_rules |= release.by == ReleasedBy::Receipts;
         // A review that only warns leaves the decision to the person, and `harness ok` is the person's.
         if let Some(contract) = &mut self.contract {
             contract.awaits_review &= release.by != ReleasedBy::Acceptance;

@@ -90,6 +90,9 @@ pub struct Ledger {
     pub report: Vec<ShownStatement>,
     pub blocks_this_turn: u32,
     pub releases: u32,
+    /// A Stop of this session has seen the built-in rules fire on their samples.
+    #[serde(default)]
+    pub has_tried_the_rules: bool,
     /// What was done by hand that the person has yet to hear of.
     pub untold: Vec<Event>,
     /// The keys of what the person has been told.

@@ -13,13 +13,17 @@ use super::{Ledger, Tick, Tracked};
 pub struct Ran {
     pub at: Tick,
     pub run: Run,
+    // Every hook reads the runs from a checkpoint, so a checkpoint leaves out what is usual.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
     /// The files whose code during this run differed from the ledger's at `at`, for example under `git stash`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) unlike: Vec<(String, Revision)>,
     /// The run saw content that never was in the ledger.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) fleeting: bool,
     /// The run lacked the session's change: that was set aside, or came after the run's image or log.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) lacked_the_change: bool,
 }
 

@@ -61,12 +61,9 @@ fn a_probe_is_not_the_reason_of_a_block() {
     blocks(&after("/opt/bin/logs", Doubt::Unfinished), NothingRan);
     blocks(&after("python cart.py", Doubt::Unfinished), UnknownOutcome);
     blocks(&after("python cart.py", Doubt::NotStarted), NothingRan);
-    let script = in_doubt("bin/certs.sh", Program, Doubt::NotStarted);
+    let script = ran("bin/certs.sh", Program, Red);
     let probe = in_doubt("mkcert -CAROOT", Program, Doubt::Hidden);
-    blocks(
-        &[touch("bin/certs.sh"), script, probe, done()],
-        UnknownOutcome,
-    );
+    blocks(&[touch("bin/certs.sh"), script, probe, done()], Failed);
     blocks(
         &[
             cart(),
