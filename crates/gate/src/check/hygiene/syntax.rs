@@ -65,12 +65,16 @@ pub fn check(change: &FileChange) -> Option<Finding> {
     Some(SYNTAX.at(&change.path, line, message))
 }
 
-/// About how many bytes a slow parser has to read if the file is sound. JSON's parser is fast.
+/// About how many bytes a slow parser has to read. JSON's parser is fast.
 pub fn cost(change: &FileChange) -> usize {
     let size = change.after.size();
     match path::extension(&change.path).as_str() {
         "toml" => size,
-        "yaml" | "yml" => size_of_the_excerpt(change.diff()).unwrap_or(size),
+        "yaml" | "yml" => match size_of_the_excerpt(change.diff()) {
+            // An excerpt that is large itself is not parsed just to learn its cost.
+            Some(part) if part > LARGE_BYTES || is_sound_around_the_changes(change.diff()) => part,
+            _ => size,
+        },
         _ => 0,
     }
 }

@@ -145,9 +145,10 @@ fn a_hook_leaves_out_the_costliest_files_and_an_edit_costs_little() {
     let changes = [
         FileChange::between("new.yaml", "", &large),
         FileChange::between("edited.yaml", &large, &large.replace("k1500", "renamed")),
+        FileChange::between("broken.yaml", &large, &large.replace("  k1500", "   k1500")),
         FileChange::between("small.toml", "", "a = 1\n"),
         FileChange::between("a.py", "", &large),
     ];
-    assert_eq!(too_costly(&changes, 10_000), ["new.yaml"]);
+    assert_eq!(too_costly(&changes, 10_000), ["new.yaml", "broken.yaml"]);
     assert!(too_costly(&changes, HOOK_PARSED_BYTES).is_empty());
 }
