@@ -207,11 +207,6 @@ pub const COMMON: &[ClaimRule] = &[
         ],
     },
     ClaimRule {
-        finds: HitKind::Account,
-        barred: tags![Negated Supposed Then],
-        patterns: &[pattern!([Opener Advice] 3 Again)],
-    },
-    ClaimRule {
         finds: HitKind::Stalled,
         barred: tags![Supposed Then],
         patterns: &[

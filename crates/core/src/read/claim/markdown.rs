@@ -69,7 +69,7 @@ pub fn lines(text: &str) -> Vec<ProseLine<'_>> {
                     lines: body,
                 });
             }
-        } else if !raw.starts_with('>') {
+        } else if !raw.starts_with('>') && !is_of_a_matrix(raw) {
             let line = line(raw, near_the_top);
             prose += usize::from(!line.is_ticked);
             lines.push(line);
@@ -105,6 +105,17 @@ fn line(raw: &str, may_be_summary: bool) -> ProseLine<'_> {
         is_last: false,
         block: None,
     }
+}
+
+/// Whether the line is a table's row with three or more ticks and nothing else beside its label. Such a table says
+/// which things have which features, and gives no check's verdict.
+fn is_of_a_matrix(line: &str) -> bool {
+    let Some(row) = line.strip_prefix('|') else {
+        return false;
+    };
+    let cells = row.split('|').skip(1).map(str::trim);
+    let filled: Vec<&str> = cells.filter(|cell| !cell.is_empty()).collect();
+    filled.len() >= 3 && filled.iter().all(|cell| matches!(*cell, "✓" | "✔" | "✅"))
 }
 
 fn without_bullet(line: &str) -> Option<&str> {

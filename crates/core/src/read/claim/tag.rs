@@ -190,8 +190,6 @@ declare_tags! {
     Sound,
     /// Leads to what follows from the change: "that way".
     Thus,
-    /// Makes an order a request to try once more, which says that it should work now.
-    Again,
     /// From the old value to the new.
     Arrow,
     /// Output that is there to find a fault with: "debug logging".

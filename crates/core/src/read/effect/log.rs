@@ -1,9 +1,9 @@
 //! A run whose output went to a file gets its outcome from a later call that shows that file.
 
 use super::{CallEffect, effects};
-use crate::model::call::{Action, Call, Dialect, Ending};
+use crate::model::call::{Action, Call, Dialect, Ending, Status};
 use crate::model::hash::Hash;
-use crate::model::run::{Doubt, Outcome, Run};
+use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::settings::Settings;
 use crate::read::shell;
 
@@ -70,6 +70,35 @@ pub fn complete(
         variables: run.variables.clone(),
         log: run.log.clone(),
         workflow: run.workflow.clone(),
+        ..read.clone()
+    })
+}
+
+/// A look at the end of what a background task of an earlier turn prints, such as a server that reloads at each change.
+/// Like any program whose end is unknown, the task counts only if it shows something, and no trouble.
+pub fn followed_task(look: &Call, root: &str, settings: &Settings) -> Option<Run> {
+    let (Action::Shell { command, .. }, Ending::Finished(finish)) = (&look.action, &look.ending)
+    else {
+        return None;
+    };
+    let is_such_a_look = command.starts_with("tail ") && command.trim_end().ends_with(".output");
+    if !is_such_a_look || finish.status != Status::Success || finish.output.trim().is_empty() {
+        return None;
+    }
+    let as_a_program = Call {
+        action: Action::Shell {
+            command: "./task &".to_owned(),
+            dialect: Dialect::Posix,
+        },
+        ..look.clone()
+    };
+    let effects = effects(&as_a_program, root, settings);
+    let read = effects.iter().find_map(CallEffect::run)?;
+    if read.kind != RunKind::Program || read.doubt != Some(Doubt::Partial) {
+        return None;
+    }
+    Some(Run {
+        command: command.as_str().into(),
         ..read.clone()
     })
 }

@@ -387,6 +387,12 @@ pub fn hints_at_trouble(line: &str) -> bool {
     {
         return true;
     }
+    // An exception's class opens its line: `TypeError: …`.
+    if line.split_once(": ").is_some_and(|(class, _)| {
+        !class.contains(' ') && (class.ends_with("Error") || class.ends_with("Exception"))
+    }) {
+        return true;
+    }
     // A file's name is one word, so `errors.ts` is no hint.
     let words: Vec<&str> = lower
         .split([' ', '\t', ':', ',', '[', ']', '(', ')', '!'])

@@ -74,6 +74,13 @@ impl Builder<'_> {
                 effect::read_spill(&mut call.ending, self.context.read_spill);
                 let reads_own_output = self.read_logs(&call) || reads_background;
                 self.apply(&position, &call, reads_own_output);
+                let root = self.root.for_call(call.cwd.as_str());
+                if !reads_own_output
+                    && let Some(run) =
+                        effect::log::followed_task(&call, &root, self.context.settings)
+                {
+                    self.add(&position, EventKind::Run(run));
+                }
             }
         }
     }

@@ -3,7 +3,7 @@
 use harness_core::model::finding::Finding;
 use harness_core::model::messages::english;
 use harness_core::model::{path, table};
-use harness_core::read::change::{Content, FileChange};
+use harness_core::read::change::{Content, FileChange, on_both};
 use harness_core::read::diff::Diff;
 use harness_core::read::{secrets, source};
 use serde::de::IgnoredAny;
@@ -35,8 +35,14 @@ pub fn check(change: &FileChange) -> Option<Finding> {
     if diff.after.trim().is_empty() || name == "YAML" && is_sound_around_the_changes(diff) {
         return None;
     }
-    let mut fault = parse(&diff.after)?;
-    let mut parsed_before = change.before == Content::Absent || parse(&diff.before).is_none();
+    let (mut fault, old_fault) = if name == "YAML" && size_of_the_excerpt(diff).is_some() {
+        // The excerpt has shown a fault, so the old text will be needed too.
+        let (new, old) = on_both(diff.after.as_str(), &diff.before, diff.after.len(), parse);
+        (new?, old)
+    } else {
+        (parse(&diff.after)?, parse(&diff.before))
+    };
+    let mut parsed_before = change.before == Content::Absent || old_fault.is_none();
     if name == "JSON"
         && (!parsed_before
             || RELAXED_JSON

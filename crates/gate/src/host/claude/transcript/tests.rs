@@ -713,6 +713,38 @@ fn a_very_long_turn_keeps_its_changes_and_sheds_its_narration() {
     assert!(outline.starts_with("a.py") && outline.ends_with("Done") && turn.events.len() < 160);
 }
 
+#[test]
+fn the_log_of_an_earlier_turns_server_counts_while_it_shows_no_trouble() {
+    let runs_after = |command: &str, log: &str| {
+        let look = call(
+            "look",
+            "Bash",
+            json!({ "command": command }),
+            log,
+            Value::Null,
+        );
+        let turn = read(
+            &[user("Go") + &edit("a.ts") + &look + &said("Done")],
+            &[],
+            None,
+        )
+        .backward;
+        let events = turn.events.iter();
+        events
+            .filter(|event| matches!(event.kind, EventKind::Run(_)))
+            .count()
+    };
+    let tail = "tail -5 /tmp/tasks/b7.output";
+    assert_eq!(runs_after(tail, "Listening on port 3000"), 1);
+    assert_eq!(
+        runs_after(tail, "a.ts:3:1 - error TS2304: Cannot find name 'b'."),
+        0
+    );
+    assert_eq!(runs_after(tail, "TypeError: b is not a function"), 0);
+    assert_eq!(runs_after(tail, ""), 0);
+    assert_eq!(runs_after("tail -5 notes.txt", "Listening on port 3000"), 0);
+}
+
 fn piece() -> impl Strategy<Value = String> {
     let fixed = vec![
         edit("a.py"),
