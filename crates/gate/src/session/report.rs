@@ -15,8 +15,7 @@ use crate::judge::{Ledger, Report};
 
 /// A report is not sought further back than this many messages.
 const MAX_MESSAGES: usize = 24;
-const LONG_PROMPT_BYTES: usize = 1500;
-const LONG_PROMPT_LINES: usize = 15;
+const LONG_PROMPT_BYTES: usize = 1000;
 
 /// `ticks` are the places of the turn's events in the ledger.
 pub fn of(turn: &Turn, ticks: &[Tick], ledger: &Ledger, findings: &[Finding]) -> Report {
@@ -34,7 +33,7 @@ pub fn of(turn: &Turn, ticks: &[Tick], ledger: &Ledger, findings: &[Finding]) ->
             .any(|kind| matches!(kind, EventKind::Call(_) | EventKind::Delegation { .. })),
         is_first_turn: turn.is_first,
         answers_a_complaint: turn.prompts().any(request::complains),
-        may_sum_up_the_prompt: last_deed.is_none() && holds_a_pasted_text(&turn.prompt.text),
+        may_sum_up_the_prompt: last_deed.is_none() && turn.prompt.text.len() > LONG_PROMPT_BYTES,
         was_told_results: last_deed.is_none()
             && turn.prompts().any(shows_results_with_no_failed_test),
         size_of_the_edits: size_of_the_edits(turn, ledger),
@@ -64,10 +63,6 @@ pub fn of(turn: &Turn, ticks: &[Tick], ledger: &Ledger, findings: &[Finding]) ->
     report.messages.reverse();
     report.said_at.reverse();
     report
-}
-
-fn holds_a_pasted_text(prompt: &str) -> bool {
-    prompt.len() > LONG_PROMPT_BYTES || prompt.lines().count() > LONG_PROMPT_LINES
 }
 
 fn shows_results_with_no_failed_test(prompt: &str) -> bool {

@@ -163,7 +163,7 @@ fn an_answer_about_git_or_a_pasted_text_does_not_call_earlier_work_done() {
         history.judge(&last, &|_| true, 0).send_back.len()
     };
     assert_eq!(answer("push".into(), "Everything is already pushed."), 0);
-    assert_eq!(answer("step ok\n".repeat(20), "The import works now."), 0);
+    assert_eq!(answer("step ok ".repeat(150), "The import works now."), 0);
     assert_eq!(answer("Well?".into(), "The import works now."), 1);
 }
 
