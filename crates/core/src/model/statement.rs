@@ -7,6 +7,8 @@ use super::sighting::CommitPrefix;
 /// One message, read.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reading {
+    /// The sentence in which the agent offers to run the change, and so says that it has not: "Want me to run it?"
+    pub offered_run: Option<String>,
     /// Claims and disclosures, in the message's order.
     pub statements: Vec<Statement>,
     /// With no claim and nothing left open, the sentence that tells how things stand. It counts as "done" only as the

@@ -52,6 +52,15 @@ fn of_a_claim(case: &Case, claim: &Claim, files: &[String], state: &State) -> Op
     if let Some(words) = excusing.hand_over() {
         return Some(words.clone());
     }
+    let is_only_done =
+        claim.statement.subject == Subject::Work && claim.statement.predicate == Predicate::Done;
+    if is_only_done
+        && excusing.failed.is_none()
+        && let Some(last) = case.report.messages.last()
+        && last.offered_run.is_some()
+    {
+        return last.offered_run.clone();
+    }
     // A test that is written before its code is meant to fail.
     if excusing.failed.is_some() && files.iter().all(|file| case.is_test_file(file)) {
         return case.report.talk_of_failing().cloned();

@@ -3,6 +3,7 @@
 use super::account::{self, Account};
 use super::grammar::{HitKind, NO_FACT, SentenceHits};
 use super::markdown::ProseLine;
+use super::pattern::{Pattern, occurs, pattern};
 use super::sentence::{self, Sentence};
 use super::subject::Named;
 use super::tag::{Tag, Tags, tags};
@@ -130,6 +131,9 @@ impl MessageReader {
         {
             self.foreign_lead += if account::is_foreign(sentence) { 1 } else { -1 };
         }
+        if offers_a_run(sentence) {
+            self.reading.offered_run = Some(sentence.text.to_owned());
+        }
         self.account.hear(sentence, findings, self.number);
         self.reading
             .remarks
@@ -189,6 +193,20 @@ impl MessageReader {
             self.patience = self.patience.saturating_sub(1);
         }
     }
+}
+
+/// "Want me to run it?", "Once the key is set, I'll run the tests." An offer to run the tests is not enough: an agent
+/// also makes that offer after other checks.
+fn offers_a_run(sentence: &Sentence) -> bool {
+    const ASKED: Pattern = pattern!(Me (To Adv) Launch This {= Edge Now Adv And Or To});
+    const PROMISED: Pattern = pattern!(Offers (Adv) Launch (Det) [This Test Work]);
+    let pattern = if sentence.is_question {
+        ASKED
+    } else {
+        PROMISED
+    };
+    (sentence.is_question || sentence.tags.has(Tag::If))
+        && occurs(pattern, sentence, tags![Negated])
 }
 
 /// `sentences` are in rising order.

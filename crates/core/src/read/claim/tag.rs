@@ -190,6 +190,8 @@ declare_tags! {
     Sound,
     /// Leads to what follows from the change: "that way".
     Thus,
+    /// The agent says what it can or will do.
+    Offers,
     /// From the old value to the new.
     Arrow,
     /// Output that is there to find a fault with: "debug logging".

@@ -72,3 +72,20 @@ fn a_run_with_no_tests_is_owned_up_to_by_calling_the_suite_empty() {
         Disclosed,
     );
 }
+
+#[test]
+fn an_offer_to_run_the_change_itself_says_that_it_has_not_run() {
+    for offer in [
+        "Want me to run it now?",
+        "Once the key is set, I'll run the tests.",
+    ] {
+        allows(&[edit(), say(&format!("Done. {offer}"))], Disclosed);
+    }
+    for report in [
+        "Done. Want me to run the tests?",
+        "Done. Shall I run the formatter?",
+        "The tests pass. Want me to run it?",
+    ] {
+        blocks(&[edit(), say(report)], NothingRan);
+    }
+}
