@@ -10,6 +10,7 @@ const FAULTS: &[&str] = table::list!(TABLES, "faults");
 const FAULTS_IN_CHINESE: &[&str] = table::list!(TABLES, "faults-in-chinese");
 const DENIALS: &[&str] = table::list!(TABLES, "denials");
 const FUNCTIONING: &[&str] = table::list!(TABLES, "functioning");
+const LOOKALIKES: &[&str] = table::list!(TABLES, "lookalikes");
 const VAGUE_FAULTS: &[&str] = table::list!(TABLES, "vague-faults");
 const BACKGROUND: &[&str] = table::list!(TABLES, "background");
 const WISHES: &[&str] = table::list!(TABLES, "wishes");
@@ -35,7 +36,7 @@ pub fn complains(prompt: &str) -> bool {
 
 fn is_a_complaint(clause: &str) -> bool {
     let words: Vec<&str> = clause
-        .split(|c: char| !c.is_alphanumeric() && c != '\'')
+        .split(|c: char| !c.is_alphanumeric() && c != '\'' && c != '_')
         .filter(|word| !word.is_empty())
         .collect();
     for (at, word) in words.iter().enumerate() {
@@ -48,8 +49,12 @@ fn is_a_complaint(clause: &str) -> bool {
         }
         // "Don't show the badge" is an order.
         let is_order = matches!(words[0], "don't" | "dont" | "do" | "never");
-        let is_denied = !is_order && before.iter().any(|word| DENIALS.contains(word));
-        if starts_with_any(word, FAULTS) || is_denied && starts_with_any(word, FUNCTIONING) {
+        // "Pin the height so that it doesn't change" gives a purpose. "OK, so it doesn't load" does not.
+        let is_purpose = words[..at].iter().skip(2).any(|word| *word == "so");
+        let is_denied =
+            !is_order && !is_purpose && before.iter().any(|word| DENIALS.contains(word));
+        let is_a_fault = starts_with_any(word, FAULTS) && !LOOKALIKES.contains(word);
+        if is_a_fault || is_denied && starts_with_any(word, FUNCTIONING) {
             return true;
         }
     }
@@ -106,6 +111,8 @@ mod tests {
             "I still see the spinner",
             "I have this problem on every page",
             "Fix it if you can",
+            "It is not fixed",
+            "ok so it doesn't load",
             "Кнопка не работает",
             "点击后没反应",
         ] {
@@ -116,6 +123,10 @@ mod tests {
             "Add error handling to the parser",
             "Don't show the badge on phones",
             "Bump the version to 0.5.0",
+            "Give the bar a fixed width, and a breakpoint at 600",
+            "Drop every mention of JOB_TIMEOUT",
+            "Increase the default timeout",
+            "Pin the height so that it doesn't change",
             "Last week I had a problem with the runner",
             "Take out the prints that you added for this issue",
             "Read each remark, and only fix it if it holds",
