@@ -79,7 +79,8 @@ pub fn cost(change: &FileChange) -> usize {
         "yaml" | "yml" => match size_of_the_excerpt(change.diff()) {
             // An excerpt that is large itself is not parsed just to learn its cost.
             Some(part) if part > LARGE_BYTES || is_sound_around_the_changes(change.diff()) => part,
-            _ => size,
+            Some(_) => size + change.before.size(),
+            None => size,
         },
         _ => 0,
     }
