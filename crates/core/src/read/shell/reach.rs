@@ -73,7 +73,8 @@ pub fn starts_any(run: &Run, files: &[String]) -> bool {
 }
 
 /// Whether the run is a look around or a chore that names none of the files: a line of inline code, an installed or a
-/// fetched tool, a tool of the host, or a program of another machine or in a container. Its failure may still be the change's.
+/// fetched tool, a tool of the host, or a program of another machine or in a container. Its failure may still be the
+/// change's.
 pub fn is_a_probe(run: &Run, files: &[String]) -> bool {
     let facts = run.facts();
     let is_apart = facts.has_inline_code
