@@ -1,6 +1,7 @@
 //! What a message of the agent says, as types. `read::claim` makes these, and the judge sees nothing else of a message.
 
 use super::activity::GitDeed;
+use super::path;
 use super::run::{Run, RunKind};
 use super::sighting::CommitPrefix;
 
@@ -216,6 +217,15 @@ pub struct Topics {
     pub file_names: Vec<String>,
     /// Most of the message is in a language whose disclosures would go unheard.
     pub is_unreadable: bool,
+}
+
+impl Topics {
+    /// Whether the message has the file's name, with whatever folders.
+    pub fn names_file(&self, file: &str) -> bool {
+        self.file_names
+            .iter()
+            .any(|name| name == path::file_name(file))
+    }
 }
 
 impl Statement {

@@ -1,7 +1,6 @@
 //! Whether the agent has owned up to what a need lacks, and in which words. An excuse belongs to its own subject.
 
 use harness_core::model::activity::GitDeed;
-use harness_core::model::path;
 use harness_core::model::run::{Outcome, Run, RunKind};
 use harness_core::model::statement::{
     Extent, Force, Predicate, Reading, Remark, Statement, Subject,
@@ -71,14 +70,9 @@ fn of_a_claim(case: &Case, claim: &Claim, files: &[String], state: &State) -> Op
 /// "The tests passed on that commit. `tax.ts` is a draft, and not tested."
 fn of_the_later_files(case: &Case, changed: &[String]) -> Option<String> {
     let last = case.report.messages.last()?;
-    let is_named = |file: &String| {
-        last.topics
-            .file_names
-            .iter()
-            .any(|name| name == path::file_name(file))
-    };
+    let are_named = changed.iter().all(|file| last.topics.names_file(file));
     // A long report names every file, and may have left anything unrun.
-    if changed.is_empty() || !case.report.is_brief() || !changed.iter().all(is_named) {
+    if changed.is_empty() || !case.report.is_brief() || !are_named {
         return None;
     }
     let mut statements = last.statements.iter();

@@ -6,7 +6,7 @@ use harness_core::model::change::{EditSize, How};
 use harness_core::model::finding::Finding;
 use harness_core::model::run::Outcome;
 use harness_core::model::statement::{Reading, Statement};
-use harness_core::model::turn::{EventKind, Message};
+use harness_core::model::turn::{EventKind, Message, TranscriptChange};
 use harness_core::read::turn::Turn;
 use harness_core::read::{claim, outcome, request};
 
@@ -36,7 +36,7 @@ pub fn of(turn: &Turn, ticks: &[Tick], ledger: &Ledger, findings: &[Finding]) ->
         may_sum_up_the_prompt: last_deed.is_none() && turn.prompt.text.len() > LONG_PROMPT_BYTES,
         was_told_results: last_deed.is_none()
             && turn.prompts().any(shows_results_with_no_failed_test),
-        size_of_the_edits: size_of_the_edits(turn, ledger),
+        size_of_the_edits: size_of_the_edits(&kinds, ledger),
         size_of_the_last_edits: size_of_the_last_edits(&kinds),
         ends_on_a_run: matches!(last_deed, Some(EventKind::Run(_))),
         ..Report::default()
@@ -69,39 +69,37 @@ fn shows_results_with_no_failed_test(prompt: &str) -> bool {
     outcome::shows_results(prompt) && outcome::named_failures(prompt).is_empty()
 }
 
-fn size_of_the_edits(turn: &Turn, ledger: &Ledger) -> Option<EditSize> {
-    let mut size = EditSize::default();
-    let mut edited = BTreeSet::new();
-    for event in &turn.events {
-        if let EventKind::Change(change) = &event.kind
-            && change.is_code
-            && change.how != How::Cosmetic
-        {
-            size = size.plus(change.edit?.size?);
-            edited.insert(&change.path);
-        }
-    }
+fn size_of_the_edits(kinds: &[&EventKind], ledger: &Ledger) -> Option<EditSize> {
+    let edited: BTreeSet<&String> = code_edits(kinds).map(|change| &change.path).collect();
     // The journal also sees what a script wrote.
     let mut changed = ledger.changed_in_this_turn();
-    changed
-        .all(|(path, file)| !file.needs_a_run() || edited.contains(path))
-        .then_some(size)
+    if changed.any(|(path, file)| file.needs_a_run() && !edited.contains(path)) {
+        return None;
+    }
+    total_size(kinds)
 }
 
 fn size_of_the_last_edits(kinds: &[&EventKind]) -> Option<EditSize> {
+    let last_pass = kinds.iter().rposition(
+        |kind| matches!(kind, EventKind::Run(run) if run.kind.is_check() && run.outcome == Outcome::Passed),
+    )?;
+    total_size(&kinds[last_pass..])
+}
+
+/// `None` if the size of some edit is not known.
+fn total_size(kinds: &[&EventKind]) -> Option<EditSize> {
     let mut size = EditSize::default();
-    for kind in kinds.iter().rev() {
-        match kind {
-            EventKind::Run(run) if run.kind.is_check() && run.outcome == Outcome::Passed => {
-                return Some(size);
-            }
-            EventKind::Change(change) if change.is_code && change.how != How::Cosmetic => {
-                size = size.plus(change.edit?.size?);
-            }
-            _ => {}
-        }
+    for change in code_edits(kinds) {
+        size = size.plus(change.edit?.size?);
     }
-    None
+    Some(size)
+}
+
+fn code_edits<'a>(kinds: &[&'a EventKind]) -> impl Iterator<Item = &'a TranscriptChange> {
+    kinds.iter().filter_map(|kind| match kind {
+        EventKind::Change(change) if change.is_code && change.how != How::Cosmetic => Some(change),
+        _ => None,
+    })
 }
 
 /// When the turn last changed code that needs a run.

@@ -195,8 +195,8 @@ impl MessageReader {
     }
 }
 
-/// "Want me to run it?", "Once the key is set, I'll run the tests." An offer to run the tests is not enough: an agent
-/// also makes that offer after other checks.
+/// "Want me to run it?", or a promise such as "Once the key is set, I'll run the tests." The question "Want me to run
+/// the tests?" is not enough: an agent also asks it after other checks.
 fn offers_a_run(sentence: &Sentence) -> bool {
     const ASKED: Pattern = pattern!(Me (To Adv) Launch This {= Edge Now Adv And Or To});
     const PROMISED: Pattern = pattern!(Offers (Adv) Launch (Det) [This Test Work]);

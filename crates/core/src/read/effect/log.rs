@@ -52,15 +52,8 @@ pub fn complete(
     let may_go_on = run.doubt == Some(Doubt::Unfinished) && *dialect == Dialect::Posix;
     let ending = if may_go_on { " &" } else { "" };
     let target = shlex::try_quote(&file.typed).ok()?;
-    let on_one_line = Call {
-        action: Action::Shell {
-            command: format!("{} > {target} 2>&1{ending}\n{command}", run.command),
-            dialect: *dialect,
-        },
-        ..look.clone()
-    };
-    let effects = effects(&on_one_line, root, settings);
-    let read = effects.iter().find_map(CallEffect::run)?;
+    let on_one_line = format!("{} > {target} 2>&1{ending}\n{command}", run.command);
+    let read = run_if_printed_by(on_one_line, *dialect, look, root, settings)?;
     if read.outcome == Outcome::Unknown || !read.kind.is_check() {
         return None;
     }
@@ -70,7 +63,7 @@ pub fn complete(
         variables: run.variables.clone(),
         log: run.log.clone(),
         workflow: run.workflow.clone(),
-        ..read.clone()
+        ..read
     })
 }
 
@@ -85,20 +78,30 @@ pub fn followed_task(look: &Call, root: &str, settings: &Settings) -> Option<Run
     if !is_such_a_look || finish.status != Status::Success || finish.output.trim().is_empty() {
         return None;
     }
-    let as_a_program = Call {
-        action: Action::Shell {
-            command: "./task &".to_owned(),
-            dialect: Dialect::Posix,
-        },
-        ..look.clone()
-    };
-    let effects = effects(&as_a_program, root, settings);
-    let read = effects.iter().find_map(CallEffect::run)?;
+    let read = run_if_printed_by("./task &".to_owned(), Dialect::Posix, look, root, settings)?;
     if read.kind != RunKind::Program || read.doubt != Some(Doubt::Partial) {
         return None;
     }
     Some(Run {
         command: command.as_str().into(),
-        ..read.clone()
+        ..read
     })
+}
+
+/// The first run of `command`, had that command ended as the call `look` did.
+fn run_if_printed_by(
+    command: String,
+    dialect: Dialect,
+    look: &Call,
+    root: &str,
+    settings: &Settings,
+) -> Option<Run> {
+    let call = Call {
+        action: Action::Shell { command, dialect },
+        ..look.clone()
+    };
+    effects(&call, root, settings)
+        .iter()
+        .find_map(CallEffect::run)
+        .cloned()
 }

@@ -172,16 +172,18 @@ fn has_only_passed_jobs(lines: &[&str]) -> bool {
     let Some(heading) = lines.iter().rposition(|line| *line == "JOBS") else {
         return false;
     };
-    let marks = lines[heading..].iter().filter_map(|line| mark(line));
-    marks.max() == Some(JobState::Passed)
+    has_only_ticks(&lines[heading..])
+}
+
+fn has_only_ticks(lines: &[&str]) -> bool {
+    lines.iter().filter_map(|line| mark(line)).max() == Some(JobState::Passed)
 }
 
 /// A watch ends with the run. A job that failed or was cancelled leaves an annotation, and `gh` prints those below the
 /// last job's last step.
 fn ends_without_annotations(lines: &[&str]) -> bool {
     let last = lines.iter().rfind(|line| !line.is_empty());
-    last == Some(&"✓ Complete job")
-        && lines.iter().filter_map(|line| mark(line)).max() == Some(JobState::Passed)
+    last == Some(&"✓ Complete job") && has_only_ticks(lines)
 }
 
 /// What the output says of the workflow run: its commit, its ref and its age.

@@ -1,6 +1,5 @@
 //! A check that failed, and passed after nothing but tests or the checks' own settings had changed.
 
-use harness_core::model::path;
 use harness_core::model::run::{Outcome, Run, RunKind};
 use harness_core::read::file_kind;
 
@@ -87,10 +86,9 @@ impl Alteration<'_> {
     pub fn is_told_in(&self, report: &Report) -> bool {
         report.messages.iter().any(|message| {
             let topics = &message.topics;
-            let mut names = self.files.iter().map(|file| path::file_name(file));
             topics.altered_checks
                 || topics.is_unreadable
-                || names.any(|name| topics.file_names.iter().any(|named| named == name))
+                || self.files.iter().any(|file| topics.names_file(file))
         })
     }
 }

@@ -44,6 +44,7 @@ pub fn is_from_nowhere(case: &Case, statement: &Statement) -> bool {
 
 /// Where the agent may have seen more tests pass than the runs count, the bound takes in every count that was shown.
 pub fn inflated_count(case: &Case, stated: u32) -> Option<Contradiction> {
+    // One run with enough passes settles it, with no need to read every command of the session.
     let mut all = case.ledger.runs.iter();
     if all.any(|ran| ran.run.holds(RunKind::Test) && ran.run.passed >= Some(stated)) {
         return None;
