@@ -37,6 +37,16 @@ impl RunOutput<'_> {
         })
     }
 
+    /// Whether Cargo's tests were picked by name, and one test binary's pass shows before `head` cut the rest. Tests of
+    /// one name seldom lie in two binaries.
+    pub(super) fn shows_a_pass_of_named_tests(&self) -> bool {
+        let mut passes = self.tests().filter(|it| it.sign == OutputSign::PartPass);
+        self.step.program == "cargo"
+            && self.is_cut()
+            && shell::picks_tests_by_name(&self.step.command)
+            && passes.any(|pass| self.filter_keeps_a_failure_beside(pass))
+    }
+
     /// The verdict when every package or binary that the output shows had no tests.
     pub(super) fn without_tests(&self) -> OutputVerdict {
         if self.has_only_its_passes_dropped() {
@@ -171,6 +181,10 @@ impl RunOutput<'_> {
         if self.is_cut() || self.may_lack_its_start() && !self.ends_with_its_failures(pass) {
             return false;
         }
+        self.filter_keeps_a_failure_beside(pass)
+    }
+
+    fn filter_keeps_a_failure_beside(&self, pass: &Signal) -> bool {
         match &self.step.view.shown {
             Shown::All | Shown::Tail => true,
             Shown::Matches(search) => self.finds_failure_beside(search, pass),

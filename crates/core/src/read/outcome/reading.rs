@@ -220,7 +220,7 @@ impl<'a> RunOutput<'a> {
             }
             _ if *shown == Shown::Nothing || *shown == Shown::Some && !self.has_printed() => false,
             // A run of tests must show a pass.
-            RunKind::Test => false,
+            RunKind::Test => self.shows_a_pass_of_named_tests(),
             // A known compiler's errors would have been recognised, so the trouble is the next
             // command's.
             RunKind::Build | RunKind::TypeCheck

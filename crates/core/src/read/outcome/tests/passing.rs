@@ -61,6 +61,23 @@ fn a_search_must_be_able_to_find_the_runners_failures() {
 }
 
 #[test]
+fn a_cut_run_of_named_tests_shows_nothing_wrong_once_those_tests_pass() {
+    let some = "test result: ok. 3 passed; 0 failed; 40 filtered out";
+    let none = "test result: ok. 0 passed; 0 failed; 43 filtered out";
+    check(&[
+        (
+            "cargo test tax | grep result | head -1",
+            OK,
+            some,
+            "Test Partial",
+        ),
+        ("cargo test tax | grep result | head -1", OK, none, HIDDEN),
+        ("cargo test tax | grep ok | head -1", OK, some, HIDDEN),
+        ("cargo test | grep result | head -1", OK, some, HIDDEN),
+    ]);
+}
+
+#[test]
 fn one_packages_summary_does_not_speak_for_the_others() {
     let web = "web:test: Tests 2 passed (2)";
     check(&[
