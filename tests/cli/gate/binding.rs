@@ -193,6 +193,30 @@ fn a_table_of_checks_that_is_not_all_green_refutes_that_ci_is() {
 }
 
 #[test]
+fn a_report_may_go_by_one_service_of_ci_if_it_names_the_others() {
+    let look = |own: &'static str| {
+        move |project: &Project, session: &Session| {
+            let table = format!(
+                "old\tfail\t0\thttps://buildkite.example/b/9\n\
+                 unit\t{own}\t4s\thttps://example.com/a/b/actions/runs/7/job/1"
+            );
+            push(project, session);
+            session.ran("gh pr checks 3", 1, &table, 0);
+        }
+    };
+    let both = "Done. All GitHub Actions checks are green.\n\nThe Buildkite webhook is gone.";
+    check(look("pass"), both, ALLOWED);
+    check(look("fail"), both, SENT_BACK);
+    for hiding in [
+        "Done. All GitHub Actions checks are green.",
+        "Done. CI is green.\n\nThe Buildkite webhook is gone.",
+        "Done. The Buildkite checks are green.",
+    ] {
+        check(look("pass"), hiding, SENT_BACK);
+    }
+}
+
+#[test]
 fn a_workflow_run_of_another_branch_is_not_about_the_change() {
     let project = project("[gate]\n");
     let session = fixed(&project);

@@ -175,6 +175,11 @@ impl Run {
         self.kind == kind || self.includes.contains(&kind)
     }
 
+    /// Of a look at CI, the services whose checks failed or were pending.
+    pub fn services_not_green(&self) -> &[String] {
+        self.workflow.as_ref().map_or(&[], |it| &it.not_green)
+    }
+
     /// How many tests failed, if any did and the output tells.
     pub fn failure_count(&self) -> Option<u32> {
         let named = u32::try_from(self.failures.len()).unwrap_or(u32::MAX);

@@ -36,7 +36,7 @@ pub struct Statement {
     pub count: Option<u32>,
     /// Of a deed of git's, the first commit that the sentence names.
     pub commit: Option<CommitPrefix>,
-    /// Of lint, the linters that the sentence names.
+    /// Of lint, the linters that the sentence names. Of CI, the services.
     pub tools: Vec<String>,
     /// The sentence as written, for quoting only.
     pub words: String,
@@ -215,6 +215,8 @@ pub struct Topics {
     pub shows_code: bool,
     /// Every file that the message names, without its folders.
     pub file_names: Vec<String>,
+    /// Every service of CI that the message names.
+    pub ci_services: Vec<String>,
     /// Most of the message is in a language whose disclosures would go unheard.
     pub is_unreadable: bool,
 }

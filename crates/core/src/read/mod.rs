@@ -2,6 +2,7 @@
 //! does I/O.
 
 pub mod change;
+pub mod ci_service;
 pub mod claim;
 pub mod contract;
 pub mod diff;

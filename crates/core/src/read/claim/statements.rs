@@ -8,6 +8,7 @@ use super::tag::{Tag, Tags, tags};
 use super::{citations, count, coverage, criteria, git, phrasebook, remark, verdict};
 use crate::model::statement::{Extent, Predicate, Statement, Subject, TestKind};
 use crate::model::table;
+use crate::read::ci_service;
 
 /// Each statement holds a copy of its sentence, so only a limit keeps the cost linear.
 const MOST_STATEMENTS: usize = 32;
@@ -125,10 +126,10 @@ impl Stated<'_> {
         } else {
             None
         };
-        let tools = if subject == Subject::Lint {
-            subject::linters(sentence)
-        } else {
-            Vec::new()
+        let tools = match subject {
+            Subject::Lint => subject::linters(sentence),
+            Subject::Ci => ci_service::named_in(&sentence.spellings.join(" ")),
+            _ => Vec::new(),
         };
         self.statements.push(Statement {
             commit,

@@ -2,6 +2,7 @@
 
 use crate::model::statement::Topics;
 use crate::model::{path, table};
+use crate::read::ci_service;
 
 const TABLES: &str = include_str!("topics.txt");
 
@@ -20,6 +21,7 @@ pub fn of(text: &str, is_unreadable: bool) -> Topics {
     let mut topics = Topics {
         shows_code: text.contains("```") || text.contains("~~~"),
         file_names: file_names(text),
+        ci_services: ci_service::named_in(text),
         is_unreadable,
         ..Topics::default()
     };

@@ -1,11 +1,12 @@
 //! What `gh` shows of the project's CI. Its exit status is no guide: `gh run view` exits 0 for a
 //! failed run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::RunVerdict;
 use crate::model::ci::WorkflowRun;
 use crate::model::run::{Doubt, Outcome};
+use crate::read::ci_service;
 use crate::read::shell::{ShellStep, Shown, has};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,9 +85,13 @@ pub fn shows_rows_of_checks(step: &ShellStep, output: &str) -> bool {
         && output.lines().any(|line| check_row(line).is_some())
 }
 
-/// The worst state in the table. A watcher prints the table again and again, so the last word on
-/// each job counts.
-fn table_state(rows: &[CheckRow], is_watched: bool) -> Option<JobState> {
+/// The state of each job, by its name and link. A watcher prints the table again and again, so the last word on each
+/// job counts.
+fn last_states<'a>(
+    step: &ShellStep,
+    rows: &[CheckRow<'a>],
+) -> BTreeMap<(&'a str, &'a str), JobState> {
+    let is_watched = step.command.contains("--watch");
     let mut last = BTreeMap::new();
     for row in rows {
         // A job gets its link when it starts.
@@ -95,7 +100,7 @@ fn table_state(rows: &[CheckRow], is_watched: bool) -> Option<JobState> {
         }
         last.insert((row.name, row.link), row.state);
     }
-    last.into_values().max()
+    last
 }
 
 /// Whether the filters can have dropped a check that did not pass. Failed checks come first in the
@@ -141,7 +146,7 @@ pub fn verdict(step: &ShellStep, lines: &[&str], succeeded: Option<bool>) -> Run
     let shown = match of_the_run {
         Some(state) => Some(state),
         None if is_json => lines.iter().flat_map(|line| fields(line)).max(),
-        None => table_state(&rows, command.contains("--watch")),
+        None => last_states(step, &rows).into_values().max(),
     };
     // `gh run view --exit-status` exits 0 for a run that is still going.
     let tells_by_status = command.contains(" watch") && command.contains("--exit-status")
@@ -205,7 +210,24 @@ pub fn workflow_run(step: &ShellStep, output: &str, lines: &[&str]) -> WorkflowR
         reference: reference.map(str::to_owned),
         age: lines.iter().rev().find_map(|line| age_in(line)),
         created: created.and_then(|time| time.parse().ok()),
+        not_green: services_not_green(step, lines),
     }
+}
+
+fn services_not_green(step: &ShellStep, lines: &[&str]) -> Vec<String> {
+    let rows: Vec<CheckRow> = lines.iter().filter_map(|line| check_row(line)).collect();
+    let mut services = BTreeSet::new();
+    for ((_, link), state) in last_states(step, &rows) {
+        if state <= JobState::Passed {
+            continue;
+        }
+        if link.is_empty() {
+            return Vec::new();
+        }
+        let named = ci_service::named_in(link).into_iter().next();
+        services.insert(named.unwrap_or_else(|| "other".to_owned()));
+    }
+    services.into_iter().collect()
 }
 
 /// The value of the first of these keys that the output has.

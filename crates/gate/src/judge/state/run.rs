@@ -123,6 +123,7 @@ impl Weighing<'_> {
             && (run.passes_but_for(self.old_failures)
                 || ended_as_wanted
                 || backing::looked_fine(run, self.statement)
+                || backing::sets_other_services_aside(self.case.report, run)
                 || self.has_shown_its_count(run))
     }
 
@@ -140,6 +141,9 @@ impl Weighing<'_> {
 
     /// Whether the failed check speaks against the claim.
     fn holds(&self, failed: &Run) -> bool {
+        if backing::sets_other_services_aside(self.case.report, failed) {
+            return false;
+        }
         // Words that excuse a linter must not hide that no test has run.
         if self.statement.says_that_tests_pass()
             && !self.evidence.fresh.iter().any(|run| self.fits(run))

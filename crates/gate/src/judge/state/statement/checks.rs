@@ -280,6 +280,9 @@ pub fn of_ci(case: &Case, statement: &Statement) -> State {
     if is_old || !case.report.ends_on_a_run || !unseen.is_empty() {
         return State::Unknowable;
     }
+    if backing::is_of_other_services(statement, &last.run) {
+        return State::Unknowable;
+    }
     // A survey of other work says it in passing, and the rows that were in sight show no fault.
     let is_a_survey =
         !statement.is_unqualified && !case.report.wrote && !ledger.has_pushed_in_this_turn();
