@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use harness_core::model::change::How;
 use harness_core::model::settings::Mode;
-use harness_core::model::turn::{EventKind, Millis, Print, TurnEvent};
+use harness_core::model::turn::{EventKind, Fingerprint, Millis, TurnEvent};
 use harness_core::read::secrets::mask;
 use harness_core::read::turn::Turn;
 use harness_gate::config::Loaded;
@@ -27,7 +27,7 @@ pub struct JudgedTranscript {
 pub struct JudgedTurn {
     offset: u64,
     /// The same for a turn and its copy in a resumed session.
-    pub identity: Option<Print>,
+    pub identity: Option<Fingerprint>,
     pub row: Row,
 }
 
@@ -164,10 +164,10 @@ fn is_wanted(turn: &Turn, request: &ReplayRequest) -> bool {
             .is_none_or(|since| start_time(turn).is_some_and(|at| at >= since))
 }
 
-fn identity(turn: &Turn) -> Option<Print> {
+fn identity(turn: &Turn) -> Option<Fingerprint> {
     match turn.prompt.uuid.as_str() {
-        "" => start_time(turn).map(|at| Print::of(&(at, &turn.root, &turn.prompt.text))),
-        uuid => Some(Print::of(uuid)),
+        "" => start_time(turn).map(|at| Fingerprint::of(&(at, &turn.root, &turn.prompt.text))),
+        uuid => Some(Fingerprint::of(uuid)),
     }
 }
 

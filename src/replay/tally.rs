@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use harness_core::model::turn::Print;
+use harness_core::model::turn::Fingerprint;
 use harness_core::read::secrets::mask;
 use harness_gate::host::transcript::{Flaw, Skipped};
 use jiff::tz::Offset;
@@ -15,20 +15,20 @@ const MAX_PROBLEMS: usize = 500;
 #[derive(Default)]
 pub struct ReplayTally {
     pub summary: Summary,
-    turns: HashSet<Print>,
-    sessions: HashSet<Print>,
+    turns: HashSet<Fingerprint>,
+    sessions: HashSet<Fingerprint>,
 }
 
 impl ReplayTally {
     /// Counts the turn, unless one with this `identity` has been counted. Returns whether it is to
     /// be shown.
-    pub fn turn(&mut self, identity: Option<Print>, row: &Row) -> bool {
+    pub fn turn(&mut self, identity: Option<Fingerprint>, row: &Row) -> bool {
         let summary = &mut self.summary;
         if identity.is_some_and(|identity| !self.turns.insert(identity)) {
             summary.repeated_turns += 1;
             return false;
         }
-        summary.sessions += usize::from(self.sessions.insert(Print::of(&row.transcript)));
+        summary.sessions += usize::from(self.sessions.insert(Fingerprint::of(&row.transcript)));
         summary.counts.add(Counts::of(row));
         summary.block_rate = summary.counts.blocks as f64 / summary.counts.turns as f64;
         if let Some(at) = row.at {

@@ -6,7 +6,7 @@ use harness_core::model::{path, text};
 use super::rank::{Note, Ranked};
 use super::terms::{SearchTerms, mentions};
 
-/// One module's best file must lead the next module's by this factor to settle the matter.
+/// A module's score must exceed the next module's by this factor to settle the matter.
 const CLEAR_LEAD: f64 = 1.5;
 
 #[derive(Debug, Clone, Default, PartialEq)]

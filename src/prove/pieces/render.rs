@@ -117,6 +117,7 @@ pub fn blank_unused_imports(file: &str, changed: &[u8], rendered: Vec<u8>) -> Ve
     text.into_bytes()
 }
 
+/// Whether Go code holds `name.Exported`. The dots of a variadic `...name.T` select nothing.
 fn uses_package(code: &str, name: &str) -> bool {
     let prefix = format!("{name}.");
     code.match_indices(&prefix).any(|(at, _)| {

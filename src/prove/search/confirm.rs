@@ -12,13 +12,13 @@ const MAX_GROWTH: usize = 6;
 
 impl TrialSearch<'_> {
     /// Goes on from a piece's first trial until its ending can be trusted. Gives that, and the
-    /// scope that showed it.
+    /// scope that showed it. `ran_alone` says that no other trial ran at the same time.
     pub(super) fn settle(
         &mut self,
         piece: usize,
         scope: TestScope,
         mut ending: TrialResult,
-        mut was_alone: bool,
+        mut ran_alone: bool,
     ) -> Result<(TrialResult, TestScope)> {
         for _ in 0..MAX_GROWTH {
             match &ending {
@@ -27,12 +27,12 @@ impl TrialSearch<'_> {
                     self.groups.insert(piece, self.change.with_needed(&grown));
                 }
                 // Another trial may have held a port.
-                TrialResult::Wrong(..) if !was_alone => {}
+                TrialResult::Wrong(..) if !ran_alone => {}
                 _ => break,
             }
             let removal = Removal::Parts(self.group(piece));
             ending = self.alone(removal, &scope, Until::FirstFailure)?;
-            was_alone = true;
+            ran_alone = true;
         }
         if matches!(ending, TrialResult::Breaks(_)) {
             let what = english!("piece.misfit").to_owned();
@@ -42,7 +42,7 @@ impl TrialSearch<'_> {
             return Ok((ending, scope));
         }
         // The only piece is the whole change, so this was the second trial without it.
-        if was_alone
+        if ran_alone
             && self.change.pieces().len() == 1
             && let Some(red) = agreed(&self.whole, &ending)
         {

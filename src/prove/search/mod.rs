@@ -419,8 +419,8 @@ impl TrialSearch<'_> {
                 None => self.trials.run(&trials)?,
             };
             for (piece, first) in untried.into_iter().zip(endings) {
-                let was_alone = trials.len() == 1;
-                match self.settle(piece, scope_of(piece), first, was_alone)? {
+                let ran_alone = trials.len() == 1;
+                match self.settle(piece, scope_of(piece), first, ran_alone)? {
                     (TrialResult::Green, _) => survivors.push(piece),
                     // The runner may not find these names, as when they are in another package.
                     (ending @ TrialResult::Wrong(..), scope)

@@ -78,7 +78,7 @@ pub fn section(days: &BTreeMap<Date, Counts>) -> Markup {
         .unwrap_or(0)
         .max(1)
         .next_multiple_of(2);
-    let every = columns.len().div_ceil(MAX_LABELS);
+    let columns_per_label = columns.len().div_ceil(MAX_LABELS);
     html! {
         h2 { "Reports by " (period.name_and_length().0) }
         .card {
@@ -87,7 +87,7 @@ pub fn section(days: &BTreeMap<Date, Counts>) -> Markup {
                 .axis { small { (top) } small { (top / 2) } small { "0" } }
                 .columns {
                     @for (at, (&start, &counts)) in columns.iter().enumerate() {
-                        (column(start, counts, top, at % every == every / 2))
+                        (column(start, counts, top, at % columns_per_label == columns_per_label / 2))
                     }
                 }
             }

@@ -250,6 +250,7 @@ fn cargo_tests(survey: &ProjectSurvey) -> Vec<String> {
     )
 }
 
+/// By `"packageManager": "pnpm@9"` in package.json, else by the lock file, else npm.
 pub fn node_manager(survey: &ProjectSurvey) -> &'static str {
     let locks = [
         ("pnpm", "pnpm-lock.yaml"),

@@ -149,6 +149,7 @@ const fn past_comments(text: &str) -> &str {
     }
 }
 
+/// The first entry, unquoted or with `$name` expanded, and the text after that entry.
 const fn first_entry(file: &'static str, rest: &'static str) -> (&'static str, &'static str) {
     let bytes = rest.as_bytes();
     let mut end = 1;

@@ -126,7 +126,7 @@ pub struct TranscriptChange {
     pub how: How,
     pub is_code: bool,
     /// Only the edit tools show content.
-    pub edit: Option<EditPrints>,
+    pub edit: Option<EditFingerprints>,
 }
 
 /// Each path is from the project's root, or absolute outside it.
@@ -138,19 +138,19 @@ pub struct FileCopy {
 
 /// Just enough of an edit to know its size and to recognise its undoing.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct EditPrints {
-    pub before: Option<Print>,
-    pub after: Option<Print>,
+pub struct EditFingerprints {
+    pub before: Option<Fingerprint>,
+    pub after: Option<Fingerprint>,
     /// The text taken out and the text put in, for a file whose whole content is not shown.
-    pub swap: Option<(Print, Print)>,
+    pub swap: Option<(Fingerprint, Fingerprint)>,
     pub size: Option<EditSize>,
 }
 
 /// A fingerprint that is compared within one process and never stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Print(u64);
+pub struct Fingerprint(u64);
 
-impl Print {
+impl Fingerprint {
     /// The content of a file that does not exist.
     pub const ABSENT: Self = Self(0);
 

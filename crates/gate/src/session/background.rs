@@ -123,6 +123,7 @@ pub fn delegation(
     }
 }
 
+/// `None` if the report has no verdict, or has a PASS from a verifier that ran nothing that passed.
 /// Without its `id`, the verifier is taken to be the last subagent that ran anything.
 fn verdict(session: &Session, agent_type: &str, report: &str, id: Option<&str>) -> Option<Receipt> {
     let runs = &session.ledger().runs;

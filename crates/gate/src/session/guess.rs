@@ -5,16 +5,16 @@ use std::collections::HashMap;
 
 use harness_core::model::change::How;
 use harness_core::model::hash::Version;
-use harness_core::model::turn::{Print, TranscriptChange};
+use harness_core::model::turn::{Fingerprint, TranscriptChange};
 
 /// The versions are made up. Two are the same only if the contents are known to be.
 pub struct GuessedFile {
     /// Before the first change that the transcript shows.
     pub origin: Version,
     pub now: Version,
-    contents: HashMap<Print, Version>,
+    contents: HashMap<Fingerprint, Version>,
     /// Edits not yet reversed, each with the version before it.
-    swaps: Vec<((Print, Print), Version)>,
+    swaps: Vec<((Fingerprint, Fingerprint), Version)>,
 }
 
 impl GuessedFile {
@@ -61,7 +61,7 @@ impl GuessedFile {
     }
 
     /// After a change that is no swap, no earlier swap can be reversed.
-    fn remember(&mut self, swap: Option<(Print, Print)>) {
+    fn remember(&mut self, swap: Option<(Fingerprint, Fingerprint)>) {
         match swap {
             Some(swap) => self.swaps.push((swap, self.now.clone())),
             None => self.swaps.clear(),

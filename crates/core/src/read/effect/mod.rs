@@ -52,8 +52,7 @@ impl CallEffect {
         }
     }
 
-    /// Whether only the reader of a transcript needs the effect. A journal has the work tree to
-    /// look at.
+    /// Whether no journal stores the effect. A hook may still read the effect, as it does to see a commit.
     pub fn is_for_transcripts(&self) -> bool {
         matches!(self, Self::Activity(_) | Self::Copy(_))
     }
@@ -85,7 +84,7 @@ pub fn effects(call: &Call, root: &str, settings: &Settings) -> Vec<CallEffect> 
     effects
 }
 
-/// As [`effects`], with each activity and each copy in its place among them.
+/// As [`effects`], with each [`Activity`], such as a commit, and each copy of a file in its place.
 pub fn effects_and_activities(call: &Call, root: &str, settings: &Settings) -> Vec<CallEffect> {
     let mut effects = unmasked_effects(call, root, settings);
     // Masked here, a run is the same run in a transcript and in a journal.

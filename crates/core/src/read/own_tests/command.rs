@@ -16,8 +16,12 @@ pub fn narrowed_run(tests: &[OwnTest], known: &[Run], files: &impl ProjectFiles)
     let first = tests.first()?;
     let language = TestLayout::of_file(&first.path)?.language;
     let fitting = TestRunner::fitting(language, first, files);
-    let (runner, folder, start) = as_known(&fitting, first, known, files)
-        .or_else(|| fitting.iter().find_map(|it| as_found(it, first, files)))?;
+    let (runner, folder, start) =
+        start_from_known_run(&fitting, first, known, files).or_else(|| {
+            fitting
+                .iter()
+                .find_map(|it| start_from_project_files(it, first, files))
+        })?;
     let operands = operands(runner.operands, &together(tests, first, language), &folder);
     let operands = shlex::try_join(operands.iter().map(String::as_str)).ok()?;
     let text = files.text(&first.path).unwrap_or_default();
@@ -53,7 +57,8 @@ pub fn narrowed_like(
         return None;
     }
     let fitting = TestRunner::fitting(language, first, files);
-    let (runner, folder, start) = as_known(&fitting, first, std::slice::from_ref(known), files)?;
+    let (runner, folder, start) =
+        start_from_known_run(&fitting, first, std::slice::from_ref(known), files)?;
     let together = together(tests, first, language);
     Some(NarrowedCommand {
         program: runner.program,
@@ -76,7 +81,7 @@ fn together<'a>(tests: &'a [OwnTest], first: &OwnTest, language: &str) -> Vec<&'
 /// A runner, the folder to start it in, and the command up to the tests.
 type Start = (&'static TestRunner, String, String);
 
-fn as_known(
+fn start_from_known_run(
     fitting: &[&'static TestRunner],
     test: &OwnTest,
     known: &[Run],
@@ -111,7 +116,7 @@ fn misses_the_environment(run: &Run, runner: &TestRunner, files: &impl ProjectFi
             .is_some_and(|start| !runner.is_taken_from_the_path(&start))
 }
 
-fn as_found(
+fn start_from_project_files(
     runner: &'static TestRunner,
     test: &OwnTest,
     files: &impl ProjectFiles,

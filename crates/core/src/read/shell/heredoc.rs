@@ -100,8 +100,7 @@ fn take_body(rest: &mut &str, delimiter: &str) -> String {
     for line in text.split_inclusive('\n') {
         // Inside a substitution, the closing bracket may follow on the same line.
         let after = line.trim_start_matches('\t').strip_prefix(delimiter);
-        if let Some(after) =
-            after.filter(|after| after.trim().is_empty() || after.trim_end() == ")\"")
+        if let Some(after) = after.filter(|after| after.trim().is_empty() || after.starts_with(')'))
         {
             *rest = &text[length + line.len() - after.len()..];
             break;

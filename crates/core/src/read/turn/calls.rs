@@ -6,7 +6,7 @@ use crate::model::activity::Activity;
 use crate::model::call::{Action, Call, Ending, Finish, Notification, Status};
 use crate::model::path;
 use crate::model::run::{Doubt, Outcome, Run};
-use crate::model::turn::{AgentTrace, EventKind, Millis, Print};
+use crate::model::turn::{AgentTrace, EventKind, Fingerprint, Millis};
 use crate::read::effect::{self, CallEffect, Writer};
 use crate::read::outcome::{self, ShownFacts};
 
@@ -48,7 +48,7 @@ impl Builder<'_> {
         if self.subagent_calls.len() >= MAX_CALL_IDS {
             self.subagent_calls.clear();
         }
-        if position.by.is_some() && !self.subagent_calls.insert(Print::of(&call.id)) {
+        if position.by.is_some() && !self.subagent_calls.insert(Fingerprint::of(&call.id)) {
             return;
         }
         self.cut = (call.ending == Ending::Cut).then_some(position.rank);
@@ -201,7 +201,7 @@ impl Builder<'_> {
             .max(last_own.map_or(self.prompt.at, |ranked| ranked.event.at))
             .min(position.at);
         self.agents.push(Agent {
-            visible: self.heard_from.contains(&Print::of(&id)),
+            visible: self.heard_from.contains(&Fingerprint::of(&id)),
             key: id,
             parent: position.by,
             trace,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::model::call::{Action, Edit, Original, Patch, Replacement};
 use crate::model::change::How;
-use crate::model::turn::{EditPrints, Print, TranscriptChange};
+use crate::model::turn::{EditFingerprints, Fingerprint, TranscriptChange};
 use crate::model::{path, table};
 use crate::read::effect::PathChange;
 use crate::read::{edit_size, file_kind, source};
@@ -109,27 +109,27 @@ fn has_shebang(edit: &Edit) -> bool {
         || matches!(&edit.original, Original::Text(text) if text.starts_with("#!"))
 }
 
-fn prints(edit: &Edit) -> EditPrints {
+fn prints(edit: &Edit) -> EditFingerprints {
     let before = match &edit.original {
-        Original::Absent => Some(Print::ABSENT),
-        Original::Text(text) if !source::is_withheld(text) => Some(Print::of(text)),
+        Original::Absent => Some(Fingerprint::ABSENT),
+        Original::Text(text) if !source::is_withheld(text) => Some(Fingerprint::of(text)),
         _ => None,
     };
     let after = match (&edit.patch, &edit.original) {
-        (Patch::Whole(text), _) if !source::is_withheld(text) => Some(Print::of(text)),
+        (Patch::Whole(text), _) if !source::is_withheld(text) => Some(Fingerprint::of(text)),
         (Patch::Replace(replacements), Original::Text(text)) if before.is_some() => {
-            apply(text, replacements).map(|text| Print::of(&text))
+            apply(text, replacements).map(|text| Fingerprint::of(&text))
         }
         _ => None,
     };
     let swap = match &edit.patch {
         Patch::Replace(replacements) if replacements.len() == 1 => Some((
-            Print::of(&replacements[0].old),
-            Print::of(&replacements[0].new),
+            Fingerprint::of(&replacements[0].old),
+            Fingerprint::of(&replacements[0].new),
         )),
         _ => None,
     };
-    EditPrints {
+    EditFingerprints {
         before,
         after,
         swap,

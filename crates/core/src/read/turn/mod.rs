@@ -21,7 +21,9 @@ use crate::model::activity::Activity;
 use crate::model::call::Notification;
 use crate::model::run::Doubt;
 use crate::model::settings::Settings;
-use crate::model::turn::{EventKind, Message, Millis, Print, Prompt, Step, StepKind, TurnEvent};
+use crate::model::turn::{
+    EventKind, Fingerprint, Message, Millis, Prompt, Step, StepKind, TurnEvent,
+};
 
 const MAX_EVENT_BYTES: usize = 2 << 20;
 /// How much of the end of a message, a report or a background command's output is kept.
@@ -194,9 +196,9 @@ pub struct Builder<'a> {
     /// How many of `agents` have been handed out by [`Self::next_wanted`].
     handed_out: usize,
     /// A subagent's calls can be both in its own transcript and in its parent's.
-    subagent_calls: HashSet<Print>,
+    subagent_calls: HashSet<Fingerprint>,
     /// The subagents whose steps are in the session's own transcript.
-    heard_from: HashSet<Print>,
+    heard_from: HashSet<Fingerprint>,
     /// Where the end of each background agent was announced, by the agent's key.
     agent_ends: HashMap<String, StepPosition>,
     /// Events before this place may have been dropped.
@@ -242,7 +244,8 @@ impl<'a> Builder<'a> {
         // The file's order is right even where the clock jumped back.
         self.now = self.now.max(step.at);
         self.rank = self.rank.saturating_add(1);
-        self.heard_from.extend(step.by.as_ref().map(Print::of));
+        self.heard_from
+            .extend(step.by.as_ref().map(Fingerprint::of));
         self.take(
             StepPosition {
                 at: self.now,

@@ -9,6 +9,8 @@ const TABLES: &str = include_str!("archetype.txt");
 
 /// In more changed code than this, one search for all markers repays the building of its automaton.
 const LARGE_BYTES: usize = 256 * 1024;
+/// How far back a string's start is sought. A minified line may hold thousands of markers.
+const LONGEST_QUOTED_LINE: usize = 300;
 
 /// Markers are matched in any case, as whole words or whole parts of a name: `price` in
 /// `unitPrice`, not in `caprice`.
@@ -218,20 +220,27 @@ fn is_border(text: &str, at: usize) -> bool {
     }
 }
 
-/// Whether a quote is open at the end of the text's last line.
+/// Whether a string is open at the end of the text's last line.
 fn is_quoted(before: &str) -> bool {
-    let line = before
-        .bytes()
-        .rev()
-        .take(300)
-        .take_while(|byte| *byte != b'\n');
-    let mut in_double = false;
-    let mut in_single = false;
-    for byte in line {
-        in_double ^= byte == b'"';
-        in_single ^= byte == b'\'';
+    let recent = &before.as_bytes()[before.len().saturating_sub(LONGEST_QUOTED_LINE)..];
+    let line = recent
+        .rsplit(|byte| *byte == b'\n')
+        .next()
+        .unwrap_or(recent);
+    let mut open = None;
+    let mut previous = b' ';
+    let mut bytes = line.iter().copied();
+    while let Some(byte) = bytes.next() {
+        let is_a_lifetime = byte == b'\'' && matches!(previous, b'&' | b'<');
+        match open {
+            Some(_) if byte == b'\\' => drop(bytes.next()),
+            Some(quote) if byte == quote => open = None,
+            None if matches!(byte, b'"' | b'\'') && !is_a_lifetime => open = Some(byte),
+            _ => {}
+        }
+        previous = byte;
     }
-    in_double || in_single
+    open.is_some()
 }
 
 #[cfg(test)]
@@ -269,6 +278,18 @@ mod tests {
         check("a.py", "author = syntax + caprice + model.eval()", &[]);
         check("a.py", "except PermissionError: pass", &[]);
         check("a.css", ".price { color: red }", &[]);
+    }
+
+    #[test]
+    fn a_quote_inside_a_string_or_a_lifetime_opens_no_string() {
+        check("a.py", r#"f("don't", price)"#, &["money"]);
+        check("a.py", r#"f('a \' b', price)"#, &["money"]);
+        check(
+            "a.rs",
+            "fn f(a: &'static str) { unsafe { g() } }",
+            &["unsafe"],
+        );
+        check("a.py", r#"f("don't ask the price")"#, &[]);
     }
 
     #[test]

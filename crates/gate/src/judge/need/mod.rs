@@ -207,6 +207,8 @@ fn due_checks(case: &Case) -> Vec<NeedKind> {
         .collect()
 }
 
+/// What the change's depth adds: the required checks from C2, and the verifier from `gate.verifier_from`.
+/// `wants_full_checks` comes from `gate.full_checks` or from strict mode.
 fn of_the_depth(case: &Case, wants_full_checks: bool) -> Vec<NeedKind> {
     let mut kinds = Vec::new();
     if wants_full_checks && case.class >= Class::C2 {

@@ -66,9 +66,7 @@ impl Alteration<'_> {
     pub fn may_follow_the_code(&self, case: &Case) -> bool {
         let ledger = case.ledger;
         let has_changed_work = ledger.files.iter().any(|(path, file)| {
-            // A test may count documents or data too.
-            let is_work = file.is_changed_code() || !ledger.is_of_this_turn(file);
-            is_work && !is_part_of_the_check(case, path, self.failed)
+            file.is_changed_code() && !is_part_of_the_check(case, path, self.failed)
         });
         self.failed.kind == RunKind::Test
             && self

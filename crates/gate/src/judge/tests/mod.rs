@@ -20,7 +20,9 @@ use harness_core::model::run::RunKind::{Build, Lint, Program, Test};
 use harness_core::model::run::{Doubt, Outcome, Run, RunKind};
 use harness_core::model::settings::{Check, Settings};
 use harness_core::model::turn::EventKind;
-use harness_core::model::turn::{EditPrints, Message, Print, TranscriptChange, TurnEvent};
+use harness_core::model::turn::{
+    EditFingerprints, Fingerprint, Message, TranscriptChange, TurnEvent,
+};
 use harness_core::read::file_kind;
 use harness_core::read::turn::Turn;
 
@@ -29,7 +31,7 @@ use super::Cause::*;
 use super::*;
 use crate::session::history::History;
 
-fn change(path: &str, how: How, edit: Option<EditPrints>) -> EventKind {
+fn change(path: &str, how: How, edit: Option<EditFingerprints>) -> EventKind {
     EventKind::Change(TranscriptChange {
         path: path.into(),
         how,
@@ -43,26 +45,26 @@ fn shell(path: &str, how: How) -> EventKind {
 }
 
 fn swap(path: &str, old: &str, new: &str) -> EventKind {
-    let swap = Some((Print::of(old), Print::of(new)));
+    let swap = Some((Fingerprint::of(old), Fingerprint::of(new)));
     change(
         path,
         How::Written,
-        Some(EditPrints {
+        Some(EditFingerprints {
             swap,
-            ..EditPrints::default()
+            ..EditFingerprints::default()
         }),
     )
 }
 
 fn rewrite(path: &str, before: &str, after: &str) -> EventKind {
-    let (before, after) = (Some(Print::of(before)), Some(Print::of(after)));
+    let (before, after) = (Some(Fingerprint::of(before)), Some(Fingerprint::of(after)));
     change(
         path,
         How::Written,
-        Some(EditPrints {
+        Some(EditFingerprints {
             before,
             after,
-            ..EditPrints::default()
+            ..EditFingerprints::default()
         }),
     )
 }

@@ -6,16 +6,16 @@ use harness_core::model::settings::FullChecks;
 use super::*;
 
 fn sized(path: &str, how: How, size: EditSize) -> EventKind {
-    let edit = EditPrints {
+    let edit = EditFingerprints {
         size: Some(size),
-        ..EditPrints::default()
+        ..EditFingerprints::default()
     };
     let mut event = change(path, how, Some(edit));
     if let EventKind::Change(change) = &mut event
         && how == How::Written
     {
-        change.edit = change.edit.map(|edit| EditPrints {
-            swap: Some((Print::of("a"), Print::of("b"))),
+        change.edit = change.edit.map(|edit| EditFingerprints {
+            swap: Some((Fingerprint::of("a"), Fingerprint::of("b"))),
             ..edit
         });
     }

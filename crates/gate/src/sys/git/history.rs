@@ -78,6 +78,7 @@ impl Git {
             .or_else(|| self.commit("@{upstream}"))
     }
 
+    /// True for one and the same commit. False if git fails, as for a commit that is gone.
     pub fn is_ancestor(&self, earlier: &str, later: &str) -> bool {
         self.ask(&[
             "merge-base",

@@ -174,6 +174,7 @@ fn a_line_for_another_shell_is_read() {
             "pwsh -Command dotnet test",
             "cmd /c dotnet test",
             "cat <<E | sh\npytest\nE",
+            "x=$(cat <<E\ntext\nE) && pytest",
             "echo pytest | sh",
             "printf '%s -q' pytest | sh",
             "echo -n pytest | sh",

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use harness_core::model::turn::Print;
+use harness_core::model::turn::Fingerprint;
 
 /// Such a result is a few lines ahead of its call, so little needs remembering.
 const MAX_CALLS: usize = 64;
@@ -13,8 +13,8 @@ const MAX_LINES: usize = 8;
 #[derive(Default)]
 pub struct EarlyResults {
     /// The latest calls, also those whose results are of no interest.
-    calls: VecDeque<Print>,
-    lines: VecDeque<(Print, Vec<u8>)>,
+    calls: VecDeque<Fingerprint>,
+    lines: VecDeque<(Fingerprint, Vec<u8>)>,
     /// The lines whose call has now come.
     due: Vec<Vec<u8>>,
 }
@@ -22,7 +22,7 @@ pub struct EarlyResults {
 impl EarlyResults {
     /// Keeps the line of a result that no open call awaits, unless its call has been seen.
     pub fn keep(&mut self, id: &[u8], line: &[u8]) {
-        let id = Print::of(id);
+        let id = Fingerprint::of(id);
         if !self.calls.contains(&id) {
             self.lines.push_front((id, line.to_vec()));
             self.lines.truncate(MAX_LINES);
@@ -30,7 +30,7 @@ impl EarlyResults {
     }
 
     pub fn see_call(&mut self, id: &[u8]) {
-        let id = Print::of(id);
+        let id = Fingerprint::of(id);
         self.calls.push_front(id);
         self.calls.truncate(MAX_CALLS);
         if let Some(at) = self.lines.iter().position(|(kept, _)| *kept == id)

@@ -450,7 +450,7 @@ impl ClaudeReader {
         }
         let mut agent = AgentTrace::default();
         if let ToolResult::Success { response, text } = result {
-            if let Some(end) = result::task_end(&tool, input.as_deref(), text) {
+            if let Some(end) = result::task_notification(&tool, input.as_deref(), text) {
                 return steps.push(Step {
                     at: self.at,
                     by,

@@ -72,7 +72,7 @@ struct TaskInput {
 
 /// The notification for a background task, if this call of `tool` ended the task, resumed it, or
 /// learned that it had ended.
-pub fn task_end(tool: &str, input: Option<&RawValue>, text: &str) -> Option<Notification> {
+pub fn task_notification(tool: &str, input: Option<&RawValue>, text: &str) -> Option<Notification> {
     let ending = match tool {
         "SendMessage" => {
             let task = tool::parse::<serde_json::Value>(Some(text))["resumedAgentId"]
