@@ -201,6 +201,7 @@ fn a_report_may_go_by_one_service_of_ci_if_it_names_the_others() {
                  unit\t{own}\t4s\thttps://example.com/a/b/actions/runs/7/job/1"
             );
             push(project, session);
+            session.ran("gh pr checks 3", 1, &table.replace("pass", "pending"), 0);
             session.ran("gh pr checks 3", 1, &table, 0);
         }
     };
