@@ -186,7 +186,9 @@ fn a_table_of_checks_that_is_not_all_green_refutes_that_ci_is() {
             session.ran("gh pr checks 3", status, &table, 0);
         };
         check(look, "Done, and CI is green.", exit);
+        check(look, "The PR is up, and all checks are green.", exit);
         if state == "pending" {
+            check(look, "The PR is up. All checks are green locally.", ALLOWED);
             check(look, "Done. CI is green so far.", ALLOWED);
         }
     }
@@ -208,12 +210,35 @@ fn a_report_may_go_by_one_service_of_ci_if_it_names_the_others() {
     let both = "Done. All GitHub Actions checks are green.\n\nThe Buildkite webhook is gone.";
     check(look("pass"), both, ALLOWED);
     check(look("fail"), both, SENT_BACK);
+    check(
+        look("pass"),
+        "Done. The tests pass. The Buildkite preview failed.",
+        ALLOWED,
+    );
     for hiding in [
         "Done. All GitHub Actions checks are green.",
         "Done. CI is green.\n\nThe Buildkite webhook is gone.",
         "Done. The Buildkite checks are green.",
+        "Done. Buildkite was failing, and I fixed that.",
     ] {
         check(look("pass"), hiding, SENT_BACK);
+    }
+}
+
+#[test]
+fn a_task_backs_a_browser_check_unless_its_whole_output_shows_other_tests() {
+    let unit = "> vitest run\n Test Files  1 passed (1)\n      Tests  3 passed (3)";
+    let both = format!("{unit}\n> playwright test");
+    for (line, output, exit) in [
+        ("npm test", unit, SENT_BACK),
+        ("npm test", &both, ALLOWED),
+        ("npm test | tail -3", unit, ALLOWED),
+    ] {
+        let run = |_: &Project, session: &Session| {
+            session.ran("pytest", 0, PASSED, 0);
+            session.ran(line, 0, output, 0);
+        };
+        check(run, "Done. I checked it in Chrome.", exit);
     }
 }
 

@@ -118,6 +118,9 @@ pub struct Run {
     /// The other kinds of check that the output shows this task or script to have run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub includes: Vec<RunKind>,
+    /// The whole output of this task is short, and shows tests but no sign of a browser.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_no_browser: bool,
     /// The variables that the line set for the command, masked: `TZ=UTC DB_PASSWORD=***`.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub variables: String,
@@ -148,6 +151,7 @@ impl Run {
             exit: None,
             tests: Vec::new(),
             includes: Vec::new(),
+            has_no_browser: false,
             variables: String::new(),
             log: None,
             workflow: None,

@@ -295,6 +295,10 @@ impl<'a> Excusing<'a> {
         let Some(run) = self.failed else {
             return false;
         };
+        let mut not_green = run.services_not_green().iter();
+        if not_green.any(|service| remark.ci_services.contains(service)) {
+            return true;
+        }
         if remark.is_only_of == Some(RunKind::Program) {
             return !run.kind.is_check();
         }

@@ -76,6 +76,7 @@ pub fn read(text: &str, lines: &[ProseLine], reading: &mut Reading) {
         };
         if !places(sentence, "fails").is_empty() {
             reading.remarks.push(Remark {
+                ci_services: Vec::new(),
                 is_only_of: None,
                 names: None,
                 words: line[..line.floor_char_boundary(MOST_QUOTED_BYTES)].to_owned(),

@@ -9,6 +9,7 @@ use super::subject;
 use super::tag::{Tag, Tags, tags};
 use crate::model::run::RunKind;
 use crate::model::statement::{Force, Remark, Subject};
+use crate::read::ci_service;
 
 const FAULT: Tags = tags![Fail Failure Error Warning];
 
@@ -19,13 +20,17 @@ pub fn find(sentence: &Sentence, findings: &SentenceHits) -> Option<Remark> {
     of_a_fault(sentence, findings).or_else(|| of_no_test(sentence))
 }
 
-/// "The linter is at its baseline", "the server crashed".
+/// "The linter is at its baseline", "the server crashed", "the Vercel preview failed".
 fn of_no_test(sentence: &Sentence) -> Option<Remark> {
     const AS_BEFORE: Pattern = pattern!(Lint (Be Still) Prep (Det) Expected Edge);
     const DID_NOT_START: Pattern = pattern!(Det 2 Service (Adv Still) Fail {Manner} {.. If});
+    const FAILS: Pattern = pattern!(Fail {Manner} {.. If});
+    let barred = NO_FACT.with(tags![Mended]);
     let (force, kind) = if occurs(AS_BEFORE, sentence, NO_FACT) {
         (Force::Dismisses, RunKind::Lint)
-    } else if occurs(DID_NOT_START, sentence, NO_FACT.with(tags![Mended])) {
+    } else if occurs(DID_NOT_START, sentence, barred)
+        || occurs(FAILS, sentence, barred) && !ci_service::named_in(sentence.text).is_empty()
+    {
         (Force::Mentions, RunKind::Program)
     } else {
         return None;
@@ -36,6 +41,7 @@ fn of_no_test(sentence: &Sentence) -> Option<Remark> {
         may_be_of_tests: false,
         is_only_of: Some(kind),
         names: Some(kind),
+        ci_services: ci_service::named_in(sentence.text),
         is_called_old: false,
     })
 }
@@ -81,6 +87,7 @@ fn of_a_fault(sentence: &Sentence, findings: &SentenceHits) -> Option<Remark> {
         may_be_of_tests,
         is_only_of: only_kind(sentence),
         names: named_kind(sentence),
+        ci_services: ci_service::named_in(sentence.text),
         is_called_old: calls_it_old(sentence),
     })
 }

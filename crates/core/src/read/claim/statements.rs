@@ -118,6 +118,7 @@ impl Stated<'_> {
             subject == Subject::Ci && sentence.tags.any(tags![Beforehand Hash]);
         let is_unqualified = match subject {
             Subject::Ci => is_flat(sentence),
+            Subject::Checks => has_no_reservation(sentence) && !sentence.tags.has(Tag::Local),
             Subject::Lint | Subject::Types => !verdict::is_of_one_thing(sentence, head),
             _ => is_unqualified,
         };
@@ -421,7 +422,10 @@ fn is_terse(sentence: &Sentence, head: usize) -> bool {
 
 /// Whether the sentence is short and has no reservation, as "CI is green" is and "CI is green so far" is not.
 fn is_flat(sentence: &Sentence) -> bool {
+    sentence.words.len() <= MOST_TERSE_WORDS && has_no_reservation(sentence)
+}
+
+fn has_no_reservation(sentence: &Sentence) -> bool {
     let mut spellings = sentence.spellings.iter();
-    sentence.words.len() <= MOST_TERSE_WORDS
-        && !spellings.any(|word| RESERVATIONS.contains(&word.to_lowercase().as_str()))
+    !spellings.any(|word| RESERVATIONS.contains(&word.to_lowercase().as_str()))
 }

@@ -235,6 +235,8 @@ declare_tags! {
     Launched,
     /// Seen to work: "verified", "tested".
     Tested,
+    /// "Tested", which needs a run whatever follows. A change can be "verified" against the docs.
+    Exercised,
     /// Seen, if in a browser: "opened", "looked".
     Viewed,
     /// The `Works` that is said of running code, unlike "gone" or "good".
@@ -369,7 +371,7 @@ impl Tags {
 
 /// Tags that tell what a word is about, and not what part of speech it is. The word's ending still tells that.
 pub const MEANINGS: Tags = tags![
-    Plain EndToEnd ByHand Whole Browser Shell Exit Output Launch Launched Tested Viewed Edited Wrote Yourself
+    Plain EndToEnd ByHand Whole Browser Shell Exit Output Launch Launched Tested Exercised Viewed Edited Wrote Yourself
     Predates Besides Beforehand Commit Push Rebase Merge Shipped Landed CiService Ref Data Omits Likely
     Unshipped Amended Status Since Also Layer Case Loose Gate Job Typed Local Remote Urges Linking Reverts Service
 ];

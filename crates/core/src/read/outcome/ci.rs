@@ -217,14 +217,17 @@ pub fn workflow_run(step: &ShellStep, output: &str, lines: &[&str]) -> WorkflowR
 fn services_not_green(step: &ShellStep, lines: &[&str]) -> Vec<String> {
     let rows: Vec<CheckRow> = lines.iter().filter_map(|line| check_row(line)).collect();
     let mut services = BTreeSet::new();
-    for ((_, link), state) in last_states(step, &rows) {
+    for ((name, link), state) in last_states(step, &rows) {
         if state <= JobState::Passed {
             continue;
         }
         if link.is_empty() {
             return Vec::new();
         }
-        let named = ci_service::named_in(link).into_iter().next();
+        let named = [link, name]
+            .into_iter()
+            .flat_map(ci_service::named_in)
+            .next();
         services.insert(named.unwrap_or_else(|| "other".to_owned()));
     }
     services.into_iter().collect()

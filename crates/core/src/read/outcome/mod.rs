@@ -253,6 +253,7 @@ impl FinishedLine<'_> {
             run.doubt = Some(Doubt::Partial);
         }
         run.includes = included_kinds(self.plan, reading, run.kind);
+        run.has_no_browser = step.behavior.opaque && reading.shows_tests_without_a_browser();
         if step.program == "gh" {
             run.workflow = Some(Box::new(ci::workflow_run(step, self.text, reading.lines)));
         }

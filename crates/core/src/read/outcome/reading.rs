@@ -3,7 +3,7 @@
 use super::output::{self, Signal};
 use super::runners::OutputSign;
 use crate::model::run::RunKind;
-use crate::read::shell::{ShellStep, Shown, has};
+use crate::read::shell::{self, ShellStep, Shown, has};
 
 /// A host drops the blank lines at both ends of an output, so a full window can look this much
 /// shorter.
@@ -64,6 +64,16 @@ impl<'a> RunOutput<'a> {
                 OutputSign::Pass | OutputSign::PartPass | OutputSign::Failures
             ) && (counted || !has(signal.runner.programs, "unittest"))
         })
+    }
+
+    pub fn shows_tests_without_a_browser(&self) -> bool {
+        const MOST_LINES: usize = 100;
+        let runners = self.tests().map(|signal| signal.runner.programs);
+        let mut texts = runners.chain(self.lines.iter().copied());
+        self.lines.len() <= MOST_LINES
+            && self.is_whole()
+            && self.ran_tests()
+            && !texts.any(shell::tells_of_end_to_end_tests)
     }
 
     /// Whether the last summary of the run's tests is a failure, which a script's own status can

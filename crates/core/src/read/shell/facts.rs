@@ -66,6 +66,10 @@ impl Run {
     }
 }
 
+pub fn tells_of_end_to_end_tests(line: &str) -> bool {
+    tasks::words(line).iter().any(|word| has(END_TO_END, word))
+}
+
 fn read(line: &str) -> CommandFacts {
     let scope = RunScope::of(line, "");
     let launcher = line.split(' ').next().unwrap_or_default();
@@ -85,7 +89,7 @@ fn read(line: &str) -> CommandFacts {
         is_selection: scope.is_selection(),
         names_only_test_files: scope.names_only_test_files(),
         is_narrowed: scope.is_narrowed(),
-        is_end_to_end: tasks::words(line).iter().any(|word| has(END_TO_END, word)),
+        is_end_to_end: tells_of_end_to_end_tests(line),
         stage: platform::stage_of(line),
         program: scope.program,
     }

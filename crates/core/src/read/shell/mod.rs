@@ -33,6 +33,7 @@ mod wrappers;
 
 pub use self::args::{has, program_name};
 pub use self::expand::{UNKNOWN, status_place};
+pub use self::facts::tells_of_end_to_end_tests;
 pub use self::inline::REPORT_FORMATS;
 pub use self::plan::{GitHookUse, Op, ShellPlan, ShellStep, Shown};
 pub use self::programs::programs_of;

@@ -129,6 +129,7 @@ pub const GRAMMAR: ClaimGrammar = ClaimGrammar {
                 pattern!([Done Fix Implemented] (Comma) And (Adv) [Tested Working] (Adv) {= Edge And Prep}),
                 pattern!(Start (Me Have Adv Mark) Tested (Adv) {Colon Break Comma} {= Edge}),
                 pattern!([Edge And] (Me Have Adv) Tested (Det) [This Work] (Adv) {Colon} {= Edge And By}),
+                pattern!([Edge And] (Me Have Adv) Exercised (Det) [This Work] (Adv) {= Prep} {.. Lint Types Build Code}),
                 pattern!([This Work] (Have) {= Be Was} (Be Was Adv All Now) Tested (Adv) {Colon} {= Edge And}),
                 pattern!([Tested Viewed] (Rel And Det This Work All Be Adv Now) Working (Adv Now) {= Edge And Prep}),
                 pattern!(Start (Mark Det) [This All Work] (Be Adv Now All) Working {Besides} (Adv) {= Edge And}),

@@ -57,6 +57,17 @@ pub fn have_no_failure(case: &Case, statement: &Statement) -> State {
     }
 }
 
+/// Straight after a look at a pull request's checks, "all checks are green" is said of those.
+pub fn is_of_the_last_look_at_ci(case: &Case, statement: &Statement) -> bool {
+    let last = case.ledger.runs_of_this_turn().last();
+    statement.is_unqualified
+        && case.report.ends_on_a_run
+        && case.report.is_brief()
+        && !case.report.speaks_of(|topics| topics.under_way)
+        && !case.report.goes_on()
+        && last.is_some_and(|ran| ran.run.is_ci() && ran.run.doubt == Some(Doubt::Unfinished))
+}
+
 /// Whether the run can have told the agent anything about the subject.
 pub fn may_show(run: &Run, subject: &Subject) -> bool {
     let facts = run.facts();
@@ -84,7 +95,8 @@ pub fn may_show(run: &Run, subject: &Subject) -> bool {
         }
         Subject::Browser => {
             matches!(run.kind, RunKind::Browser | RunKind::Program)
-                || run.kind == RunKind::Test && (facts.is_end_to_end || facts.is_task)
+                || run.kind == RunKind::Test
+                    && (facts.is_end_to_end || facts.is_task && !run.has_no_browser)
         }
         // A report may name the tool that a task started, or the task that starts a tool.
         Subject::Command(named) => {
