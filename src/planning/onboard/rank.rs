@@ -253,7 +253,7 @@ pub fn rank(inputs: &RankingInputs) -> Vec<Ranked> {
         let is_the_usual_place =
             work_type == WorkType::DependencyUpgrade && file.class == FileCategory::Manifest;
         if relevance > 0.0 || is_the_usual_place {
-            let churn = CHURN * (history.churn.ln_1p() / most_churn.ln_1p()).min(1.0);
+            let churn = CHURN * (libm::log1p(history.churn) / libm::log1p(most_churn)).min(1.0);
             let score = (relevance + churn) * file.class.weight(work_type);
             let reason = reason(
                 file,
@@ -288,7 +288,7 @@ fn weights(query: &SearchTerms, texts: usize, texts_with: impl Fn(usize) -> usiz
     let mut weights = Vec::new();
     for (at, term) in query.terms.iter().enumerate() {
         let with = texts_with(at) as f64;
-        let rarity = ((texts as f64 - with + 0.5) / (with + 0.5)).ln_1p();
+        let rarity = libm::log1p((texts as f64 - with + 0.5) / (with + 0.5));
         weights.push(rarity * if term.is_phrase { PHRASE } else { 1.0 });
     }
     weights
@@ -348,7 +348,7 @@ fn file_histories<'a>(
     for (age, (commit, shared)) in commits.iter().zip(&shared).enumerate() {
         // A sweeping commit says little about each of its files.
         let worth = 1.0 / (commit.files.len().max(3) as f64).sqrt();
-        let freshness = 0.5_f64.powf(age as f64 / HALF_LIFE);
+        let freshness = libm::pow(0.5, age as f64 / HALF_LIFE);
         for file in &commit.files {
             histories.entry(file).or_default().churn += worth * freshness;
         }
