@@ -81,7 +81,9 @@ impl Progress for Bar {
 
 impl BarStage {
     fn line(&self) -> String {
-        let Self { name, done, steps, .. } = self;
+        let Self {
+            name, done, steps, ..
+        } = self;
         match (BAR_WIDTH * done.min(steps)).checked_div(*steps) {
             Some(filled) => format!("{name} [{:BAR_WIDTH$}] {done}/{steps}", "=".repeat(filled)),
             None => format!("{name} {}s", self.started.elapsed().as_secs()),
@@ -98,7 +100,11 @@ fn draw(line: &str) {
     let terminal = Term::stderr();
     let (_, columns) = terminal.size();
     let _ = terminal.clear_line();
-    let _ = terminal.write_str(&truncate_str(line, usize::from(columns).saturating_sub(1), "…"));
+    let _ = terminal.write_str(&truncate_str(
+        line,
+        usize::from(columns).saturating_sub(1),
+        "…",
+    ));
 }
 
 #[cfg(test)]
