@@ -9,15 +9,22 @@ const SERVICES: &[(&str, &str)] = table::rows!(
 );
 
 pub fn named_in(text: &str) -> Vec<String> {
-    let plain = text.replace(|c: char| !c.is_ascii_alphanumeric(), " ");
-    let padded = format!(" {} ", plain.to_ascii_lowercase());
+    let plain = text.to_ascii_lowercase();
+    let words: Vec<&str> = plain.split(|c: char| !c.is_ascii_alphanumeric()).collect();
     let mut named: Vec<String> = SERVICES
         .iter()
-        .filter(|(_, words)| padded.contains(&format!(" {words} ")))
+        .filter(|(_, name)| holds(&words, name))
         .map(|(service, _)| (*service).to_owned())
         .collect();
     named.dedup();
     named
+}
+
+fn holds(words: &[&str], name: &str) -> bool {
+    match name.split_once(' ') {
+        Some(pair) => words.windows(2).any(|two| (two[0], two[1]) == pair),
+        None => words.contains(&name),
+    }
 }
 
 #[cfg(test)]

@@ -79,12 +79,16 @@ fn relevances(case: &Case, files: &[String]) -> Vec<Relevance> {
         let is_fresh = ledger.is_fresh_for(ran, |path| {
             !case.settings.gate.advises(path) || files.iter().any(|own| own == path)
         });
+        let is_outdated = !is_fresh && is_of_this_turn && ran.at <= ledger.turn_start;
+        if is_outdated || ledger.is_at_work(&ran.agent) {
+            relevances.push(Relevance::None);
+            continue;
+        }
         relevances.push(match (is_fresh, case.reaches_any(&ran.run, files)) {
-            _ if ledger.is_at_work(&ran.agent) => Relevance::None,
             (true, true) => Relevance::Fresh,
             (true, false) => Relevance::Elsewhere,
-            (false, true) if !is_of_this_turn || ran.at > ledger.turn_start => Relevance::Stale,
-            (false, _) => Relevance::None,
+            (false, true) => Relevance::Stale,
+            (false, false) => Relevance::None,
         });
     }
     relevances

@@ -87,7 +87,8 @@ pub fn by_receipts(
             problem.message
         );
     }
-    let observed = records.iter().map(render_masked).collect();
+    // The release goes only into the journal, which masks what it stores.
+    let observed = records.iter().map(render_record).collect();
     let files = keep(
         session,
         assessment

@@ -23,7 +23,7 @@ pub fn is_token(word: &str) -> bool {
 }
 
 fn has_extension(word: &str) -> bool {
-    FileType::of_file(word.trim_end_matches('.')).names_a_file
+    word.contains('.') && FileType::of_file(word.trim_end_matches('.')).names_a_file
 }
 
 pub fn secret(word: Word) -> Option<Range<usize>> {

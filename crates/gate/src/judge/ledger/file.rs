@@ -12,7 +12,7 @@ use super::fold::remember;
 const NOTICES_KEPT: usize = 64;
 
 /// A file's code at some moment. Contents that differ only in what needs no run, such as a comment, share a revision.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Revision(usize);
 
 /// The code as the session found it.
@@ -134,7 +134,9 @@ impl Tracked {
     }
 
     pub fn now(&self) -> Revision {
-        self.at(Tick::MAX)
+        self.moves
+            .last()
+            .map_or(ORIGINAL, |(_, revision)| *revision)
     }
 
     pub fn at(&self, tick: Tick) -> Revision {
@@ -239,10 +241,10 @@ impl Tracked {
     pub(super) fn forget_before(&mut self, tick: Tick) {
         let earlier = self.moves.partition_point(|(at, _)| *at <= tick);
         self.moves.drain(..earlier.saturating_sub(1));
-        self.essences.retain(|(_, known)| {
-            *known == ORIGINAL
-                || *known == self.released
-                || self.moves.iter().any(|(_, revision)| revision == known)
-        });
+        let mut kept = vec![ORIGINAL, self.released];
+        kept.extend(self.moves.iter().map(|(_, revision)| *revision));
+        kept.sort_unstable();
+        self.essences
+            .retain(|(_, known)| kept.binary_search(known).is_ok());
     }
 }

@@ -49,7 +49,7 @@ impl Ledger {
     pub fn changed_since<'a>(&'a self, ran: &'a Ran) -> impl Iterator<Item = &'a String> {
         self.files
             .iter()
-            .filter(move |(path, file)| self.can_spoil(ran, file) && !ran.saw(path, file))
+            .filter(move |(path, file)| !ran.saw(path, file) && self.can_spoil(ran, file))
             .map(|(path, _)| path)
     }
 
@@ -80,9 +80,11 @@ impl Ledger {
 
     /// The runs on the present content of the check's `paths`, oldest first.
     pub fn fresh_for_check(&self, check: &Check) -> Vec<&Run> {
+        let paths = self.files.keys().map(String::as_str);
+        let covered: Vec<&str> = paths.filter(|path| check.covers(path)).collect();
         self.runs
             .iter()
-            .filter(|ran| self.is_fresh_for(ran, |path| check.covers(path)))
+            .filter(|ran| self.is_fresh_for(ran, |path| covered.binary_search(&path).is_ok()))
             .map(|ran| &ran.run)
             .collect()
     }

@@ -196,12 +196,12 @@ fn of_a_check(ledger: &Ledger, check: &Check, old_failures: &OldFailures) -> Sta
         return failed;
     }
     runs.retain(|run| run.passes_but_for(old_failures));
-    if check
-        .command_lines()
-        .any(|line| shell::run_in_full_together(&runs, &line))
-    {
-        let whole = runs.into_iter().rfind(|run| shell::is_run_of(run, check));
-        return State::Met(whole.cloned());
+    if let Some(whole) = runs.iter().rfind(|run| shell::is_run_of(run, check)) {
+        return State::met_by(whole);
+    }
+    let mut lines = check.command_lines();
+    if runs.len() > 1 && lines.any(|line| shell::run_in_full_together(&runs, &line)) {
+        return State::Met(None);
     }
     let mut passes = ledger
         .runs
