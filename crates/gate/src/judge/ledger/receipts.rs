@@ -147,8 +147,8 @@ impl Ledger {
     }
 
     pub(super) fn forget_old_runs(&mut self) {
-        let mut old = std::mem::take(&mut self.runs);
-        let recent = old.split_off(old.len().saturating_sub(RUNS_KEPT));
+        let surplus = self.runs.len().saturating_sub(RUNS_KEPT);
+        let mut old: Vec<Ran> = self.runs.drain(..surplus).collect();
         self.partial |= !old.is_empty();
         old.retain(|ran| self.is_fresh(ran));
         let last_pass = old
@@ -157,12 +157,11 @@ impl Ledger {
             .map(|ran| ran.at);
         old.retain(|ran| ran.run.kind.is_check() || Some(ran.at) == last_pass);
         // Of the same check with the same result, the last is enough.
-        for (at, ran) in old.iter().enumerate() {
-            if old[at + 1..].iter().all(|later| later.run != ran.run) {
-                self.runs.push(ran.clone());
-            }
-        }
-        self.runs.extend(recent);
+        let last_ones = old
+            .iter()
+            .enumerate()
+            .filter(|(at, ran)| old[at + 1..].iter().all(|later| later.run != ran.run));
+        self.runs.splice(..0, last_ones.map(|(_, ran)| ran.clone()));
         self.trials
             .drain(..self.trials.len().saturating_sub(NAMES_KEPT));
         let started = self.background.values().map(|(at, _)| *at);
