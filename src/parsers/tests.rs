@@ -11,7 +11,7 @@ const AWKWARD: &str = r#"([\n\r\t \x00"'`\\()\[\]{}<>|&;:,.=#*%$éяİßẞ\u{21
 
 /// The fixtures under `place`, the lines of its case files, and the strings of its Rust source.
 fn examples(place: &str) -> Vec<String> {
-    let string = regex::Regex::new(r##"(?s)r#"(.*?)"#|'"'|"((?:[^"\\]|\\.)*)""##).unwrap();
+    let string = regex_lite::Regex::new(r##"(?s)r#"(.*?)"#|'"'|"((?:[^"\\]|\\.)*)""##).unwrap();
     let unescape = |text: &str| text.replace("\\n", "\n").replace("\\\"", "\"");
     let mut found = Vec::new();
     let files = walkdir::WalkDir::new(place).sort_by_file_name().into_iter();

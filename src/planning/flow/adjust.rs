@@ -37,25 +37,25 @@ fn parse_clause(text: &str) -> Option<Adjustment> {
         return Some(Adjustment::Slots(action));
     }
     if let Some(found) = TOTAL.captures(text)
-        && let Some(total) = Cents::parse(&found[1])
+        && let Some(total) = Cents::parse(found.group(1))
     {
         return Some(Adjustment::Total(total));
     }
     if let Some(found) = BUDGET.captures(text)
-        && let Some(budget) = Cents::parse(&found[2])
+        && let Some(budget) = Cents::parse(found.group(2))
     {
-        let role = found[1].to_lowercase();
+        let role = found.group(1).to_lowercase();
         return Some(Adjustment::Budget { role, budget });
     }
     if let Some(found) = OVERDRAFT.captures(text)
-        && let Some(policy) = Overdraft::parse(&found[1])
+        && let Some(policy) = Overdraft::parse(found.group(1))
     {
         return Some(Adjustment::Overdraft(policy));
     }
     if let Some(found) = MODEL_FIRST.captures(text).or_else(|| MODEL.captures(text)) {
         return Some(Adjustment::Model {
-            role: found["role"].to_lowercase(),
-            model: found["model"].to_lowercase(),
+            role: found.name("role")?.to_lowercase(),
+            model: found.name("model")?.to_lowercase(),
         });
     }
     SAVE.is_match(text).then_some(Adjustment::Save)

@@ -1,7 +1,7 @@
 //! `CODEOWNERS`: patterns as in `.gitignore`, each followed by its owners. The last pattern that
 //! matches decides.
 
-use globset::GlobBuilder;
+use harness_core::model::settings::CompiledGlob;
 
 /// Where hosting services look for the file, from the repository's top, in their order.
 pub const PLACES: [&str; 4] = [
@@ -39,11 +39,7 @@ fn matches(pattern: &str, file: &str) -> bool {
     // Unlike in `.gitignore`, `docs/*` does not reach into the folders of `docs`.
     let below = if bare.ends_with("/*") { "" } else { "{,/**}" };
     let pattern = format!("{anywhere}{bare}{below}");
-    let glob = GlobBuilder::new(&pattern)
-        .literal_separator(true)
-        .empty_alternates(true)
-        .build();
-    glob.is_ok_and(|glob| glob.compile_matcher().is_match(file))
+    CompiledGlob::new(&pattern).is_some_and(|glob| glob.is_match(file))
 }
 
 #[cfg(test)]

@@ -81,7 +81,8 @@ pub fn run(job: &SupervisorJob, lifeline: &Lifeline) -> Result<Ended> {
     let answer = child.wait_with_output();
     lifeline.cut();
     let ended: Result<Ended, String> =
-        serde_json::from_slice(&answer?.stdout).context("the trial was killed")?;
+        serde_json::from_str(&String::from_utf8_lossy(&answer?.stdout))
+            .context("the trial was killed")?;
     ended.map_err(|cause| anyhow!(cause))
 }
 

@@ -112,7 +112,7 @@ fn shelve(shelf: &Shelf, list: &impl Serialize) -> Result<Version> {
 }
 
 fn unshelve<T: DeserializeOwned>(shelf: &Shelf, list: &Version) -> Option<T> {
-    serde_json::from_slice(shelf.content(list).bytes()?).ok()
+    serde_json::from_str(str::from_utf8(shelf.content(list).bytes()?).ok()?).ok()
 }
 
 /// What a scan can leave out.

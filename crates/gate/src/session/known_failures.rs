@@ -36,7 +36,7 @@ fn read(root: &Path) -> KnownFailures {
     let Ok(Some(bytes)) = files::read(&path(root)) else {
         return KnownFailures::default();
     };
-    serde_json::from_slice(&bytes).unwrap_or_default()
+    serde_json::from_str(&String::from_utf8_lossy(&bytes)).unwrap_or_default()
 }
 
 /// Keeps what failed in these runs, if the work tree's code is that of its commit.

@@ -62,6 +62,17 @@ pub fn contains(text: &str, part: &str) -> bool {
         .any(|(at, _)| starts_with(&text[at..], part))
 }
 
+/// Makes both cases of each letter alike, a byte at a time, which is fast enough for a whole dump. Some Russian letters
+/// become alike too, so a search in the result may find too much, but never too little.
+pub fn blur_case(bytes: &[u8]) -> Vec<u8> {
+    let blur = |byte: &u8| match *byte {
+        0x80..0xC0 => byte & 0x8F,
+        0xD1 => 0xD0,
+        _ => byte.to_ascii_lowercase(),
+    };
+    bytes.iter().map(blur).collect()
+}
+
 /// A name as the key of a map.
 #[derive(Debug, Clone, Copy)]
 pub struct Name<'a>(pub &'a str);
@@ -92,5 +103,18 @@ impl NameKey {
             hash = (hash ^ u64::from(unit)).wrapping_mul(0x100_0000_01B3);
         }
         Self(hash)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::blur_case;
+
+    #[test]
+    fn a_blurred_name_is_the_same_in_any_case() {
+        let letters: String = ('а'..='я').chain('a'..='z').chain(['ё']).collect();
+        let blurred = blur_case(letters.as_bytes());
+        assert_eq!(blurred, blur_case(letters.to_uppercase().as_bytes()));
+        assert_ne!(blur_case("Цена".as_bytes()), blur_case("Цель".as_bytes()));
     }
 }

@@ -1,12 +1,13 @@
 //! The unchanged files that a change may break: those that mention a name which it took away or
 //! altered.
 
+use aho_corasick::AhoCorasick;
 use harness_core::model::path;
 use harness_core::read::change::{Content, FileChange};
 use rayon::prelude::*;
-use regex::bytes::{Regex, RegexBuilder};
 
 use crate::bsl::Module;
+use crate::bsl::name;
 use crate::dump::descriptor::{Descriptor, Member};
 use crate::dump::listing;
 use crate::dump::locator::DumpLocator;
@@ -20,13 +21,14 @@ struct LostNames {
     dump: Dump,
     /// A file that is not below this folder can use the names only if it mentions `owner` too.
     folder: String,
-    owner: Option<Regex>,
-    names: Regex,
+    owner: Option<AhoCorasick>,
+    names: AhoCorasick,
     /// None of the names was exported, so only the same module in an extension can have used them.
     is_private: bool,
 }
 
 impl LostNames {
+    /// `bytes` are the file's, with their [case blurred](name::blur_case).
     fn may_be_used_in(&self, file: &str, bytes: &[u8]) -> bool {
         let is_near = path::is_below(file, &self.folder)
             || self
@@ -66,8 +68,8 @@ pub fn of(
         .filter(|file| changes.iter().all(|change| change.path != *file))
         .filter(|file| {
             let content = tree.read(file);
-            let bytes = content.bytes().unwrap_or_default();
-            losses.iter().any(|loss| loss.may_be_used_in(file, bytes))
+            let bytes = name::blur_case(content.bytes().unwrap_or_default());
+            losses.iter().any(|loss| loss.may_be_used_in(file, &bytes))
         })
         .collect()
 }
@@ -176,14 +178,9 @@ fn lost_members(was: &[Member], now: &[Member], lost: &mut Vec<String>) {
     }
 }
 
-fn any_of(names: &[String]) -> Option<Regex> {
+fn any_of(names: &[String]) -> Option<AhoCorasick> {
     if names.is_empty() {
         return None;
     }
-    let escaped: Vec<String> = names.iter().map(|name| regex::escape(name)).collect();
-    RegexBuilder::new(&escaped.join("|"))
-        .case_insensitive(true)
-        .size_limit(1 << 28)
-        .build()
-        .ok()
+    AhoCorasick::new(names.iter().map(|it| name::blur_case(it.as_bytes()))).ok()
 }

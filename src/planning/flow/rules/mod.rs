@@ -7,7 +7,7 @@ mod tests;
 use std::sync::LazyLock;
 
 use harness_core::model::{table, text};
-use regex::Regex;
+use harness_core::read::wording::Wording;
 use serde::Serialize;
 
 use super::slot::{PLAN, REVIEW, Slot};
@@ -33,16 +33,16 @@ const KNOWN_STEPS: [(&str, &[&str]); 3] = [
 ];
 
 /// A wording, matched in any case against the whole text.
-pub(super) fn wording(pattern: &str) -> Regex {
+pub(super) fn wording(pattern: &str) -> Wording {
     let pattern = pattern
         .replace("<name>", "[a-z][a-z0-9_-]*")
         .replace("<slot>", "(?:插槽|步骤|阶段|slots?|steps?)");
-    Regex::new(&format!("(?i)^(?:{pattern})$")).expect("the wordings are valid patterns")
+    Wording::new(&format!("^(?:{pattern})$"))
 }
 
 macro_rules! wordings {
     ($($name:ident = $pattern:expr;)*) => {
-        $(static $name: std::sync::LazyLock<regex::Regex> =
+        $(static $name: std::sync::LazyLock<harness_core::read::wording::Wording> =
             std::sync::LazyLock::new(|| $crate::planning::flow::rules::wording($pattern));)*
     };
 }
@@ -74,14 +74,10 @@ wordings! {
     INIT = r"先?(?:触发|trigger|run) *harness-init(?: first)?(?:[, ]*再进入?流程)?";
 }
 
-static OR: LazyLock<Regex> = LazyLock::new(|| separator("或者?|[、,/|]| or | или "));
-static AND: LazyLock<Regex> = LazyLock::new(|| separator("和|[、,/+]| and | и "));
-static THEN: LazyLock<Regex> =
-    LazyLock::new(|| separator("(?:[,;] *(?:并且?|然后|and |then )?| and | и |并且) *"));
-
-fn separator(pattern: &str) -> Regex {
-    Regex::new(&format!("(?i){pattern}")).expect("the separators are valid patterns")
-}
+static OR: LazyLock<Wording> = LazyLock::new(|| Wording::new("或者?|[、,/|]| or | или "));
+static AND: LazyLock<Wording> = LazyLock::new(|| Wording::new("和|[、,/+]| and | и "));
+static THEN: LazyLock<Wording> =
+    LazyLock::new(|| Wording::new("(?:[,;] *(?:并且?|然后|and |then )?| and | и |并且) *"));
 
 #[derive(Debug, PartialEq)]
 enum Condition {
@@ -222,14 +218,14 @@ impl Condition {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let text = CONDITION.captures(text)?.get(1)?.as_str();
+        let text = CONDITION.captures(text)?.group(1);
         if text.is_empty() {
             Some(Self::Always)
         } else if INTERFACE.is_match(text) {
             Some(Self::InterfaceChange)
         } else if let Some(found) = KEYWORDS.captures(text) {
             let words: Vec<String> = OR
-                .split(&found[1])
+                .split(found.group(1))
                 .map(|word| unquoted(word).to_lowercase())
                 .collect();
             // A quotation mark left inside means that more was said than a list, as in 「a」和「b」.
@@ -238,7 +234,7 @@ impl Condition {
                 .all(|word| !word.is_empty() && !word.contains(QUOTES));
             is_list.then_some(Self::Keyword(words))
         } else {
-            let names = TYPE.captures(text)?.get(1)?.as_str();
+            let names = TYPE.captures(text)?.group(1);
             OR.split(names)
                 .map(|name| WorkType::parse(unquoted(name)))
                 .collect::<Option<_>>()
@@ -285,16 +281,16 @@ fn parse(rule: &str) -> Option<(Condition, Vec<SlotAction>)> {
 /// Reads a list of clauses. A piece that is no clause by itself continues the one before, as in
 /// "skip a, b".
 pub(super) fn clauses<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<Vec<T>> {
-    let separators: Vec<_> = THEN.find_iter(text).collect();
+    let separators = THEN.ranges_in(text);
     let mut start = 0;
     let mut found = Vec::new();
     for (nth, separator) in separators.iter().enumerate() {
         let end = separators
             .get(nth + 1)
-            .map_or(text.len(), regex::Match::start);
-        if parse(text[separator.end()..end].trim()).is_some() {
-            found.push(parse(text[start..separator.start()].trim())?);
-            start = separator.end();
+            .map_or(text.len(), |next| next.start);
+        if parse(text[separator.end..end].trim()).is_some() {
+            found.push(parse(text[start..separator.start].trim())?);
+            start = separator.end;
         }
     }
     found.push(parse(text[start..].trim())?);
@@ -304,13 +300,13 @@ pub(super) fn clauses<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Optio
 impl SlotAction {
     pub(super) fn parse(text: &str) -> Option<Self> {
         if let Some(found) = SKIP.captures(text) {
-            return Some(Self::Skip(AND.split(&found[1]).map(slot_name).collect()));
+            return Some(Self::Skip(
+                AND.split(found.group(1)).map(slot_name).collect(),
+            ));
         }
         if let Some(found) = INSERT_AT.captures(text).or_else(|| INSERT.captures(text)) {
-            let anchor = found
-                .name("anchor")
-                .map(|anchor| slot_name(anchor.as_str()));
-            let side = found.name("side").map(|side| side.as_str().to_lowercase());
+            let anchor = found.name("anchor").map(slot_name);
+            let side = found.name("side").map(str::to_lowercase);
             let place = match anchor.zip(side) {
                 Some((anchor, side)) if ["前", "before", "перед"].contains(&&*side) => {
                     Place::Before(anchor)
@@ -318,7 +314,7 @@ impl SlotAction {
                 Some((anchor, _)) => Place::After(anchor),
                 None => Place::First,
             };
-            return Some(Self::Insert(parse_slot(&found["step"])?.into(), place));
+            return Some(Self::Insert(parse_slot(found.name("step")?)?.into(), place));
         }
         if MINIMAL.is_match(text) {
             return Some(Self::LikeA(WorkType::ConfigChange));
@@ -336,8 +332,12 @@ fn parse_slot(text: &str) -> Option<Slot> {
         Some(found) => {
             let role = found
                 .name("role")
-                .map_or(BUILDER.to_owned(), |role| role.as_str().to_lowercase());
-            Slot::work(&slot_name(&found["step"]), Some(&found["skill"]), &role)
+                .map_or(BUILDER.to_owned(), str::to_lowercase);
+            Slot::work(
+                &slot_name(found.name("step")?),
+                Some(found.name("skill")?),
+                &role,
+            )
         }
         None => Slot::checkpoint(&slot_name(text), unquoted(text)),
     };

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use anyhow::{Result, anyhow};
 use harness_core::model::text;
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use harness_core::read::fences;
 use serde_json::Value;
 
 use super::slot::{Slot, SlotKind};
@@ -38,34 +38,16 @@ fn with_plain_line_ends(text: &str) -> String {
 
 /// The lines inside the first YAML block that has one of the keys.
 fn block(markdown: &str) -> Option<Range<usize>> {
-    for (event, range) in Parser::new(markdown).into_offset_iter() {
-        if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = event
-            && is_yaml(&info)
-            && let Some(lines) = inside_fences(markdown, range)
-            && sections(&markdown[lines.clone()]).any(|(key, _)| KEYS.contains(&&*key))
-        {
-            return Some(lines);
-        }
-    }
-    None
+    let found = fences::blocks(markdown).into_iter().find(|block| {
+        let mut sections = sections(&markdown[block.lines.clone()]);
+        is_yaml(block.info) && sections.any(|(key, _)| KEYS.contains(&&*key))
+    });
+    Some(found?.lines)
 }
 
 fn is_yaml(fence_info: &str) -> bool {
     let language = fence_info.split_whitespace().next().unwrap_or_default();
     matches!(language.to_lowercase().as_str(), "yaml" | "yml")
-}
-
-/// The lines of a code block without its fences. The closing fence may be missing.
-fn inside_fences(markdown: &str, block: Range<usize>) -> Option<Range<usize>> {
-    let start = block.start + markdown[block.clone()].find('\n')? + 1;
-    let (inside, last) = markdown[start..block.end].trim_end().rsplit_once('\n')?;
-    let is_closed = last.trim_start().starts_with(['`', '~']);
-    let end = if is_closed {
-        start + inside.len() + 1
-    } else {
-        block.end
-    };
-    Some(start..end)
 }
 
 fn indent(line: &str) -> usize {

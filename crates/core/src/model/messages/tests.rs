@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
-use regex::Regex;
+use regex_lite::Regex;
 
 use super::MessageLanguage::{English, Russian};
 use super::*;

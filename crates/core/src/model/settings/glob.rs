@@ -4,6 +4,7 @@
 //! Only character classes and heaps of braces go to `globset`.
 
 use globset::{Glob, GlobBuilder};
+use regex_lite::Regex;
 
 /// Alternatives multiply, so more braces than this are not expanded.
 const MAX_BRACES: usize = 3;
@@ -79,8 +80,27 @@ fn matches(glob: &str, path: &str) -> bool {
 
 fn matches_compiled(glob: &str, path: &str) -> bool {
     let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-    let matcher = parse(glob).map(|glob| glob.compile_matcher());
-    matcher.is_ok_and(|matcher| folders.chain([path]).any(|path| matcher.is_match(path)))
+    let compiled = CompiledGlob::new(glob);
+    compiled.is_some_and(|glob| folders.chain([path]).any(|path| glob.is_match(path)))
+}
+
+/// A glob that `globset` has turned into a regular expression. The matcher of `globset` itself would link `regex`.
+pub struct CompiledGlob(Regex);
+
+impl CompiledGlob {
+    /// `None` if the glob is not valid. A `*` matches no `/`.
+    pub fn new(glob: &str) -> Option<Self> {
+        let parsed = parse(glob).ok()?;
+        Regex::new(parsed.regex().trim_start_matches("(?-u)"))
+            .ok()
+            .map(Self)
+    }
+
+    pub fn is_match(&self, path: &str) -> bool {
+        // The expression spells each byte of UTF-8 as a character of its own.
+        let bytes: String = path.bytes().map(char::from).collect();
+        self.0.is_match(&bytes)
+    }
 }
 
 /// Matches a sequence against a pattern in which `star` stands for any run of items.
@@ -156,9 +176,9 @@ mod tests {
             "bin/a.ts src/a.jsx",
         );
         check(
-            "*.[ch] app/[[]id]",
-            "a.c src/a.h app/[id]/page.tsx",
-            "a.o app/i/page.tsx",
+            "*.[ch] app/[[]id] Тесты/[!_]*.bsl",
+            "a.c src/a.h app/[id]/page.tsx Тесты/Модуль.bsl",
+            "a.o app/i/page.tsx Тесты/_а.bsl",
         );
     }
 

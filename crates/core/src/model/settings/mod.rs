@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::glob::glob_fault;
+pub use self::glob::{CompiledGlob, glob_fault};
 pub use self::onec::{Analyzer, CodeLevel, Engine, Sentinel};
 use super::class::Class;
 use super::run::{self, RunKind};

@@ -6,6 +6,7 @@
 use super::lexicon;
 use super::tag::{Tag, Tags, tags};
 use crate::model::table;
+use crate::read::fences::split_fence;
 
 const TABLES: &str = include_str!("markdown.txt");
 
@@ -49,7 +50,7 @@ pub fn lines(text: &str) -> Vec<ProseLine<'_>> {
     while let Some(raw) = source.next() {
         let near_the_top = prose <= PROSE_BEFORE_A_SUMMARY;
         let follows_prose = std::mem::take(&mut ends_in_prose);
-        if let Some((fence, language)) = opening_fence(without_bullet(raw).unwrap_or(raw)) {
+        if let Some((fence, language)) = split_fence(without_bullet(raw).unwrap_or(raw)) {
             let closes =
                 |line: &str| line.starts_with(fence) && line.trim_matches(['`', '~']).is_empty();
             let body: Vec<&str> = source.by_ref().take_while(|line| !closes(line)).collect();
@@ -127,13 +128,6 @@ fn without_bullet(line: &str) -> Option<&str> {
             .strip_prefix('、')
             .or_else(|| after_number.strip_prefix(['.', ')'])?.strip_prefix(' '))
     }
-}
-
-/// The fence and the language named after it.
-fn opening_fence(line: &str) -> Option<(&str, &str)> {
-    let language = line.trim_start_matches(['`', '~']);
-    let fence = &line[..line.len() - language.len()];
-    (fence.len() >= 3 && !language.contains('`')).then_some((fence, language.trim()))
 }
 
 /// Whether a fenced block lists changes in words, as opposed to a patch.

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex_lite::Regex;
 
 use super::{ContractFault, QUOTED};
 use crate::model::finding::Severity;
@@ -11,6 +11,7 @@ use crate::model::finding::Severity::{Error, Warning};
 use crate::model::settings::Settings;
 use crate::model::text;
 use crate::read::secrets::excerpt;
+use crate::read::wording::{self, Wording};
 use crate::read::{file_kind, shell};
 
 const CALL: &str = "a call in the code";
@@ -21,78 +22,83 @@ const SOURCE_PATH: &str = "a path in the source tree";
 /// quoted.
 const PATTERNS: &[(Severity, &str, &str)] = &[
     (Error, CALL, r"[A-Za-z_$][0-9A-Za-z_$.:]*\(\)"),
-    (Error, CALL, r"[\w.]*\(\)"),
-    (Error, CALL, r"(?-u:\b)function\("),
+    (Error, CALL, r"[<letter><han>\w.]*\(\)"),
+    (Error, CALL, r"\bfunction\("),
     // Chinese has no blanks between words, so a name is either all in that script or has none of
     // it.
     (
         Error,
         CALL,
-        r"[\pL_$--\p{Han}][\w$--\p{Han}]*\.[\pL_$--\p{Han}][\w$--\p{Han}]*\(|\p{Han}\.\p{Han}+\(",
+        r"[<letter>_$][<letter>\w$]*\.[<letter>_$][<letter>\w$]*\(|[<han>]\.[<han>]+\(",
     ),
     // A name that no word of prose could be, with its arguments: `FindShelf(name)`, but not
     // `iPhone(s)`.
     (
         Error,
         CALL,
-        r#"([\w--\p{Han}]*(?:\p{Ll}\p{Lu}|\pL_)[\w--\p{Han}]*\()(?:["'\d]|[\w--\p{Han}--s]|s\w)"#,
+        r#"([<letter>\w]*(?:[a-zа-яё][A-ZА-ЯЁ]|[<letter>]_)[<letter>\w]*\()(?:["'\d]|[A-Za-rt-z_À-ӿ]|s[<letter>\w])"#,
     ),
     (
         Error,
         "a member in the code",
         r"[0-9A-Za-z_$]*[A-Za-z_$][0-9]*->[A-Za-z_$][0-9A-Za-z_$]*",
     ),
-    (Error, IMPORT, r"(?i-u:\bimport +path\b)"),
+    (Error, IMPORT, r"(?i:\bimport +path\b)"),
     (
         Error,
         IMPORT,
-        r#"(?i-u:\bimport) +(?:["'`‘“][^\s"'`’”]+["'`’”]|[0-9A-Za-z_.@~-]+/[^\s]+)"#,
+        r#"(?i:\bimport) +(?:["'`‘“][^\s"'`’”]+["'`’”]|[0-9A-Za-z_.@~-]+/[^\s]+)"#,
     ),
     (
         Error,
         IMPORT,
-        r#"(?i-u:\bfrom) +(?:["'`‘“]?(?:\.\.?|[A-Za-z_@~][0-9A-Za-z_.@-]*)/[^\s]+|src(?:\.[A-Za-z_]+)* +import)"#,
+        r#"(?i:\bfrom) +(?:["'`‘“]?(?:\.\.?|[A-Za-z_@~][0-9A-Za-z_.@-]*)/[^\s]+|src(?:\.[A-Za-z_]+)* +import)"#,
     ),
     (
         Error,
         IMPORT,
-        r#"(?i-u:\bimport) +(?:\{[^}]*\}|[0-9A-Za-z_$]+|\* as [0-9A-Za-z_$]+) +from +["'][^\s"']+["']"#,
+        r#"(?i:\bimport) +(?:\{[^}]*\}|[0-9A-Za-z_$]+|\* as [0-9A-Za-z_$]+) +from +["'][^\s"']+["']"#,
     ),
     (Error, SOURCE_PATH, r"(?:^|[^0-9A-Za-z_-])(src/[^\s]*)"),
     (Error, SOURCE_PATH, r"[^\s]*/(?:internal|pkg)/[^\s]*"),
     (Warning, "a member in the code; for an arrow write →", r"->"),
     (Warning, CALL, r"\.[A-Za-z_][0-9A-Za-z_]*\("),
-    (Warning, IMPORT, r"(?i-u:\bimport\b|\bfrom src\b)"),
+    (Warning, IMPORT, r"(?i:\bimport\b|\bfrom src\b)"),
 ];
 /// Folders of a source tree that an address may name too.
 const FOLDERS: &str = r"(?:^|/)src/|/internal/|/pkg/";
 /// A URL, or a path that the words around it make a route.
 const ADDRESS: &str = r#"(?x)
     [A-Za-z][A-Za-z0-9+]*://\S+
-  | (?-u:\b)(?:localhost|\d{1,3}(?:\.\d{1,3}){3}|[a-z0-9.-]+\.(?:com|org|net|io|dev))(?::\d+)?/\S*
-  | (?: (?-u:\b)(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)
-      | (?i-u:\b(?:route|endpoint|url|page|curl|requests?(?:\ to)?|requesting|visit(?:ing)?|open(?:ing)?|(?:redirects?|navigat(?:e|es|ing))\ to))
-      | 访问 | 请求 | 接口 | (?i:запрос(?:\ к|\ на)?|маршрут|страниц[аеу]) ) \s*["'`]?/\S*
+  | \b(?:localhost|\d{1,3}(?:\.\d{1,3}){3}|[a-z0-9.-]+\.(?:com|org|net|io|dev))(?::\d+)?/\S*
+  | (?: \b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)
+      | (?i:\b(?:route|endpoint|url|page|curl|requests?(?:\ to)?|requesting|visit(?:ing)?|open(?:ing)?|(?:redirects?|navigat(?:e|es|ing))\ to))
+      | 访问 | 请求 | 接口 | [Зз]апрос(?:\ к|\ на)? | [Мм]аршрут | [Сс]траниц[аеу] ) \s*["'`]?/\S*
   | (?:^|\s)["'`]?/api/\S*
   | (?:^|\s)["'`]?/\S+\ (?:endpoint|route|page|responds|returns\ [1-5]\d\d)"#;
 /// A way of checking that needs the source. "The code" alone may be a status or a password, so
 /// there the phrase has to end, or to go on to a file or a function.
-const READS_SOURCE: &str = r"(?xi)
+const READS_SOURCE: &str = r"(?x)
     \b(?:read|inspect|review|examin|stud[yi]|look(?:ing)?\ (?:at|through|in)|check|grep|search|open)(?:e|ing|ping)?\ (?:in\ )?(?:the\ )?
       (?:source\ (?:code|files?)\b|sources?\s*(?:$|[.;,]|\b(?:for|to)\b)|implementation\b|(?:function|method)\ body|src/\S+)
   | \b(?:read|inspect|review|examin|stud[yi]|look(?:ing)?\ (?:at|through))(?:e|ing)?\ (?:the\ )?
       (?:code\s*(?:$|[.;,])|code\ (?:of|in)\ \S+(?:\(\)|\.\w+)|code\ (?:and|to)\ (?:confirm|verify|check|see)|\S+\.(?:py|go|rs|[jt]sx?|java|kt|cs|rb|php|bsl|c|cpp)\b)
   | \b(?:source|code)[\ -](?:review|inspection|reading|walkthrough)\b
   | (?:阅读|查看|检查|审查|审阅|走读|读|看)(?:一下)?(?:源代?码|代码)|代码(?:审查|评审|走查|审阅)
-  | \b(?:прочит|прочест|прочти|чита|чтени|п(?:р)?осмотр|смотр|изуч|проанализир|анализ|ревью|инспекци)\w*\ (?:по\ |в\ )?
-      (?:исходн\w+\ (?:код|текст)\w*|исходник\w*|реализаци\w|(?:код|текст)\w?\ (?:модул|функци|процедур|метод|обработчик)\w*|код\w?\s*(?:$|[.;,]))
-  | \bпровер\w*\ (?:по\ коду|(?:по\ |в\ )?исходн(?:ик\w*|\w+\ код\w*)|(?:в\ )?код\w?\ (?:модул|функци|процедур|метод)\w*)
-  | \bкод[\ -]ревью\b";
+  | (?:^|[^а-яё])(?:прочит|прочест|прочти|чита|чтени|п(?:р)?осмотр|смотр|изуч|проанализир|анализ|ревью|инспекци)[а-яё]*\ (?:по\ |в\ )?
+      (?:исходн[а-яё]+\ (?:код|текст)[а-яё]*|исходник[а-яё]*|реализаци[а-яё]|(?:код|текст)[а-яё]?\ (?:модул|функци|процедур|метод|обработчик)[а-яё]*|код[а-яё]?\s*(?:$|[.;,]))
+  | (?:^|[^а-яё])провер[а-яё]*\ (?:по\ коду|(?:по\ |в\ )?исходн(?:ик[а-яё]*|[а-яё]+\ код[а-яё]*)|(?:в\ )?код[а-яё]?\ (?:модул|функци|процедур|метод)[а-яё]*)
+  | (?:^|[^а-яё])код[\ -]ревью";
 /// How the words before such a phrase end if they rule it out.
-const DENIAL: &str = r"(?i)(?:\b(?:without|no|not|never|instead\ of|don't|не|без|вместо)\b[^,;.]{0,16}|[不无][需用要]?)$";
+const DENIAL: &str = r"(?:(?:^|[^\wа-яё])(?:without|no|not|never|instead of|don't|не|без|вместо)[^\wа-яё,;.][^,;.]{0,15}|[不无][需用要]?)$";
 
+/// Names may be Latin, Greek or Cyrillic.
 fn compile(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the patterns are fixed, and each is under test")
+    wording::regex(
+        &pattern
+            .replace("<letter>", "A-Za-zÀ-ÖØ-öø-ɏΑ-ωЀ-ӿ")
+            .replace("<han>", "\u{3400}-\u{9fff}"),
+    )
 }
 
 /// The gravest thing that is wrong with a description.
@@ -136,11 +142,20 @@ pub fn fault(subject: &str, description: &str) -> Option<ContractFault> {
 }
 
 pub fn reads_source(subject: &str, test_method: &str) -> Option<ContractFault> {
-    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| [READS_SOURCE, DENIAL].map(compile));
-    let [reading, denial] = &*PATTERNS;
-    let mut phrases = reading.find_iter(test_method);
-    let found = phrases.find(|phrase| !denial.is_match(&test_method[..phrase.start()]))?;
-    let words = excerpt(found.as_str(), QUOTED);
+    static WORDINGS: LazyLock<[Wording; 2]> =
+        LazyLock::new(|| [READS_SOURCE, DENIAL].map(Wording::new));
+    let [reading, denial] = &*WORDINGS;
+    let found = reading
+        .ranges_in(test_method)
+        .into_iter()
+        .find_map(|range| {
+            // A Russian phrase is matched with the character before it, which shows that a word starts there.
+            let phrase =
+                test_method[range.clone()].trim_start_matches(|c: char| !c.is_alphabetic());
+            let before = &test_method[..range.end - phrase.len()];
+            (!denial.is_match(before)).then_some(phrase)
+        })?;
+    let words = excerpt(found, QUOTED);
     Some(ContractFault::error(
         subject,
         "test_method",

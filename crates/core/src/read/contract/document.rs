@@ -1,12 +1,12 @@
 //! Reads a sprint contract from a JSON file, or from wherever it stands in a Markdown one.
 
 use anyhow::{Result, bail};
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{AcceptanceCriterion, Contract, ContractFault, Feature, WHOLE};
 use crate::model::path;
+use crate::read::fences;
 
 const CONTRACT_KEY: &str = "sprint_contract";
 
@@ -45,26 +45,10 @@ fn candidates(text: &str) -> Vec<(usize, String)> {
     if text.trim_start().starts_with('{') {
         return vec![(0, text.to_owned())];
     }
-    let mut blocks: Vec<(usize, String)> = Vec::new();
-    let mut inside = false;
-    for (event, range) in Parser::new(text).into_offset_iter() {
-        match event {
-            Event::Start(Tag::CodeBlock(_)) => {
-                inside = true;
-                blocks.push((range.start, String::new()));
-            }
-            Event::End(TagEnd::CodeBlock) => inside = false,
-            Event::Text(code) if inside => {
-                if let Some((start, block)) = blocks.last_mut() {
-                    if block.is_empty() {
-                        *start = range.start;
-                    }
-                    block.push_str(&code);
-                }
-            }
-            _ => {}
-        }
-    }
+    let mut blocks: Vec<(usize, String)> = fences::blocks(text)
+        .iter()
+        .map(|block| (block.lines.start, block.code(text)))
+        .collect();
     blocks.retain(|(_, block)| block.trim_start().starts_with('{') && key_place(block).is_some());
     if blocks.is_empty() {
         // Without a fence, the contract starts at the brace before its key.

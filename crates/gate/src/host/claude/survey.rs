@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use regex::Regex;
+use regex_lite::Regex;
 use serde_json::Value;
 
 use super::wiring::{self, LOCAL_FILE, SHARED_FILE};
@@ -183,7 +183,7 @@ fn matches(matcher: &str, tool: &str) -> bool {
     }
     match Regex::new(matcher) {
         Ok(regex) => regex.is_match(tool),
-        // The `regex` crate lacks look-around, so any other use of look-around is trusted.
+        // `regex_lite` lacks look-around, so any other use of look-around is trusted.
         Err(_) => matcher.contains("(?"),
     }
 }

@@ -23,7 +23,7 @@ pub fn decode(bytes: &[u8]) -> impl Iterator<Item = Option<Entry>> {
 }
 
 fn decode_line(line: &[u8]) -> Option<Entry> {
-    let mut entry: Entry = serde_json::from_slice(line).ok()?;
+    let mut entry: Entry = serde_json::from_str(simdutf8::basic::from_utf8(line).ok()?).ok()?;
     if entry.v > VERSION {
         return None;
     }

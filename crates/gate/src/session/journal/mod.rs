@@ -155,7 +155,8 @@ impl Journal {
 
     fn resume(&mut self, file: &mut File) -> Option<()> {
         let bytes = files::read(&self.store.checkpoint()).ok()??;
-        let saved: Checkpoint<Ledger> = serde_json::from_slice(&bytes).ok()?;
+        let text = simdutf8::basic::from_utf8(&bytes).ok()?;
+        let saved: Checkpoint<Ledger> = serde_json::from_str(text).ok()?;
         if saved.release == env!("CARGO_PKG_VERSION") && seal(file, saved.end).ok()? == saved.seal {
             self.ledger = saved.ledger;
             self.folded = saved.end;

@@ -167,7 +167,7 @@ impl Shelf {
     }
 
     fn label(&self) -> Option<Label> {
-        serde_json::from_slice(&files::read(&self.folder.as_ref()?.join(LABEL)).ok()??).ok()
+        serde_json::from_str(&files::read_text(&self.folder.as_ref()?.join(LABEL)).ok()??).ok()
     }
 
     fn object(&self, version: &Version) -> Option<PathBuf> {
