@@ -21,6 +21,8 @@ use crate::sys::{files, private};
 
 /// A hook folds at most about this much of the journal; the rest comes from a checkpoint.
 const CHECKPOINT_EVERY: u64 = 8 * 1024;
+/// A journal up to this size is quicker to fold than a checkpoint is to read.
+const SHORT_JOURNAL_BYTES: u64 = 4 * 1024;
 /// The bytes before a checkpoint's end that have to match, so that it never describes another journal.
 const SEAL_BYTES: u64 = 64;
 
@@ -56,7 +58,7 @@ impl Journal {
             torn: false,
         };
         let read = files::open(&path).and_then(|(mut file, size)| {
-            if size > CHECKPOINT_EVERY {
+            if size > SHORT_JOURNAL_BYTES {
                 journal.resume(&mut file);
             }
             journal.catch_up(&mut file)
@@ -129,11 +131,18 @@ impl Journal {
         }
         file.write_all(&line)?;
         self.catch_up(&mut file)?;
-        if self.folded - self.checkpointed > CHECKPOINT_EVERY {
+        if self.is_checkpoint_due(entry) {
             // Without a checkpoint the next hook is slower, and no less right.
             let _ = self.checkpoint(&mut file);
         }
         Ok(true)
+    }
+
+    /// A turn has one prompt, whose hook waits for git in any case, and many hooks after that prompt.
+    fn is_checkpoint_due(&self, last: &Entry) -> bool {
+        let starts_a_turn = matches!(last.events.first(), Some(Event::Prompt { .. }));
+        starts_a_turn && self.folded > SHORT_JOURNAL_BYTES
+            || self.folded - self.checkpointed > CHECKPOINT_EVERY
     }
 
     /// Folds the whole lines that are new.

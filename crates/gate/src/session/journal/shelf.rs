@@ -2,6 +2,7 @@
 //! In the project, an archive or an image would take them along.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -90,12 +91,17 @@ impl Shelf {
     pub fn keep_as(&self, version: &Version, content: &Content) {
         if let Some(path) = self.object(version)
             && let Some(bytes) = content.bytes()
-            && !path.exists()
+            && !path
+                .metadata()
+                .is_ok_and(|meta| meta.len() == bytes.len() as u64)
         {
             if !path.with_file_name(LABEL).exists() {
                 self.note_journal(None);
             }
-            let _ = private::replace(&path, bytes);
+            // No temporary file is needed: a reader checks the hash, and a write that was cut short is made again.
+            let mut options = private::options();
+            let opened = options.write(true).create(true).truncate(false).open(path);
+            let _ = opened.and_then(|mut file| file.write_all(bytes));
         }
     }
 
@@ -184,4 +190,25 @@ impl Shelf {
 
 fn shelves() -> Option<PathBuf> {
     Some(user::state_folder()?.join("contents"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_content_that_was_cut_short_is_not_trusted_and_is_written_again() {
+        let scratch = tempfile::tempdir().unwrap();
+        fs::write(scratch.path().join(LABEL), "").unwrap();
+        let shelf = Shelf {
+            folder: Some(scratch.path().to_owned()),
+            root: PathBuf::new(),
+        };
+        let content = Content::Bytes(b"x = 1".to_vec());
+        let version = content.version();
+        fs::write(shelf.object(&version).unwrap(), "x =").unwrap();
+        assert_eq!(shelf.content(&version).bytes(), None);
+        shelf.keep(&content);
+        assert_eq!(shelf.content(&version), content);
+    }
 }
