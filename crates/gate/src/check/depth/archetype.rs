@@ -12,7 +12,7 @@ const LARGE_BYTES: usize = 256 * 1024;
 /// How far back a string's start is sought. A minified line may hold thousands of markers.
 const LONGEST_QUOTED_LINE: usize = 300;
 
-/// Markers are matched in any case, as whole words or whole parts of a name: `price` in
+/// Markers are written in lower case and matched in any case, as whole words or whole parts of a name: `price` in
 /// `unitPrice`, not in `caprice`.
 struct ArchetypeMarkers {
     label: &'static str,
@@ -138,8 +138,11 @@ fn marked_labels(texts: Vec<String>) -> Vec<&'static str> {
     let text = texts.concat();
     let lower = text.to_ascii_lowercase();
     let found = markers.iter().filter(|marker| {
-        memchr::memmem::find_iter(lower.as_bytes(), &marker.text.to_ascii_lowercase())
-            .any(|at| marker.counts_at(&text, at))
+        // `contains` needs no set-up, and most markers are not there.
+        lower.contains(marker.text)
+            && lower
+                .match_indices(marker.text)
+                .any(|(at, _)| marker.counts_at(&text, at))
     });
     found.map(|marker| marker.label).collect()
 }
@@ -269,6 +272,13 @@ mod tests {
         check("a.py", "hashlib.sha1(x)", &["crypto"]);
         check("a.py", "subprocess.run(x)", &["command"]);
         check("a.js", "total += unitPrice", &["money"]);
+    }
+
+    #[test]
+    fn every_marker_is_in_lower_case() {
+        for marker in ARCHETYPES.iter().flat_map(ArchetypeMarkers::all) {
+            assert_eq!(marker.text, marker.text.to_lowercase());
+        }
     }
 
     #[test]

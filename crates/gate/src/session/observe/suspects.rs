@@ -78,9 +78,8 @@ impl Observer<'_> {
     }
 
     fn may_be_many_files(&self, path: &str) -> bool {
-        let place = self.session.root.join(path);
-        if place.exists() {
-            return place.is_dir();
+        if let Ok(meta) = self.session.root.join(path).metadata() {
+            return meta.is_dir();
         }
         path.contains(['*', '?', '[', '{']) || !file_kind::is_code(path)
     }
