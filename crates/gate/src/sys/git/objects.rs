@@ -10,6 +10,8 @@ use harness_core::read::change::Content;
 use super::{Git, converse, output};
 use crate::sys::worktree::MAX_FILE_BYTES;
 
+/// Git unpacks on one core, so this many files repay a second process.
+const MANY_FILES: usize = 200;
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:";
 
 impl Git {
@@ -20,6 +22,20 @@ impl Git {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
+        if paths.len() < MANY_FILES {
+            return self.contents_from_one_process(commit, paths);
+        }
+        let (first, second) = paths.split_at(paths.len() / 2);
+        let (first, second) = rayon::join(
+            || self.contents_from_one_process(commit, first),
+            || self.contents_from_one_process(commit, second),
+        );
+        let mut contents = first?;
+        contents.extend(second?);
+        Ok(contents)
+    }
+
+    fn contents_from_one_process(&self, commit: &str, paths: &[&str]) -> Result<Vec<Content>> {
         // With `./`, git would not follow links. A line end in a name would be read as a second
         // question.
         let prefix = self.prefix();

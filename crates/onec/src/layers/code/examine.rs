@@ -56,7 +56,7 @@ impl Examiner<'_> {
         change: Option<&FileChange>,
     ) -> Option<ExaminedFile> {
         let before = change.and_then(|change| decode(&change.before));
-        self.run(file, content, before.as_ref(), None, &self.now)
+        self.run(file, content, None, before.as_ref(), None, &self.now)
     }
 
     /// The findings that the change brought in. Older findings in the methods that it touched
@@ -65,10 +65,10 @@ impl Examiner<'_> {
         let file = change.path.as_str();
         let hunks = change.diff().hunks.as_slice();
         let is_module = code_kind(file) == CodeKind::Module;
-        let before = if is_module {
-            decode(&change.before)
+        let (before, after) = if is_module {
+            (decode(&change.before), decode(&change.after))
         } else {
-            None
+            (None, None)
         };
         // Lines of a module that could not be parsed have never been checked.
         let was_checked = if is_module {
@@ -80,6 +80,7 @@ impl Examiner<'_> {
         let mut now = self.run(
             file,
             &change.after,
+            after.as_ref(),
             before.as_ref(),
             changed_lines,
             &self.now,
@@ -87,8 +88,8 @@ impl Examiner<'_> {
         if now.findings.is_empty() {
             return Some(now);
         }
-        self.excuse_old_findings(change, &mut now.findings);
-        if is_module && let Some(module) = decode(&change.after) {
+        self.excuse_old_findings(change, before.as_ref(), &mut now.findings);
+        if let Some(module) = after {
             drop_notes_in_untouched_methods(&mut now.findings, change, &module);
         }
         Some(now)
@@ -96,12 +97,24 @@ impl Examiner<'_> {
 
     /// Lowers the findings that the file had before the change, or had under the path that it was
     /// moved from.
-    fn excuse_old_findings(&self, change: &FileChange, findings: &mut [Finding]) {
+    fn excuse_old_findings(
+        &self,
+        change: &FileChange,
+        before: Option<&Module>,
+        findings: &mut [Finding],
+    ) {
         let file = change.path.as_str();
         let diff = change.diff();
         if change.before.bytes().is_some() && change.after.bytes().is_some() {
             let hunks = earlier::reversed(&diff.hunks);
-            if let Some(was) = self.run(file, &change.before, None, Some(&hunks), &self.before) {
+            if let Some(was) = self.run(
+                file,
+                &change.before,
+                before,
+                None,
+                Some(&hunks),
+                &self.before,
+            ) {
                 earlier::excuse(
                     findings,
                     was.findings,
@@ -112,7 +125,7 @@ impl Examiner<'_> {
             }
         }
         if let Some(origin) = self.origin(change)
-            && let Some(was) = self.run(file, &origin.before, None, None, &self.now)
+            && let Some(was) = self.run(file, &origin.before, None, None, None, &self.now)
         {
             earlier::excuse(
                 findings,
@@ -152,17 +165,18 @@ impl Examiner<'_> {
 
     /// With no changed lines, the rules of style have nothing to examine.
     fn unresolved_names(&self, file: &str, content: &Content, index: &NameIndex) -> Vec<Finding> {
-        self.run(file, content, None, Some(&[]), index)
+        self.run(file, content, None, None, Some(&[]), index)
             .map(|examined| examined.findings)
             .unwrap_or_default()
     }
 
     /// The rules of style keep to `hunks`. Names are resolved in all of the file, which a
-    /// declaration can affect.
+    /// declaration can affect. `parsed` is the module in `content`, if the caller has parsed that.
     fn run(
         &self,
         file: &str,
         content: &Content,
+        parsed: Option<&Module>,
         before: Option<&Module>,
         hunks: Option<&[Hunk]>,
         index: &NameIndex,
@@ -189,13 +203,16 @@ impl Examiner<'_> {
         if kind != CodeKind::Module {
             return Some(examine_metadata(&source, bytes, kind, &view));
         }
-        let module = match Module::decode(bytes) {
-            Ok(module) => module,
-            Err(why) => {
-                let message = english!("onec.unparsed", cause = why.cause);
-                let finding = catalogue::UNPARSED.at(file, why.line, message);
-                return Some(ExaminedFile::unread(file, PARSE_FAILED, vec![finding]));
-            }
+        let module = match parsed {
+            Some(module) => module,
+            None => &match Module::decode(bytes) {
+                Ok(module) => module,
+                Err(why) => {
+                    let message = english!("onec.unparsed", cause = why.cause);
+                    let finding = catalogue::UNPARSED.at(file, why.line, message);
+                    return Some(ExaminedFile::unread(file, PARSE_FAILED, vec![finding]));
+                }
+            },
         };
         let mut inputs = vec![Needs::Query, Needs::Module];
         if around.has_metadata(self.root) {
@@ -204,8 +221,8 @@ impl Examiner<'_> {
         if before.is_some() {
             inputs.push(Needs::Change);
         }
-        let mut findings = code::check_module(&source, &module, before);
-        let mut resolved = names::check_module(&source, &module, &view);
+        let mut findings = code::check_module(&source, module, before);
+        let mut resolved = names::check_module(&source, module, &view);
         // A call of a removed method is both stale and unknown, and one finding is enough.
         resolved.findings.retain(|found| {
             found.rule != names::rules::METHOD.id || !has_stale_call(&findings, found.line)
