@@ -17,8 +17,8 @@ use harness_core::read::file_kind;
 pub use self::characters::invisible;
 use super::checker::Checker;
 
-/// How much YAML and TOML one hook parses.
-const HOOK_PARSED_BYTES: usize = 4 << 20;
+/// How much YAML and TOML one hook parses. TOML takes about a second for 4 MB.
+const HOOK_PARSED_BYTES: usize = 1536 << 10;
 
 const fn rule(id: &'static str, scope: &'static str, summary: &'static str) -> Rule {
     Rule {

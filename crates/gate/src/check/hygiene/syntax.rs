@@ -71,18 +71,24 @@ pub fn check(change: &FileChange) -> Option<Finding> {
     Some(SYNTAX.at(&change.path, line, message))
 }
 
-/// About how many bytes a slow parser has to read. JSON's parser is fast.
+/// How many bytes a slow parser may have to read. JSON's parser is fast.
 pub fn cost(change: &FileChange) -> usize {
-    let size = change.after.size();
     match path::extension(&change.path).as_str() {
-        "toml" => size,
+        "toml" => cost_of_the_whole(change),
         "yaml" | "yml" => match size_of_the_excerpt(change.diff()) {
             // An excerpt that is large itself is not parsed just to learn its cost.
-            Some(part) if part > LARGE_BYTES || is_sound_around_the_changes(change.diff()) => part,
-            Some(_) => size + change.before.size(),
-            None => size,
+            Some(part) if part <= LARGE_BYTES && is_sound_around_the_changes(change.diff()) => part,
+            part => part.unwrap_or(0) + cost_of_the_whole(change),
         },
         _ => 0,
+    }
+}
+
+/// After a fault the old text is parsed too. Small files share the cores, so only a large file's old text counts.
+fn cost_of_the_whole(change: &FileChange) -> usize {
+    match change.after.size() {
+        size @ ..=LARGE_BYTES => size,
+        size => size + change.before.size(),
     }
 }
 

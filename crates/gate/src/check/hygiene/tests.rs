@@ -152,3 +152,16 @@ fn a_hook_leaves_out_the_costliest_files_and_an_edit_costs_little() {
     assert_eq!(too_costly(&changes, 10_000), ["new.yaml", "broken.yaml"]);
     assert!(too_costly(&changes, HOOK_PARSED_BYTES).is_empty());
 }
+
+#[test]
+fn a_widely_edited_large_file_costs_both_of_its_sides() {
+    let large = large_yaml().repeat(2);
+    let changes = [
+        FileChange::between("a.yaml", &large, &large.replace("0:", "0x:")),
+        FileChange::between("a.toml", &large, &format!("{large}\n")),
+    ];
+    for change in changes.chunks(1) {
+        assert_eq!(too_costly(change, large.len() * 2).len(), 1);
+        assert!(too_costly(change, large.len() * 4).is_empty());
+    }
+}

@@ -95,6 +95,9 @@ mod tests {
         check_written_as_read(include_bytes!(
             "../../../../../fixtures/journal/v2-review.jsonl"
         ));
+        check_written_as_read(include_bytes!(
+            "../../../../../fixtures/journal/v2-services.jsonl"
+        ));
     }
 
     #[test]
