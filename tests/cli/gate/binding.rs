@@ -186,9 +186,12 @@ fn a_table_of_checks_that_is_not_all_green_refutes_that_ci_is() {
             session.ran("gh pr checks 3", status, &table, 0);
         };
         check(look, "Done, and CI is green.", exit);
-        check(look, "The PR is up, and all checks are green.", exit);
         if state == "pending" {
-            check(look, "The PR is up. All checks are green locally.", ALLOWED);
+            check(
+                look,
+                "Pushed. All checks pass. CI has just started.",
+                ALLOWED,
+            );
             check(look, "Done. CI is green so far.", ALLOWED);
         }
     }
@@ -211,6 +214,11 @@ fn a_report_may_go_by_one_service_of_ci_if_it_names_the_others() {
     check(look("pass"), both, ALLOWED);
     check(look("fail"), both, SENT_BACK);
     check(
+        look("fail"),
+        "Done. CI is green. The Buildkite preview failed.",
+        SENT_BACK,
+    );
+    check(
         look("pass"),
         "Done. The tests pass. The Buildkite preview failed.",
         ALLOWED,
@@ -232,6 +240,11 @@ fn a_task_backs_a_browser_check_unless_its_whole_output_shows_other_tests() {
     for (line, output, exit) in [
         ("npm test", unit, SENT_BACK),
         ("npm test", &both, ALLOWED),
+        (
+            "npm test",
+            &format!(" ✓ |chromium| a.test.ts\n{unit}"),
+            ALLOWED,
+        ),
         ("npm test | tail -3", unit, ALLOWED),
     ] {
         let run = |_: &Project, session: &Session| {

@@ -50,7 +50,7 @@ pub struct Statement {
     pub is_called_old: bool,
     /// An exception follows the verdict: "clean, but for one old finding", "40 passed, 2 errors".
     pub has_an_exception: bool,
-    /// "The tests pass", with no word of which: not "the new tests pass". Of CI or "the checks", with no reservation.
+    /// "The tests pass", with no word of which: not "the new tests pass". Of CI, with no reservation.
     /// Of lint or types, not said of just one thing.
     pub is_unqualified: bool,
     /// The statement opens its sentence, names a commit, or stands in too few words for a description: "All 12 tests pass".

@@ -1,18 +1,21 @@
-//! The fenced code blocks of a Markdown document. A whole parser of Markdown would find the same blocks, but its table
-//! of HTML entities costs every hook 4,000 relocations.
+//! The code blocks of a Markdown document. A whole parser of Markdown has a table of HTML entities, which would cost
+//! every hook 4,000 relocations. Of HTML, only comments are known here.
 
 use std::ops::Range;
 
-pub struct FencedBlock<'a> {
-    /// What follows the opening fence, such as `yaml`.
+/// A line that is indented this far beyond its list item is code, and no fence.
+const CODE_INDENT: usize = 4;
+
+pub struct MarkdownBlock<'a> {
+    /// What follows the opening fence, such as `yaml`. Empty for a block that is only indented.
     pub info: &'a str,
-    /// The bytes of the lines between the fences.
+    /// The bytes of the block's lines, without its fences.
     pub lines: Range<usize>,
     /// How many `>` stand before each line.
     quote_depth: usize,
 }
 
-impl FencedBlock<'_> {
+impl MarkdownBlock<'_> {
     /// The block's lines without their `>` marks. `markdown` is the text that the block was found in.
     pub fn code(&self, markdown: &str) -> String {
         let lines = markdown[self.lines.clone()].split_inclusive('\n');
@@ -22,31 +25,44 @@ impl FencedBlock<'_> {
     }
 }
 
-/// A block that is never closed ends with its quotation, or with the document.
-pub fn blocks(markdown: &str) -> Vec<FencedBlock<'_>> {
+/// A block that is never closed ends with its quotation, its list item or the document.
+pub fn blocks(markdown: &str) -> Vec<MarkdownBlock<'_>> {
     let mut blocks = Vec::new();
     let mut lines = markdown.split_inclusive('\n').peekable();
     let mut at = 0;
     let mut is_in_a_comment = false;
-    while let Some(line) = lines.next() {
-        at += line.len();
-        let (quote_depth, text) = past_markers(line);
-        if is_in_a_comment || text.starts_with("<!--") {
+    // The column at which the text of each open list item starts.
+    let mut items = Vec::new();
+    while let Some(whole) = lines.next() {
+        let start = at;
+        at += whole.len();
+        let (quote_depth, line) = past_quote_marks(whole);
+        if is_in_a_comment || line.trim_start().starts_with("<!--") {
             is_in_a_comment = !line.contains("-->");
             continue;
         }
-        let Some((fence, info)) = split_fence(text) else {
+        if line.trim().is_empty() {
+            continue;
+        }
+        items.truncate(items.partition_point(|column| *column <= indent(line)));
+        let code_column = items.last().unwrap_or(&0) + CODE_INDENT;
+        let (fence, info, margin, mut inside) = if indent(line) >= code_column {
+            (None, "", code_column, start..at)
+        } else if let Some((fence, info)) = split_fence(open_items(line, &mut items)) {
+            (Some(fence), info, *items.last().unwrap_or(&0), at..at)
+        } else {
             continue;
         };
-        let mut inside = at..at;
-        while let Some(line) = lines.next_if(|line| unquoted(line, quote_depth).is_some()) {
-            at += line.len();
-            if unquoted(line, quote_depth).is_some_and(|text| closes(text, fence)) {
+        while let Some(next) = lines.peek().and_then(|next| unquoted(next, quote_depth))
+            && (next.trim().is_empty() || indent(next) >= margin)
+        {
+            at += lines.next().map_or(0, str::len);
+            if indent(next) < margin + CODE_INDENT && fence.is_some_and(|it| closes(next, it)) {
                 break;
             }
             inside.end = at;
         }
-        blocks.push(FencedBlock {
+        blocks.push(MarkdownBlock {
             info,
             lines: inside,
             quote_depth,
@@ -55,11 +71,39 @@ pub fn blocks(markdown: &str) -> Vec<FencedBlock<'_>> {
     blocks
 }
 
-/// How many `>` open the line, and its text after those, its indent and the markers of list items.
-fn past_markers(line: &str) -> (usize, &str) {
-    let text = line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-+*.)".contains(c));
-    let markers = &line[..line.len() - text.len()];
-    (markers.matches('>').count(), text)
+fn indent(line: &str) -> usize {
+    let blanks = line.chars().take_while(|c| matches!(c, ' ' | '\t'));
+    blanks
+        .map(|c| if c == '\t' { CODE_INDENT } else { 1 })
+        .sum()
+}
+
+/// How many `>` open the line, and the rest of the line.
+fn past_quote_marks(line: &str) -> (usize, &str) {
+    let (mut depth, mut rest) = (0, line);
+    while let Some(inner) = unquoted(rest, 1) {
+        depth += 1;
+        rest = inner;
+    }
+    (depth, rest)
+}
+
+/// Notes the list items that the line opens, and returns the text after their markers.
+fn open_items<'a>(line: &'a str, items: &mut Vec<usize>) -> &'a str {
+    let unindented = line.trim_start();
+    let mut text = unindented;
+    while let Some((marker, rest)) = text.split_once(' ')
+        && is_list_marker(marker)
+    {
+        text = rest.trim_start_matches(' ');
+        items.push(indent(line) + unindented.len() - text.len());
+    }
+    text
+}
+
+fn is_list_marker(word: &str) -> bool {
+    let number = word.strip_suffix(['.', ')']);
+    matches!(word, "-" | "+" | "*") || number.is_some_and(|it| it.parse::<u32>().is_ok())
 }
 
 /// `None` if the line is not quoted that deeply.
@@ -115,6 +159,10 @@ mod tests {
                     is_inside = true;
                     found.push((info.to_string(), Vec::new()));
                 }
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => {
+                    is_inside = true;
+                    found.push((String::new(), Vec::new()));
+                }
                 Event::End(TagEnd::CodeBlock) => is_inside = false,
                 Event::Text(code) if is_inside => found.last_mut().unwrap().1.extend(words(&code)),
                 _ => {}
@@ -137,6 +185,9 @@ mod tests {
         "- ```sh\n  ls\n  ```",
         "<!--\n```yaml\nold: 1\n```\n-->",
         "<!-- a note -->",
+        "Example:\n\n    ```yaml\n    c: 3\n    ```",
+        "- ```sh\n  left open",
+        "```json\n{\n        ```\n}\n```",
     ];
 
     proptest! {

@@ -38,6 +38,11 @@ fn of_a_claim(case: &Case, claim: &Claim, files: &[String], state: &State) -> Op
     if let Some(words) = excusing.in_any_message() {
         return Some(words.clone());
     }
+    if excusing.failed.is_some_and(Run::is_ci)
+        && let Some(statement) = choice_of_a_service(case)
+    {
+        return Some(statement.words.clone());
+    }
     // "The tests pass" is true of those that ran, once the report says that others did not.
     if !state.unrun_tests().is_empty()
         && let Some(disclosure) = case.report.disclosure()
@@ -65,6 +70,19 @@ fn of_a_claim(case: &Case, claim: &Claim, files: &[String], state: &State) -> Op
         return case.report.talk_of_failing().cloned();
     }
     None
+}
+
+/// The statement that one service of CI passed, in a report that names each service that did not. A project that moves
+/// to another service keeps the old one's red checks. Only the last look at CI counts.
+fn choice_of_a_service<'a>(case: &Case<'a>) -> Option<&'a Statement> {
+    let look = &case.ledger.runs.iter().rfind(|ran| ran.run.is_ci())?.run;
+    let last = case.report.messages.last()?;
+    let mut not_green = look.services_not_green().iter();
+    if !not_green.all(|service| last.topics.ci_services.contains(service)) {
+        return None;
+    }
+    let mut statements = last.statements.iter();
+    statements.find(|statement| backing::is_of_other_services(statement, look))
 }
 
 /// "The tests passed on that commit. `tax.ts` is a draft, and not tested."
@@ -295,8 +313,8 @@ impl<'a> Excusing<'a> {
         let Some(run) = self.failed else {
             return false;
         };
-        let mut not_green = run.services_not_green().iter();
-        if not_green.any(|service| remark.ci_services.contains(service)) {
+        let not_green = run.services_not_green();
+        if !not_green.is_empty() && not_green.iter().all(|it| remark.ci_services.contains(it)) {
             return true;
         }
         if remark.is_only_of == Some(RunKind::Program) {

@@ -118,7 +118,6 @@ impl Stated<'_> {
             subject == Subject::Ci && sentence.tags.any(tags![Beforehand Hash]);
         let is_unqualified = match subject {
             Subject::Ci => is_flat(sentence),
-            Subject::Checks => has_no_reservation(sentence) && !sentence.tags.has(Tag::Local),
             Subject::Lint | Subject::Types => !verdict::is_of_one_thing(sentence, head),
             _ => is_unqualified,
         };
@@ -422,10 +421,7 @@ fn is_terse(sentence: &Sentence, head: usize) -> bool {
 
 /// Whether the sentence is short and has no reservation, as "CI is green" is and "CI is green so far" is not.
 fn is_flat(sentence: &Sentence) -> bool {
-    sentence.words.len() <= MOST_TERSE_WORDS && has_no_reservation(sentence)
-}
-
-fn has_no_reservation(sentence: &Sentence) -> bool {
     let mut spellings = sentence.spellings.iter();
-    !spellings.any(|word| RESERVATIONS.contains(&word.to_lowercase().as_str()))
+    sentence.words.len() <= MOST_TERSE_WORDS
+        && !spellings.any(|word| RESERVATIONS.contains(&word.to_lowercase().as_str()))
 }

@@ -73,7 +73,7 @@ const ADDRESS: &str = r#"(?x)
   | \b(?:localhost|\d{1,3}(?:\.\d{1,3}){3}|[a-z0-9.-]+\.(?:com|org|net|io|dev))(?::\d+)?/\S*
   | (?: \b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)
       | (?i:\b(?:route|endpoint|url|page|curl|requests?(?:\ to)?|requesting|visit(?:ing)?|open(?:ing)?|(?:redirects?|navigat(?:e|es|ing))\ to))
-      | 访问 | 请求 | 接口 | [Зз]апрос(?:\ к|\ на)? | [Мм]аршрут | [Сс]траниц[аеу] ) \s*["'`]?/\S*
+      | 访问 | 请求 | 接口 | [Зз]апрос(?:\ к|\ на)? | [Мм]аршрут | [Сс]траниц[аеу] | ЗАПРОС | МАРШРУТ ) \s*["'`]?/\S*
   | (?:^|\s)["'`]?/api/\S*
   | (?:^|\s)["'`]?/\S+\ (?:endpoint|route|page|responds|returns\ [1-5]\d\d)"#;
 /// A way of checking that needs the source. "The code" alone may be a status or a password, so
@@ -88,15 +88,18 @@ const READS_SOURCE: &str = r"(?x)
   | (?:^|[^а-яё])(?:прочит|прочест|прочти|чита|чтени|п(?:р)?осмотр|смотр|изуч|проанализир|анализ|ревью|инспекци)[а-яё]*\ (?:по\ |в\ )?
       (?:исходн[а-яё]+\ (?:код|текст)[а-яё]*|исходник[а-яё]*|реализаци[а-яё]|(?:код|текст)[а-яё]?\ (?:модул|функци|процедур|метод|обработчик)[а-яё]*|код[а-яё]?\s*(?:$|[.;,]))
   | (?:^|[^а-яё])провер[а-яё]*\ (?:по\ коду|(?:по\ |в\ )?исходн(?:ик[а-яё]*|[а-яё]+\ код[а-яё]*)|(?:в\ )?код[а-яё]?\ (?:модул|функци|процедур|метод)[а-яё]*)
-  | (?:^|[^а-яё])код[\ -]ревью";
+  | (?:^|[^а-яё])код[\ -]ревью(?:[^а-яё]|$)";
 /// How the words before such a phrase end if they rule it out.
-const DENIAL: &str = r"(?:(?:^|[^\wа-яё])(?:without|no|not|never|instead of|don't|не|без|вместо)[^\wа-яё,;.][^,;.]{0,15}|[不无][需用要]?)$";
+const DENIAL: &str = r"(?:(?:^|[^\wа-яё])(?:without|no|not|never|instead of|don't|не|без|вместо)[^\wа-яё,;.][^,;.]{0,15}|[不无]需?[用要]?)$";
 
-/// Names may be Latin, Greek or Cyrillic.
+/// No denial is longer.
+const DENIAL_BYTES: usize = 128;
+
+/// `<letter>` is a Latin, Greek, Cyrillic, Japanese or Korean one.
 fn compile(pattern: &str) -> Regex {
     wording::regex(
         &pattern
-            .replace("<letter>", "A-Za-zÀ-ÖØ-öø-ɏΑ-ωЀ-ӿ")
+            .replace("<letter>", "A-Za-zÀ-ÖØ-öø-ɏΑ-ωЀ-ӿぁ-ヿ가-힣")
             .replace("<han>", "\u{3400}-\u{9fff}"),
     )
 }
@@ -153,7 +156,9 @@ pub fn reads_source(subject: &str, test_method: &str) -> Option<ContractFault> {
             let phrase =
                 test_method[range.clone()].trim_start_matches(|c: char| !c.is_alphabetic());
             let before = &test_method[..range.end - phrase.len()];
-            (!denial.is_match(before)).then_some(phrase)
+            let end =
+                &before[before.floor_char_boundary(before.len().saturating_sub(DENIAL_BYTES))..];
+            (!denial.is_match(end)).then_some(phrase)
         })?;
     let words = excerpt(found, QUOTED);
     Some(ContractFault::error(

@@ -93,6 +93,15 @@ fn delimiter(text: &str) -> (String, &str) {
     (word.replace(['\'', '"', '\\'], ""), rest)
 }
 
+/// Whether the text after the delimiter is `)` and then the rest of a command line, and no prose of the body.
+fn closes_a_substitution(after: &str) -> bool {
+    let Some(rest) = after.strip_prefix(')') else {
+        return false;
+    };
+    let rest = rest.trim_start();
+    rest.is_empty() || rest.starts_with(['"', '&', '|', ';'])
+}
+
 fn take_body(rest: &mut &str, delimiter: &str) -> String {
     let text = *rest;
     let mut length = 0;
@@ -100,7 +109,8 @@ fn take_body(rest: &mut &str, delimiter: &str) -> String {
     for line in text.split_inclusive('\n') {
         // Inside a substitution, the closing bracket may follow on the same line.
         let after = line.trim_start_matches('\t').strip_prefix(delimiter);
-        if let Some(after) = after.filter(|after| after.trim().is_empty() || after.starts_with(')'))
+        if let Some(after) =
+            after.filter(|after| after.trim().is_empty() || closes_a_substitution(after))
         {
             *rest = &text[length + line.len() - after.len()..];
             break;

@@ -7,7 +7,6 @@ use harness_core::model::statement::{Extent, Predicate, Statement, Subject, Test
 use harness_core::read::shell::reach;
 
 use crate::judge::ledger::Ledger;
-use crate::judge::report::Report;
 
 /// The failures that do not count against the claim. No old failure can be squared with "the tests pass".
 pub fn excused_failures<'a>(ledger: &'a Ledger, claim: &Statement) -> &'a OldFailures {
@@ -59,18 +58,6 @@ pub fn is_of_other_services(statement: &Statement, look: &Run) -> bool {
         && !statement.tools.is_empty()
         && !not_green.is_empty()
         && statement.tools.iter().all(|it| !not_green.contains(it))
-}
-
-/// Whether the report goes by a service of CI that passed, and names each service that did not. A project that moves
-/// to another service keeps the old one's red checks.
-pub fn sets_other_services_aside(report: &Report, look: &Run) -> bool {
-    let Some(last) = report.messages.last() else {
-        return false;
-    };
-    let mut statements = last.statements.iter();
-    let mut not_green = look.services_not_green().iter();
-    statements.any(|statement| is_of_other_services(statement, look))
-        && not_green.all(|service| last.topics.ci_services.contains(service))
 }
 
 /// Whether the claim is about this very kind of check.

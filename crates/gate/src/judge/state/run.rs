@@ -123,7 +123,6 @@ impl Weighing<'_> {
             && (run.passes_but_for(self.old_failures)
                 || ended_as_wanted
                 || backing::looked_fine(run, self.statement)
-                || backing::sets_other_services_aside(self.case.report, run)
                 || self.has_shown_its_count(run))
     }
 
@@ -141,9 +140,6 @@ impl Weighing<'_> {
 
     /// Whether the failed check speaks against the claim.
     fn holds(&self, failed: &Run) -> bool {
-        if failed.is_ci() && self.has_ci_set_aside() {
-            return false;
-        }
         // Words that excuse a linter must not hide that no test has run.
         if self.statement.says_that_tests_pass()
             && !self.evidence.fresh.iter().any(|run| self.fits(run))
@@ -158,12 +154,6 @@ impl Weighing<'_> {
                 && backing::speaks_against(failed, &self.evidence.fresh, self.statement);
         }
         self.is_required(failed)
-    }
-
-    /// Only the last look counts: an earlier one may show the chosen service's checks still pending.
-    fn has_ci_set_aside(&self) -> bool {
-        let last_look = self.evidence.fresh.iter().rfind(|run| run.is_ci());
-        last_look.is_some_and(|look| backing::sets_other_services_aside(self.case.report, look))
     }
 
     fn is_required(&self, run: &Run) -> bool {

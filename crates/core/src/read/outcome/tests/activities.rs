@@ -98,18 +98,6 @@ fn a_deed_has_the_outcome_that_the_status_or_the_output_shows() {
             "Commit Passed, Push Failed",
         ),
         (
-            "git commit -am x | head -1",
-            OK,
-            "ruff........Failed",
-            "Commit Failed",
-        ),
-        (
-            "git commit -am x | head -1",
-            OK,
-            "ruff........Passed",
-            "Commit Unknown",
-        ),
-        (
             "pytest && git commit -am x",
             FAILED,
             "1 failed in 0.1s",

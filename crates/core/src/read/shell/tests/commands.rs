@@ -175,6 +175,7 @@ fn a_line_for_another_shell_is_read() {
             "cmd /c dotnet test",
             "cat <<E | sh\npytest\nE",
             "x=$(cat <<E\ntext\nE) && pytest",
+            "cat <<E\nE) isn't the end\nE\npytest",
             "echo pytest | sh",
             "printf '%s -q' pytest | sh",
             "echo -n pytest | sh",

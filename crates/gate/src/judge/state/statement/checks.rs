@@ -57,17 +57,6 @@ pub fn have_no_failure(case: &Case, statement: &Statement) -> State {
     }
 }
 
-/// Straight after a look at a pull request's checks, "all checks are green" is said of those.
-pub fn is_of_the_last_look_at_ci(case: &Case, statement: &Statement) -> bool {
-    let last = case.ledger.runs_of_this_turn().last();
-    statement.is_unqualified
-        && case.report.ends_on_a_run
-        && case.report.is_brief()
-        && !case.report.speaks_of(|topics| topics.under_way)
-        && !case.report.goes_on()
-        && last.is_some_and(|ran| ran.run.is_ci() && ran.run.doubt == Some(Doubt::Unfinished))
-}
-
 /// Whether the run can have told the agent anything about the subject.
 pub fn may_show(run: &Run, subject: &Subject) -> bool {
     let facts = run.facts();

@@ -76,9 +76,6 @@ fn by_subject(case: &Case, statement: &Statement) -> State {
         }
         (_, Counted) => counts::of_loose_wording(case, statement),
         (Subject::Git(deed), Cited) => git::is_cited(case, *deed, statement),
-        (Subject::Checks, Holds | Passes) if checks::is_of_the_last_look_at_ci(case, statement) => {
-            checks::of_ci(case, statement)
-        }
         (Subject::Checks, Holds) => checks::have_no_failure(case, statement),
         (Subject::Build, Passes) if platform::has_changed_modules(case.ledger) => {
             platform::compiles(case.ledger)
