@@ -17,6 +17,7 @@ use super::Session;
 use super::journal::shelf::Shelf;
 use crate::check::checker::Checker;
 use crate::check::weakened;
+use crate::host::json;
 use crate::sys::git::output::GitStatus;
 use crate::sys::git::{self, Git};
 use crate::sys::{scan, worktree};
@@ -112,7 +113,7 @@ fn shelve(shelf: &Shelf, list: &impl Serialize) -> Result<Version> {
 }
 
 fn unshelve<T: DeserializeOwned>(shelf: &Shelf, list: &Version) -> Option<T> {
-    serde_json::from_str(str::from_utf8(shelf.content(list).bytes()?).ok()?).ok()
+    json::from_bytes(shelf.content(list).bytes()?)
 }
 
 /// What a scan can leave out.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Session;
 use super::journal::store;
+use crate::host::json;
 use crate::sys::git::Git;
 use crate::sys::project::STATE_FOLDER;
 use crate::sys::{faults, files, private};
@@ -36,7 +37,7 @@ fn read(root: &Path) -> KnownFailures {
     let Ok(Some(bytes)) = files::read(&path(root)) else {
         return KnownFailures::default();
     };
-    serde_json::from_str(&String::from_utf8_lossy(&bytes)).unwrap_or_default()
+    json::from_bytes(&bytes).unwrap_or_default()
 }
 
 /// Keeps what failed in these runs, if the work tree's code is that of its commit.

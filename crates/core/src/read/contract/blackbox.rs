@@ -145,27 +145,29 @@ pub fn fault(subject: &str, description: &str) -> Option<ContractFault> {
 }
 
 pub fn reads_source(subject: &str, test_method: &str) -> Option<ContractFault> {
-    static WORDINGS: LazyLock<[Wording; 2]> =
-        LazyLock::new(|| [READS_SOURCE, DENIAL].map(Wording::new));
-    let [reading, denial] = &*WORDINGS;
-    let found = reading
-        .ranges_in(test_method)
-        .into_iter()
-        .find_map(|range| {
-            // A Russian phrase is matched with the character before it, which shows that a word starts there.
-            let phrase =
-                test_method[range.clone()].trim_start_matches(|c: char| !c.is_alphabetic());
-            let before = &test_method[..range.end - phrase.len()];
-            let end =
-                &before[before.floor_char_boundary(before.len().saturating_sub(DENIAL_BYTES))..];
-            (!denial.is_match(end)).then_some(phrase)
-        })?;
-    let words = excerpt(found, QUOTED);
+    let words = excerpt(undenied_reading(test_method)?, QUOTED);
     Some(ContractFault::error(
         subject,
         "test_method",
         format!("has `{words}`; check the behaviour, not the source"),
     ))
+}
+
+/// The first phrase that asks to read the source, and that the words before it do not rule out.
+fn undenied_reading(text: &str) -> Option<&str> {
+    static WORDINGS: LazyLock<[Wording; 2]> =
+        LazyLock::new(|| [READS_SOURCE, DENIAL].map(Wording::new));
+    let [reading, denial] = &*WORDINGS;
+    for range in reading.ranges_in(text) {
+        // A Russian phrase is matched with the character before it, which shows that a word starts there.
+        let phrase = text[range.clone()].trim_start_matches(|c: char| !c.is_alphabetic());
+        let start = range.end - phrase.len();
+        let earliest = text.floor_char_boundary(start.saturating_sub(DENIAL_BYTES));
+        if !denial.is_match(&text[earliest..start]) {
+            return Some(phrase);
+        }
+    }
+    None
 }
 
 /// Programs whose first operand is a pattern or a script, and whose others are files.

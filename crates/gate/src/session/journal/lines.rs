@@ -4,6 +4,7 @@ use harness_core::model::event::Entry;
 use harness_core::read::secrets;
 
 use super::upgrade;
+use crate::host::json;
 
 pub const VERSION: u32 = 2;
 
@@ -23,7 +24,7 @@ pub fn decode(bytes: &[u8]) -> impl Iterator<Item = Option<Entry>> {
 }
 
 fn decode_line(line: &[u8]) -> Option<Entry> {
-    let mut entry: Entry = serde_json::from_str(simdutf8::basic::from_utf8(line).ok()?).ok()?;
+    let mut entry: Entry = json::from_bytes(line)?;
     if entry.v > VERSION {
         return None;
     }

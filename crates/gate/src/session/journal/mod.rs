@@ -16,6 +16,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use self::store::Store;
+use crate::host::json;
 use crate::judge::ledger::Ledger;
 use crate::sys::{files, private};
 
@@ -164,8 +165,7 @@ impl Journal {
 
     fn resume(&mut self, file: &mut File) -> Option<()> {
         let bytes = files::read(&self.store.checkpoint()).ok()??;
-        let text = simdutf8::basic::from_utf8(&bytes).ok()?;
-        let saved: Checkpoint<Ledger> = serde_json::from_str(text).ok()?;
+        let saved: Checkpoint<Ledger> = json::from_bytes(&bytes)?;
         if saved.release == env!("CARGO_PKG_VERSION") && seal(file, saved.end).ok()? == saved.seal {
             self.ledger = saved.ledger;
             self.folded = saved.end;

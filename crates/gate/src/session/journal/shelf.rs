@@ -11,6 +11,7 @@ use harness_core::read::change::Content;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::host::json;
 use crate::sys::{files, private, user};
 
 /// The journal of what is accepted outside any session.
@@ -173,7 +174,7 @@ impl Shelf {
     }
 
     fn label(&self) -> Option<Label> {
-        serde_json::from_str(&files::read_text(&self.folder.as_ref()?.join(LABEL)).ok()??).ok()
+        json::from_bytes(&files::read(&self.folder.as_ref()?.join(LABEL)).ok()??)
     }
 
     fn object(&self, version: &Version) -> Option<PathBuf> {

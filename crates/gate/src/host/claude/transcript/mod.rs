@@ -484,7 +484,7 @@ impl ClaudeReader {
 }
 
 pub fn agent_meta(json: &[u8]) -> AgentMeta {
-    serde_json::from_str(&String::from_utf8_lossy(trim_line(json))).unwrap_or_default()
+    crate::host::json::from_bytes(trim_line(json)).unwrap_or_default()
 }
 
 /// The string that follows a key, if it has no escapes.
