@@ -33,7 +33,7 @@ pub struct ConfigArgs {
 
 pub fn run(args: ConfigArgs) -> Result<Exit> {
     if args.schema {
-        term::json(&harness_gate::config::schema())?;
+        term::json_lines(include_str!("../../docs/harness.schema.json"));
         return Ok(Exit::Fine);
     }
     let mut report = listing::report()?;

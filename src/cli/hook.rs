@@ -8,7 +8,7 @@ use harness_core::model::hash::Hash;
 use harness_core::model::hook::HookEvent;
 use harness_core::model::hook::{HookInput, Reply};
 use harness_core::read::secrets::mask;
-use harness_gate::host::json::{self, Fields};
+use harness_gate::host::json;
 use harness_gate::host::{Host, settings};
 use harness_gate::session::{Kit, workspace};
 use harness_gate::sys::{faults, project, stdin};
@@ -118,7 +118,7 @@ fn parse(
     presumed: &'static dyn Host,
 ) -> serde_json::Result<(&'static dyn Host, HookInput, Option<Hash>)> {
     let text = json::lenient(bytes);
-    let fields: Fields = json::first(&text)?;
+    let fields = json::fields(&text)?;
     let host = HOSTS
         .into_iter()
         .chain(GUESTS)

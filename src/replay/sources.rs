@@ -9,12 +9,12 @@ use anyhow::{Context, Result};
 use harness_core::model::path;
 use harness_core::model::refusal::refusal;
 use harness_core::model::settings::Mode;
+use harness_core::parallel;
 use harness_gate::config::Loaded;
 use harness_gate::config::sources;
 use harness_gate::host::Host;
 use harness_gate::host::transcript::format::{self, Identity};
 use harness_gate::sys::project;
-use rayon::prelude::*;
 
 use super::tally::ReplayTally;
 
@@ -63,10 +63,7 @@ pub fn find(
         ..rules(&here, against, &mut found.warnings)?
     });
     let files = list_files(&searched, &doubtful, tally);
-    let identities: Vec<_> = files
-        .par_iter()
-        .map(|(file, _)| identify(hosts, file))
-        .collect();
+    let identities = parallel::map(&files, |(file, _)| identify(hosts, file));
     let mut sessions = Vec::new();
     let mut projects = HashMap::new();
     for ((path, is_doubtful), identity) in files.into_iter().zip(identities) {

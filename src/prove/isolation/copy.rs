@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use harness_core::model::table;
+use harness_core::parallel;
 use harness_gate::sys::files;
 use harness_gate::sys::git::Git;
-use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use super::cargo::CargoBuilds;
@@ -222,10 +222,7 @@ fn extras(
         .filter(|real| is_worth_copying(real));
     let mut others: Vec<PathBuf> = ignored.chain(places.outside.iter().cloned()).collect();
     others.retain(|real| !builds.folders.iter().any(|build| real.starts_with(build)));
-    let mut extras: Vec<Extra> = others
-        .into_par_iter()
-        .map(|real| measure(real, builds))
-        .collect();
+    let mut extras = parallel::map(others, |real| measure(real, builds));
     extras.sort_by_key(|extra| extra.bytes);
     extras.extend(
         builds

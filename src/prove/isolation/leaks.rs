@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use harness_core::model::settings::Check;
+use harness_core::parallel;
 use harness_core::read::change::Content;
 use harness_core::read::{file_kind, shell};
 use harness_gate::sys::{files, process, user, worktree};
-use rayon::prelude::*;
 
 use super::copy::{ProjectCopy, SCRIPT_FOLDERS};
 use super::detours::paths_in;
@@ -75,9 +75,10 @@ pub fn find(
         .iter()
         .filter(|file| may_be_acted_on(file))
         .collect();
-    code.into_par_iter()
-        .find_first(|file| names_a_users_path(copy, file, &user_folders))
-        .cloned()
+    let leaking = parallel::filter_map(code, |file| {
+        names_a_users_path(copy, file, &user_folders).then_some(file)
+    });
+    leaking.into_iter().next().cloned()
 }
 
 fn leads_into(path: &Path, folders: &[&Path]) -> bool {

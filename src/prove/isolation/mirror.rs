@@ -6,8 +6,8 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
+use harness_core::parallel;
 use harness_gate::sys::{files, worktree};
-use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::detours::Detours;
@@ -106,11 +106,9 @@ impl Mirror {
         let (folders, others) = missing
             .split_at(missing.partition_point(|(_, method)| matches!(method, CopyMethod::Folder)));
         for some in [folders, others] {
-            let made: Result<Vec<_>> = some
-                .par_iter()
-                .map(|(place, origin)| make(place, origin, detours))
-                .collect();
-            self.stamps.extend(made?.into_iter().flatten());
+            for stamps in parallel::map(some, |(place, origin)| make(place, origin, detours)) {
+                self.stamps.extend(stamps?);
+            }
         }
         self.origins.retain(|place, _| {
             !self

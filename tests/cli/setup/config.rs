@@ -104,15 +104,12 @@ fn a_file_that_cannot_be_used_does_not_switch_the_gate_off() {
 }
 
 #[test]
-fn the_committed_schema_is_current() {
+fn the_schema_is_printed() {
     let printed = Project::bare()
         .harness(&["config", "--schema"])
         .is(0, &[])
         .json();
     let committed: serde_json::Value =
         serde_json::from_str(include_str!("../../../docs/harness.schema.json")).unwrap();
-    assert!(
-        printed == committed,
-        "run `cargo run -- config --schema > docs/harness.schema.json`"
-    );
+    assert_eq!(printed, committed);
 }

@@ -3,16 +3,13 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
 use super::diff::{self, Diff};
 use super::{file_kind, source};
 use crate::model::change::Kind;
 use crate::model::hash::{CodeVersion, Hash, Version};
 use crate::model::settings::Tests;
 use crate::model::text;
-
-const LARGE_BYTES: usize = 256 * 1024;
+use crate::parallel;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Content {
@@ -76,37 +73,10 @@ pub fn on_both_sides<T: Send>(
     after: &Content,
     work: impl Fn(&Content) -> T + Sync,
 ) -> (T, T) {
-    on_both(before, after, before.size(), work)
+    parallel::both_if_large(before, after, before.size(), work)
 }
 
-/// As [`on_both_sides`], for any two things of about so many `bytes` each.
-pub fn on_both<I: Send, T: Send>(
-    before: I,
-    after: I,
-    bytes: usize,
-    work: impl Fn(I) -> T + Sync,
-) -> (T, T) {
-    if bytes > LARGE_BYTES {
-        return rayon::join(|| work(before), || work(after));
-    }
-    (work(before), work(after))
-}
-
-/// Does the same work on each item, on every core if their `bytes` are worth starting threads.
-pub fn on_each<I: Send, T: Send>(
-    items: Vec<I>,
-    bytes: usize,
-    work: impl Fn(I) -> T + Sync,
-) -> Vec<T> {
-    if items.len() > 1 && bytes > LARGE_BYTES {
-        // With a closure's own type, every caller would get a copy of rayon's machinery.
-        let work: &(dyn Fn(I) -> T + Sync) = &work;
-        return items.into_par_iter().map(work).collect();
-    }
-    items.into_iter().map(work).collect()
-}
-
-/// As [`on_each`], for changes.
+/// Does the same work on each change, on every core if that is worth starting threads.
 pub fn on_each_change<'a, T: Send>(
     changes: impl IntoIterator<Item = &'a FileChange>,
     work: impl Fn(&'a FileChange) -> T + Sync,
@@ -116,7 +86,7 @@ pub fn on_each_change<'a, T: Send>(
         .iter()
         .map(|change| change.before.size() + change.after.size())
         .sum();
-    on_each(changes, bytes, work)
+    parallel::map_if_large(changes, bytes, work)
 }
 
 #[derive(Debug)]

@@ -11,8 +11,8 @@ use harness_core::model::messages::english;
 use harness_core::model::refusal::refusal;
 use harness_core::model::settings::Settings;
 use harness_core::model::{path, text};
+use harness_core::parallel;
 use harness_core::read::change::{Content, FileChange};
-use rayon::prelude::*;
 
 use super::checker::{Checker, kind_of};
 use crate::sys::git::Git;
@@ -219,19 +219,13 @@ impl<'a> CheckSubject<'a> {
     /// Applies `rule` to each file, in parallel. A file that is checked in whole is held only
     /// meanwhile, and all of its lines count as added.
     pub fn map<T: Send>(&self, rule: impl Fn(&FileChange) -> T + Sync) -> Vec<T> {
-        match self.whole.as_slice() {
-            [] => self.changes.par_iter().map(&rule).collect(),
-            whole => whole
-                .par_iter()
-                .filter_map(|file| {
-                    Some(rule(&self.change(
-                        file,
-                        Content::Absent,
-                        worktree::read(self.root, file),
-                    )?))
-                })
-                .collect(),
+        if self.whole.is_empty() {
+            return parallel::map(&self.changes, rule);
         }
+        parallel::filter_map(&self.whole, |file| {
+            let change = self.change(file, Content::Absent, worktree::read(self.root, file))?;
+            Some(rule(&change))
+        })
     }
 }
 

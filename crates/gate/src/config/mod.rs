@@ -18,8 +18,6 @@ use std::collections::BTreeMap;
 use harness_core::model::settings::{STAMP_SECTIONS, Settings};
 use harness_core::model::text::count;
 use harness_core::read::secrets::mask;
-use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
 
 use self::node::{Node, NodeValue, UnreadableFile};
 use self::reader::SettingsReader;
@@ -185,20 +183,4 @@ impl Merge {
             ));
         }
     }
-}
-
-/// The JSON Schema of `harness.toml`.
-pub fn schema() -> schemars::Schema {
-    // `Settings` itself must accept unknown fields, since a newer version may have written the
-    // journal.
-    let closed = RecursiveTransform(|schema: &mut schemars::Schema| {
-        if schema.get("properties").is_some() {
-            schema.insert("additionalProperties".to_owned(), false.into());
-        }
-    });
-    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings
-        .with_transform(closed)
-        .into_generator()
-        .into_root_schema_for::<Settings>()
 }

@@ -413,7 +413,8 @@ fn the_stamp_names_the_sections_that_any_source_sets() {
 
 #[test]
 fn the_schema_offers_the_choices_that_are_read() {
-    let schema = schema();
+    let schema: Value =
+        serde_json::from_str(include_str!("../../../../docs/harness.schema.json")).unwrap();
     for (pointer, text) in [
         (
             "/properties/gate/properties/verifier_from/enum",

@@ -13,6 +13,10 @@ use serde_json::value::RawValue;
 /// The top level of a payload, with its values unparsed.
 pub type Fields<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
+pub fn fields(payload: &str) -> serde_json::Result<Fields<'_>> {
+    first(payload)
+}
+
 /// The first value in the text.
 pub fn first<'a, T: Deserialize<'a>>(json: &'a str) -> serde_json::Result<T> {
     T::deserialize(&mut serde_json::Deserializer::from_str(

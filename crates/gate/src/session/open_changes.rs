@@ -1,7 +1,8 @@
 //! Reads a session's open files from the disk, each beside the content that its change is measured from.
 
 use harness_core::model::event::Event;
-use harness_core::read::change::{FileChange, on_each};
+use harness_core::parallel;
+use harness_core::read::change::FileChange;
 
 use super::{Session, observe};
 use crate::judge::ledger::Tracked;
@@ -43,7 +44,9 @@ impl Session {
         }
         let mut changes = Vec::new();
         let mut drift = Vec::new();
-        for (change, event) in on_each(files, held_bytes as usize, |open| self.look_at(open)) {
+        for (change, event) in
+            parallel::map_if_large(files, held_bytes as usize, |open| self.look_at(open))
+        {
             changes.extend(change);
             drift.extend(event);
         }

@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 use foldhash::fast::RandomState;
 use harness_core::model::messages::english;
 use harness_core::model::settings::Complexity;
-use harness_core::read::change::{FileChange, on_both};
+use harness_core::parallel;
+use harness_core::read::change::FileChange;
 
 use crate::bsl::name::Name;
 use crate::bsl::{self, Keyword, Method, Module, StatementKind, Token};
@@ -48,7 +49,7 @@ impl<'a> FileEdit<'a> {
         };
         let mut bodies = Vec::new();
         if is_module
-            && let (was, Ok(now)) = on_both(
+            && let (was, Ok(now)) = parallel::both_if_large(
                 diff.before.as_str(),
                 diff.after.as_str(),
                 diff.before.len(),

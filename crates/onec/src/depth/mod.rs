@@ -10,7 +10,7 @@ use harness_core::model::change::Kind;
 use harness_core::model::class::Class;
 use harness_core::model::messages::english;
 use harness_core::model::settings::{CodeLevel, Settings, Volume};
-use harness_core::read::change::FileChange;
+use harness_core::read::change::{FileChange, on_each_change};
 use harness_gate::check::depth::Depth;
 use harness_gate::check::depth::volume::without_moves;
 
@@ -83,10 +83,7 @@ impl Profile {
         onec_changes.clone().next()?;
         let needing_a_run = onec_changes.filter(|change| change.needs_a_run());
         let (real, moves) = without_moves(needing_a_run.clone().collect());
-        let edits: Vec<FileEdit> = real
-            .into_iter()
-            .map(|change| FileEdit::of(change, &settings.complexity))
-            .collect();
+        let edits = on_each_change(real, |change| FileEdit::of(change, &settings.complexity));
         let matched = archetypes::matched(&edits, &settings.archetypes.custom);
         let files = edits.len() + moves;
         let added: usize = edits.iter().map(|edit| edit.added).sum();

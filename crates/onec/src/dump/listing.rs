@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use harness_core::model::path;
-use rayon::prelude::*;
+use harness_core::parallel;
 use roxmltree::Node;
 
 use super::document;
@@ -68,10 +68,7 @@ fn listed_object<'a>(node: Node<'a, '_>, style: Style) -> Option<(&'static Type,
 
 /// The descriptors of all objects and of their children, and last that of the configuration.
 pub fn descriptors(tree: &dyn Tree, dump: &Dump) -> Vec<String> {
-    let mut files: Vec<String> = TYPES
-        .par_iter()
-        .flat_map(|kind| descriptors_of_type(tree, dump, kind))
-        .collect();
+    let mut files = parallel::map(&TYPES, |kind| descriptors_of_type(tree, dump, kind)).concat();
     files.push(dump.root_file());
     files
 }
@@ -104,22 +101,17 @@ fn descriptors_of_type(tree: &dyn Tree, dump: &Dump, kind: &Type) -> Vec<String>
 }
 
 /// Every file of the dumps' objects, and of the configurations' own folders.
-pub fn files<'a>(
-    tree: &'a dyn Tree,
-    dumps: &[&Dump],
-) -> impl ParallelIterator<Item = String> + use<'a> {
+pub fn files(tree: &dyn Tree, dumps: &[&Dump]) -> Vec<String> {
     let mut folders = Vec::new();
     for dump in dumps {
         folders.extend(TYPES.iter().map(|kind| dump.path(kind.folder)));
         folders.extend([dump.path("Ext"), dump.path("Configuration")]);
     }
-    folders
-        .into_par_iter()
-        .flat_map(move |folder| files_below(tree, &folder))
+    parallel::map(folders, |folder| files_below(tree, &folder)).concat()
 }
 
 fn files_below(tree: &dyn Tree, folder: &str) -> Vec<String> {
-    let files = tree.list(folder).into_par_iter().flat_map(|entry| {
+    let files = parallel::map(tree.list(folder), |entry| {
         let path = path::join(folder, &entry.name);
         if entry.is_folder {
             files_below(tree, &path)
@@ -127,7 +119,7 @@ fn files_below(tree: &dyn Tree, folder: &str) -> Vec<String> {
             vec![path]
         }
     });
-    files.collect()
+    files.into_iter().flatten().collect()
 }
 
 /// Any one file below the folder that is not hidden. Git leaves empty folders behind, and those are

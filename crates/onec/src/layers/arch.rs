@@ -1,7 +1,7 @@
 //! The architecture layer of `harness check`: the signs that can be computed, and a record of those
 //! that cannot.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use harness_core::model::change::Kind;
@@ -9,13 +9,13 @@ use harness_core::model::class::Layer;
 use harness_core::model::finding::{Finding, Rule};
 use harness_core::model::path;
 use harness_core::model::progress::Progress;
+use harness_core::parallel;
 use harness_core::read::change::{Content, FileChange};
 use harness_gate::check::checker::LayerOutcome;
 use harness_gate::check::depth::Depth;
 use harness_gate::check::evidence::{EvidenceRecord, proof};
 use harness_gate::check::subject::CheckSubject;
 use harness_gate::sys::{files, scan, worktree};
-use rayon::prelude::*;
 
 use crate::arch::exports::Exports;
 use crate::arch::index::{MentionIndex, Mentions};
@@ -69,7 +69,7 @@ fn examine_all<'a>(subject: &'a CheckSubject, progress: &dyn Progress) -> Vec<Ex
     if !files.is_empty() {
         progress.stage("1C architecture", files.len());
     }
-    let examined = files.into_par_iter().filter_map(|file| {
+    parallel::filter_map(files, |file| {
         progress.step();
         if subject.whole.is_empty() {
             let change = changes
@@ -82,8 +82,7 @@ fn examine_all<'a>(subject: &'a CheckSubject, progress: &dyn Progress) -> Vec<Ex
             return None;
         }
         Some(examine(file, &content, None))
-    });
-    examined.collect()
+    })
 }
 
 fn examine<'a>(
@@ -264,15 +263,16 @@ fn search<'a>(
     progress: &dyn Progress,
 ) -> bool {
     progress.stage("1C callers", places.len());
-    let (mentions, legible): (Vec<_>, HashSet<bool>) = places
-        .into_par_iter()
-        .map(|file| {
-            progress.step();
-            search_file(subject.root, index, file)
-        })
-        .unzip();
-    found.extend(mentions.into_iter().flatten());
-    !legible.contains(&false)
+    let searched = parallel::map(places, |file| {
+        progress.step();
+        search_file(subject.root, index, file)
+    });
+    let mut all_legible = true;
+    for (mentions, is_legible) in searched {
+        found.extend(mentions);
+        all_legible &= is_legible;
+    }
+    all_legible
 }
 
 /// The mentions in one file, and whether the file could be read. A file that is gone hides no

@@ -3,8 +3,8 @@
 
 use aho_corasick::AhoCorasick;
 use harness_core::model::path;
+use harness_core::parallel;
 use harness_core::read::change::{Content, FileChange};
-use rayon::prelude::*;
 
 use crate::bsl::Module;
 use crate::bsl::name;
@@ -48,10 +48,7 @@ pub fn of(
     tree: &dyn Tree,
     can_break: fn(&str) -> bool,
 ) -> Vec<String> {
-    let losses: Vec<LostNames> = changes
-        .par_iter()
-        .filter_map(|change| lost_names(change, locator, before))
-        .collect();
+    let losses = parallel::filter_map(changes, |change| lost_names(change, locator, before));
     let mut dumps: Vec<&Dump> = losses
         .iter()
         .filter(|loss| !loss.is_private)
@@ -63,15 +60,14 @@ pub fn of(
     dumps.sort_unstable();
     dumps.dedup();
 
-    listing::files(tree, &dumps)
-        .filter(|file| can_break(file))
-        .filter(|file| changes.iter().all(|change| change.path != *file))
-        .filter(|file| {
-            let content = tree.read(file);
-            let bytes = name::blur_case(content.bytes().unwrap_or_default());
-            losses.iter().any(|loss| loss.may_be_used_in(file, &bytes))
-        })
-        .collect()
+    let mut files = listing::files(tree, &dumps);
+    files.retain(|file| can_break(file) && changes.iter().all(|change| change.path != *file));
+    parallel::filter_map(files, |file| {
+        let content = tree.read(&file);
+        let bytes = name::blur_case(content.bytes().unwrap_or_default());
+        let is_caller = losses.iter().any(|loss| loss.may_be_used_in(&file, &bytes));
+        is_caller.then_some(file)
+    })
 }
 
 fn lost_names(change: &FileChange, locator: &DumpLocator, before: &NameIndex) -> Option<LostNames> {

@@ -3,10 +3,11 @@
 
 mod glob;
 mod onec;
+#[cfg(test)]
+mod schema;
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::glob::{CompiledGlob, glob_fault};
@@ -15,7 +16,8 @@ use super::class::Class;
 use super::run::{self, RunKind};
 
 /// The settings of harness, as written in `.claude/harness.toml`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Settings {
     pub messages: Messages,
@@ -39,9 +41,8 @@ pub struct Settings {
     pub rules: BTreeMap<String, Level>,
 }
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Off,
@@ -64,14 +65,16 @@ pub fn names_rule(key: &str, rule: &str) -> bool {
     key.eq_ignore_ascii_case(rule) || key.eq_ignore_ascii_case(rule.trim_start_matches("qg:"))
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Messages {
     /// The language of notices, findings, `status`, `log` and `report`. `auto` follows the person's prompts.
     pub language: LanguageChoice,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum LanguageChoice {
     #[default]
@@ -80,7 +83,8 @@ pub enum LanguageChoice {
     Ru,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Prestep {
     /// Suggest `harness init` in a repository that is not set up.
@@ -98,7 +102,8 @@ impl Default for Prestep {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Gate {
     /// Unset means `strict` for 1C files and `auto` for all others.
@@ -108,7 +113,7 @@ pub struct Gate {
     /// A change of at most this many lines, added and removed, may be only told where it was not run. 0 switches that off.
     pub small_change: usize,
     /// From this class up, a finished verifier or `harness release --evidence` is needed.
-    #[schemars(with = "Option<String>", extend("enum" = ["C0", "C1", "C2", "C3", null]))]
+    #[cfg_attr(test, schemars(with = "Option<String>", extend("enum" = ["C0", "C1", "C2", "C3", null])))]
     pub verifier_from: Option<Class>,
     /// When a change must have passed what its depth needs: any run at C1, and from C2 every required check in full.
     pub full_checks: FullChecks,
@@ -129,9 +134,8 @@ impl Gate {
 }
 
 /// From the loosest to the strictest.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum FullChecks {
     #[default]
@@ -155,9 +159,8 @@ impl Default for Gate {
 }
 
 /// From the loosest to the strictest.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Off,
@@ -166,7 +169,8 @@ pub enum Mode {
     Strict,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct StopVerify {
     /// Judge reports also where the gate does not cover the project.
@@ -179,7 +183,8 @@ impl Default for StopVerify {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Volume {
     /// A change of more lines than this is at least C2.
@@ -203,7 +208,8 @@ impl Default for Volume {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Complexity {
     /// A changed function nested this deep, or deeper, is complex.
@@ -224,7 +230,8 @@ impl Default for Complexity {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Archetypes {
     /// Risky kinds of code, beside the built-in ones.
@@ -232,9 +239,10 @@ pub struct Archetypes {
 }
 
 /// Has a name and markers, or extends a built-in archetype.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
-#[schemars(extend("anyOf" = [{"required": ["name", "markers"]}, {"required": ["extends"]}]))]
+#[cfg_attr(test, schemars(extend("anyOf" = [{"required": ["name", "markers"]}, {"required": ["extends"]}])))]
 pub struct CustomArchetype {
     /// Its label in messages and evidence. By default, that of `extends`.
     pub name: String,
@@ -243,13 +251,14 @@ pub struct CustomArchetype {
     /// The least level of the code layer.
     pub min_code: CodeLevel,
     /// The least level of the architecture layer.
-    #[schemars(range(min = 1, max = 3))]
+    #[cfg_attr(test, schemars(range(min = 1, max = 3)))]
     pub min_arch: Option<u8>,
     /// A built-in archetype that gets these markers, and whose levels these may only raise.
     pub extends: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Tests {
     /// Globs for the files that are tests, beside those known by their names.
@@ -263,7 +272,8 @@ impl Tests {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Prove {
     /// How a trial is kept away from the project.
@@ -273,7 +283,8 @@ pub struct Prove {
 }
 
 /// Each is the most that is tried: a system that lacks one gets the next.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Isolation {
     #[default]
@@ -282,9 +293,10 @@ pub enum Isolation {
     Copy,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
-#[schemars(extend("required" = ["run"]))]
+#[cfg_attr(test, schemars(extend("required" = ["run"])))]
 pub struct Check {
     /// Its label in messages and evidence. By default, the command.
     pub name: String,
@@ -299,7 +311,7 @@ pub struct Check {
     /// Whether the gate asks for it. If not, only `harness check` runs it.
     pub required: bool,
     /// The seconds after which `harness check` stops it.
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     pub timeout: u64,
 }
 
@@ -342,17 +354,18 @@ impl Check {
 }
 
 /// One of `command` and `tool` is set.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
-#[schemars(extend("oneOf" = [{"required": ["command"]}, {"required": ["tool"]}]))]
+#[cfg_attr(test, schemars(extend("oneOf" = [{"required": ["command"]}, {"required": ["tool"]}])))]
 pub struct CustomRun {
     /// The first words of a command line.
     pub command: Option<String>,
     /// A tool's name, in which `*` stands for any text.
     pub tool: Option<String>,
     /// What it counts as. Only `test` backs a report that the tests pass.
-    #[schemars(with = "String")]
-    #[schemars(extend("enum" = ["test", "build", "type-check", "lint", "program", "request", "browser", "verifier"]))]
+    #[cfg_attr(test, schemars(with = "String"))]
+    #[cfg_attr(test, schemars(extend("enum" = ["test", "build", "type-check", "lint", "program", "request", "browser", "verifier"])))]
     pub kind: RunKind,
 }
 

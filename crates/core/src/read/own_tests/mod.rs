@@ -16,7 +16,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use rayon::prelude::*;
+use crate::parallel;
 
 pub use self::command::{narrowed_like, narrowed_run};
 use self::imports::{Import, ImportSyntax};
@@ -30,7 +30,7 @@ use crate::model::path;
 use crate::read::file_kind;
 
 /// With fewer files to read, threads cost more than they save.
-const FILES_PER_THREAD: usize = 128;
+const FILES_WORTH_THREADS: usize = 256;
 
 pub trait ProjectFiles: Sync {
     /// Every file of the project, from its root, sorted.
@@ -333,16 +333,13 @@ fn read_tests(files: &impl ProjectFiles, language: &LanguageFiles, folder: &str)
     let layout = language.layout;
     let mut paths = language.paths_in(folder);
     paths.retain(|path| layout.may_be_a_test(path) && !file_kind::is_foreign(path));
-    if paths.len() < 2 * FILES_PER_THREAD {
+    if paths.len() < FILES_WORTH_THREADS {
         return paths
             .iter()
             .filter_map(|path| read_test(files, layout, path))
             .collect();
     }
-    let paths = paths.par_iter().with_min_len(FILES_PER_THREAD);
-    paths
-        .filter_map(|path| read_test(files, layout, path))
-        .collect()
+    parallel::filter_map(&paths, |path| read_test(files, layout, path))
 }
 
 fn read_test(files: &impl ProjectFiles, layout: &TestLayout, path: &str) -> Option<TestFile> {

@@ -3,7 +3,8 @@
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use harness_core::model::settings::CustomArchetype;
 use harness_core::model::{path, table};
-use harness_core::read::change::{FileChange, on_each, on_each_change};
+use harness_core::parallel;
+use harness_core::read::change::{FileChange, on_each_change};
 
 const TABLES: &str = include_str!("archetype.txt");
 
@@ -130,7 +131,7 @@ fn marked_labels(texts: Vec<String>) -> Vec<&'static str> {
             .kind(Some(AhoCorasickKind::DFA))
             .build(markers.iter().map(|marker| marker.text))
     {
-        return on_each(texts, bytes, |text| {
+        return parallel::map_if_large(texts, bytes, |text| {
             labels_in_one_pass(&text, &markers, &automaton)
         })
         .concat();

@@ -3,7 +3,8 @@
 use harness_core::model::finding::Finding;
 use harness_core::model::messages::english;
 use harness_core::model::{path, table};
-use harness_core::read::change::{Content, FileChange, on_both};
+use harness_core::parallel;
+use harness_core::read::change::{Content, FileChange};
 use harness_core::read::diff::Diff;
 use harness_core::read::{secrets, source};
 use serde::de::IgnoredAny;
@@ -37,7 +38,8 @@ pub fn check(change: &FileChange) -> Option<Finding> {
     }
     let (mut fault, old_fault) = if name == "YAML" && size_of_the_excerpt(diff).is_some() {
         // The excerpt has shown a fault, so the old text will be needed too.
-        let (new, old) = on_both(diff.after.as_str(), &diff.before, diff.after.len(), parse);
+        let (new, old) =
+            parallel::both_if_large(diff.after.as_str(), &diff.before, diff.after.len(), parse);
         (new?, old)
     } else {
         (parse(&diff.after)?, parse(&diff.before))

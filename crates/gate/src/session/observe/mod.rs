@@ -10,7 +10,8 @@ use harness_core::model::call::{Action, Call, Edit};
 use harness_core::model::change::{How, Kind};
 use harness_core::model::event::{Baseline, Change, Event};
 use harness_core::model::hash::{CodeVersion, Version};
-use harness_core::read::change::{Content, on_both_sides, on_each};
+use harness_core::parallel;
+use harness_core::read::change::{Content, on_both_sides};
 use harness_core::read::effect::{CallEffect, Writer};
 use harness_core::read::file_kind;
 use harness_core::read::turn::change::is_inert;
@@ -123,11 +124,12 @@ impl Observer<'_> {
             .keys()
             .map(|file| worktree::size(&self.session.root, file) as usize);
         let bytes = earlier.map(Content::size).chain(present).sum();
-        let compared = on_each(suspects.into_iter().collect(), bytes, |(file, suspect)| {
-            let Suspect { step, is_named, .. } = suspect;
-            let change = self.change_of(file, suspect, edit, formats)?;
-            Some((Observed { step, change }, is_named))
-        });
+        let compared =
+            parallel::map_if_large(suspects.into_iter().collect(), bytes, |(file, suspect)| {
+                let Suspect { step, is_named, .. } = suspect;
+                let change = self.change_of(file, suspect, edit, formats)?;
+                Some((Observed { step, change }, is_named))
+            });
         let mut observed = Vec::new();
         let mut has_unnamed = false;
         for (seen, is_named) in compared.into_iter().flatten() {

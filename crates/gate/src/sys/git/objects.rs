@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Read};
 use anyhow::{Context, Result};
 use harness_core::model::hash::Hash;
 use harness_core::model::refusal::refusal;
+use harness_core::parallel;
 use harness_core::read::change::Content;
 
 use super::{Git, converse, output};
@@ -25,13 +26,11 @@ impl Git {
         if paths.len() < MANY_FILES {
             return self.contents_from_one_process(commit, paths);
         }
-        let (first, second) = paths.split_at(paths.len() / 2);
-        let (first, second) = rayon::join(
-            || self.contents_from_one_process(commit, first),
-            || self.contents_from_one_process(commit, second),
-        );
-        let mut contents = first?;
-        contents.extend(second?);
+        let halves = paths.chunks(paths.len().div_ceil(2));
+        let mut contents = Vec::new();
+        for half in parallel::map(halves, |half| self.contents_from_one_process(commit, half)) {
+            contents.extend(half?);
+        }
         Ok(contents)
     }
 

@@ -11,12 +11,12 @@ use harness_core::model::class::Layer;
 use harness_core::model::finding::{Finding, Rule};
 use harness_core::model::path;
 use harness_core::model::progress::Progress;
+use harness_core::parallel;
 use harness_core::read::change::{Content, FileChange};
 use harness_gate::check::checker::LayerOutcome;
 use harness_gate::check::evidence::{EvidenceRecord, proof};
 use harness_gate::check::subject::CheckSubject;
 use harness_gate::sys::worktree;
-use rayon::prelude::*;
 
 use self::examine::{ExaminedFile, Examiner};
 use super::callers;
@@ -82,7 +82,7 @@ pub fn run(subject: &CheckSubject, progress: &dyn Progress) -> LayerOutcome {
         before: NameIndex::new(&earlier),
     };
 
-    let examined = files.into_par_iter().filter_map(|file| {
+    let examined = parallel::filter_map(files, |file| {
         progress.step();
         let change = changes.get(file).copied();
         if whole.is_empty() {
@@ -91,16 +91,15 @@ pub fn run(subject: &CheckSubject, progress: &dyn Progress) -> LayerOutcome {
             examiner.whole(file, &read_onec_file(subject, file)?, change)
         }
     });
-    let examined = examined.collect();
     let changed: Vec<&FileChange> = changes.values().copied().collect();
     let mut callers = callers::of(&changed, &locator, &examiner.before, &disk, |file| {
         code_kind(file) != CodeKind::Nothing
     });
     callers.retain(|file| whole.binary_search(file).is_err());
-    let broken = callers
-        .par_iter()
-        .filter_map(|file| Some(examiner.broken(file, &read_onec_file(subject, file)?)));
-    conclude(examined, broken.flatten().collect())
+    let broken = parallel::filter_map(&callers, |file| {
+        Some(examiner.broken(file, &read_onec_file(subject, file)?))
+    });
+    conclude(examined, broken.concat())
 }
 
 fn read_onec_file(subject: &CheckSubject, file: &str) -> Option<Content> {

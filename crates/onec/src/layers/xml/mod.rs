@@ -12,11 +12,11 @@ use harness_core::model::finding::{Finding, Severity};
 use harness_core::model::messages::english;
 use harness_core::model::path;
 use harness_core::model::progress::Progress;
+use harness_core::parallel;
 use harness_core::read::change::{Content, FileChange};
 use harness_core::read::file_kind;
 use harness_gate::check::checker::LayerOutcome;
 use harness_gate::check::subject::CheckSubject;
-use rayon::prelude::*;
 
 use self::survey::{PARSE_FAILED, Survey, Targets};
 use super::callers;
@@ -108,16 +108,13 @@ pub fn run(subject: &CheckSubject, progress: &dyn Progress) -> LayerOutcome {
 
 /// The named files that are 1C's.
 fn named<'a>(subject: &'a CheckSubject) -> BTreeSet<&'a str> {
-    subject
-        .whole
-        .par_iter()
-        .map(String::as_str)
-        .filter(|file| {
-            !file_kind::is_foreign(file)
-                && !subject.settings.tests.covers(file)
-                && dump::is_source(subject.root, file, &Content::Absent)
-        })
-        .collect()
+    let sources = parallel::filter_map(&subject.whole, |file| {
+        let is_source = !file_kind::is_foreign(file)
+            && !subject.settings.tests.covers(file)
+            && dump::is_source(subject.root, file, &Content::Absent);
+        is_source.then_some(file.as_str())
+    });
+    sources.into_iter().collect()
 }
 
 /// The other files whose findings may be about this one. `change` is `None` for a file that was

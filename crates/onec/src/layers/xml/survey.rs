@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use harness_core::model::finding::Finding;
+use harness_core::parallel;
 use harness_core::read::change::Content;
-use rayon::prelude::*;
 
 use crate::dump::document::parse;
 use crate::dump::listing;
@@ -30,7 +30,7 @@ pub fn of<'a, 'i>(
     view_of: impl Fn(&str) -> NameView<'i> + Sync,
     step: impl Fn() + Sync,
 ) -> Survey<'a> {
-    let examined = targets.par_iter().filter_map(|(file, dump)| {
+    let examined = parallel::filter_map(targets, |(file, dump)| {
         step();
         let view = descriptors::may_be_in(file).then(|| view_of(file));
         Some((
@@ -38,7 +38,7 @@ pub fn of<'a, 'i>(
             examine(tree, file, dump.as_ref(), view.as_ref())?,
         ))
     });
-    examined.collect()
+    examined.into_iter().collect()
 }
 
 fn examine(
@@ -126,14 +126,11 @@ fn other_uses(
 ) -> Vec<(String, Vec<UuidUse>)> {
     let mut files = listing::descriptors(tree, dump);
     files.retain(|file| !survey.contains_key(file.as_str()));
-    files
-        .into_par_iter()
-        .filter_map(|file| {
-            if !uuids::may_use(tree.read(&file).bytes()?, wanted) {
-                return None;
-            }
-            let uses = examine(tree, &file, Some(dump), None)?.uuids;
-            Some((file, uses))
-        })
-        .collect()
+    parallel::filter_map(files, |file| {
+        if !uuids::may_use(tree.read(&file).bytes()?, wanted) {
+            return None;
+        }
+        let uses = examine(tree, &file, Some(dump), None)?.uuids;
+        Some((file, uses))
+    })
 }
