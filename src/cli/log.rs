@@ -66,7 +66,7 @@ pub fn run(args: LogArgs) -> Result<Exit> {
     let root = project_root(session.as_ref())?;
     let mut history = log::read(&root, session.as_ref().map(Session::id), args.since)?;
     for line in &mut history.lines {
-        line.event = secrets::masked_copy(&line.event)?;
+        line.event = secrets::masked_event(&line.event)?;
     }
     let sequels: Vec<Sequel> = history
         .lines

@@ -1,12 +1,12 @@
 //! `harness plan-check`.
 
 use anyhow::Result;
+use harness_core::judge::{Gap, State};
 use harness_core::model::call::Call;
 use harness_core::model::hook::{HookEvent, HookInput, Reply};
 use harness_core::model::messages::say;
 use harness_core::model::text::list;
 use harness_core::read::secrets::excerpt;
-use harness_gate::judge::{Gap, State};
 use harness_gate::session::push::{self, Hold, PushAnswer};
 use harness_gate::session::{Kit, Session, span};
 use harness_gate::sys::faults;

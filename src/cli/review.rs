@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use harness_core::judge::Gap;
 use harness_core::model::text::count;
 use harness_core::read::secrets::mask;
-use harness_gate::judge::Gap;
 use serde_json::{Map, Value, json};
 
 use super::session::SessionArgs;

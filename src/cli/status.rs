@@ -1,6 +1,7 @@
 //! `harness status`.
 
 use anyhow::Result;
+use harness_core::judge::{Contradiction, Gap, NeedKind, State};
 use harness_core::model::class::Class;
 use harness_core::model::class::Layer;
 use harness_core::model::event::Event;
@@ -9,7 +10,6 @@ use harness_core::model::run::Run;
 use harness_core::model::text::list;
 use harness_core::read::change::{Content, FileChange};
 use harness_core::read::secrets;
-use harness_gate::judge::{Contradiction, Gap, NeedKind, State};
 use harness_gate::session::assess::Assessment;
 use harness_gate::session::{Session, find, release};
 use harness_gate::sys::project;

@@ -1,9 +1,9 @@
 //! `harness gate-check` and `harness stop-verify`: two names for the one hook at a Stop.
 
 use anyhow::Result;
+use harness_core::judge::{AllowReason, Demand, Gap, NeedKind, State, StopVerdict};
 use harness_core::model::hook::{HookEvent, HookInput, Reply, Stop};
 use harness_core::model::messages::say;
-use harness_gate::judge::{AllowReason, Demand, Gap, NeedKind, State, StopVerdict};
 use harness_gate::session::stop::{self, JudgedStop};
 use harness_gate::session::{Session, release};
 use harness_gate::sys::once;

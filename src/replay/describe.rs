@@ -1,6 +1,7 @@
 //! A blocked turn as it is shown. Every text of a transcript that reaches the output is masked
 //! here.
 
+use harness_core::judge::Gap;
 use harness_core::model::activity::Activity;
 use harness_core::model::change::How;
 use harness_core::model::run::{Outcome, Run};
@@ -8,7 +9,6 @@ use harness_core::model::text::count;
 use harness_core::model::turn::{EventKind, Millis, TurnEvent};
 use harness_core::read::secrets::excerpt;
 use harness_core::read::turn::Turn;
-use harness_gate::judge::Gap;
 use jiff::Timestamp;
 
 use super::output::{BlockedTurn, TimelineEntry, TimelineKind};

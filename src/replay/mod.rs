@@ -15,10 +15,10 @@ use std::sync::mpsc;
 use std::thread;
 
 use anyhow::{Context, Result};
+use harness_core::judge::Gap;
 use harness_core::model::progress::Progress;
 use harness_core::read::secrets::mask;
 use harness_gate::host::Host;
-use harness_gate::judge::Gap;
 use jiff::Timestamp;
 
 use self::output::{Against, Row, Summary};

@@ -3,6 +3,7 @@
 use std::io;
 use std::ops::ControlFlow;
 
+use harness_core::judge::{AllowReason, StopVerdict};
 use harness_core::model::change::How;
 use harness_core::model::settings::Mode;
 use harness_core::model::turn::{EventKind, Fingerprint, Millis, TurnEvent};
@@ -10,7 +11,6 @@ use harness_core::read::secrets::mask;
 use harness_core::read::turn::Turn;
 use harness_gate::config::Loaded;
 use harness_gate::host::transcript::{Skipped, Transcript};
-use harness_gate::judge::{AllowReason, StopVerdict};
 use harness_gate::session::history::History;
 use harness_gate::session::ignored::Ignored;
 

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use harness_core::judge::ledger::Ran;
+use harness_core::judge::{self, Case, Ledger, Moment, NeedKind, Report};
 use harness_core::model::class::Class;
 use harness_core::model::run::{Outcome, RunKind};
 use harness_core::model::settings::{Check, Settings};
 use harness_core::read::shell;
-use harness_gate::judge::ledger::Ran;
-use harness_gate::judge::{self, Case, Ledger, Moment, NeedKind, Report};
 use harness_gate::session::branch::joint_ledger::WitnessedRun;
 use harness_gate::sys::git::Git;
 use serde::Serialize;

@@ -12,12 +12,12 @@ mod review;
 use std::path::Path;
 
 use anyhow::Result;
+use harness_core::judge;
 use harness_core::model::change::Kind;
 use harness_core::model::proof::{Proof, Verdict};
 use harness_core::read::change::{Content, FileChange};
 use harness_gate::check::weakened;
 use harness_gate::config::sources;
-use harness_gate::judge;
 use harness_gate::session::Kit;
 use harness_gate::session::branch;
 use harness_gate::session::branch::authorship::{self, Authorship};

@@ -89,7 +89,7 @@ impl<'a> Notes<'a> {
         }
         records.sort_by_key(|dated| dated.time);
         for dated in records {
-            self.add_event(&secrets::masked_copy(&dated.event)?);
+            self.add_event(&secrets::masked_event(&dated.event)?);
         }
         let unreadable: usize = histories
             .iter()

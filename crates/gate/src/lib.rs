@@ -5,6 +5,5 @@
 pub mod check;
 pub mod config;
 pub mod host;
-pub mod judge;
 pub mod session;
 pub mod sys;

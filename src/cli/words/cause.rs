@@ -1,12 +1,12 @@
 //! One sentence on what is wrong.
 
+use harness_core::judge::{Absence, Contradiction, Gap, NeedKind, State};
 use harness_core::model::activity::GitDeed;
 use harness_core::model::messages::{self, MessageLanguage};
 use harness_core::model::messages::{say, translate};
 use harness_core::model::run::{Doubt, Run};
 use harness_core::model::statement::{Predicate, Statement, Subject, TestKind};
 use harness_core::read::secrets::mask;
-use harness_gate::judge::{Absence, Contradiction, Gap, NeedKind, State};
 
 use super::{names, needs_a_load, run_name, short_text};
 

@@ -3,13 +3,13 @@
 mod cause;
 mod remedy;
 
+use harness_core::judge::{Demand, Gap, NeedKind};
 use harness_core::model::command::Stage;
 use harness_core::model::event::{Event, ReleasedBy};
 use harness_core::model::messages::{say, translate};
 use harness_core::model::run::{Run, RunKind};
 use harness_core::model::text::{clip, list};
 use harness_core::read::secrets::excerpt;
-use harness_gate::judge::{Demand, Gap, NeedKind};
 use harness_gate::session::Notice;
 
 pub use self::cause::cause;

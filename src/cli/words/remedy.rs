@@ -1,8 +1,8 @@
 //! What to do about a gap.
 
+use harness_core::judge::{Contradiction, Gap, NeedKind, State};
 use harness_core::model::messages::say;
 use harness_core::model::run::Doubt;
-use harness_gate::judge::{Contradiction, Gap, NeedKind, State};
 use harness_gate::session::release::Offer;
 
 use super::{needs_a_load, run_name, short_text};

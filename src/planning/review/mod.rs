@@ -9,10 +9,10 @@ pub mod thresholds;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use harness_core::judge::{Gap, Moment};
 use harness_core::model::event::Event;
 use harness_core::model::refusal::refusal;
 use harness_core::model::review::Review;
-use harness_gate::judge::{Gap, Moment};
 use harness_gate::session::assess::Assessment;
 use harness_gate::session::journal::store::Store;
 use harness_gate::session::{Kit, Session, branch, contract};

@@ -6,10 +6,10 @@ mod trend;
 
 use std::collections::BTreeMap;
 
+use harness_core::judge::{AllowReason, Cause};
 use harness_core::model::event::ShownStatement;
 use harness_core::model::run::Outcome;
 use harness_core::model::text::count;
-use harness_gate::judge::{AllowReason, Cause};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Serialize, Serializer};

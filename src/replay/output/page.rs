@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 
+use harness_core::judge::Cause;
 use harness_core::model::run::Outcome;
 use harness_core::model::text::{count, is_bidi_control};
 use harness_core::read::homes::Homes;
-use harness_gate::judge::Cause;
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 

@@ -32,6 +32,13 @@ pub struct Entry {
     pub events: Vec<Event>,
 }
 
+impl Entry {
+    /// Every hook calls this, so the reader is compiled here, in a fully optimised crate.
+    pub fn from_json(json: &[u8]) -> Option<Self> {
+        serde_json::from_str(str::from_utf8(json).ok()?).ok()
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {

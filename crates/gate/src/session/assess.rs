@@ -1,6 +1,8 @@
 //! Brings a session's ledger up to the work tree, and looks at the pending change: its depth and its findings.
 
 use anyhow::Result;
+use harness_core::judge::ledger::Tracked;
+use harness_core::judge::{self, Case, Gap, Ledger, Moment, NeedKind, Report};
 use harness_core::model::change::Kind;
 use harness_core::model::class::Layer;
 use harness_core::model::event::Event;
@@ -17,8 +19,6 @@ use crate::check::depth::{Depth, complexity};
 use crate::check::hygiene::HookFindings;
 use crate::check::subject::CheckSubject;
 use crate::check::{hygiene, levels, weakened};
-use crate::judge::ledger::Tracked;
-use crate::judge::{self, Case, Gap, Ledger, Moment, NeedKind, Report};
 
 pub struct Assessment {
     pub ledger: Ledger,

@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::Path;
 
+use harness_core::judge::ledger::{Ledger, Ran};
 use harness_core::model::activity::Stash;
 use harness_core::model::event::Receipt;
 use harness_core::model::path;
@@ -11,7 +12,6 @@ use harness_core::model::run::{Doubt, Outcome, Run, RunKind};
 use harness_core::read::shell::containers::{self, ContainerUse};
 use harness_core::read::shell::has;
 
-use crate::judge::ledger::{Ledger, Ran};
 use crate::sys::files;
 
 /// Whether the run lacked the change. `before` is the last use of the stash between the change and the run.

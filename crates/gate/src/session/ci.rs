@@ -1,5 +1,6 @@
 //! Binds what `gh` shows of the project's CI to the code that it is about.
 
+use harness_core::judge::ledger::{Ledger, Tracked};
 use harness_core::model::change::Kind;
 use harness_core::model::ci::WorkflowRun;
 use harness_core::model::event::{CodeFiles, Entry, Event, Receipt};
@@ -10,7 +11,6 @@ use jiff::Timestamp;
 
 use super::Session;
 use super::journal::Journal;
-use crate::judge::ledger::{Ledger, Tracked};
 use crate::sys::git::Git;
 
 /// How far the server's clock may be from this machine's.

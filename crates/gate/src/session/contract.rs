@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use harness_core::judge::Ledger;
 use harness_core::model::accepted::{Accepted, Agreed};
 use harness_core::model::call::Call;
 use harness_core::model::event::Event;
@@ -18,7 +19,6 @@ use super::baseline;
 use super::journal::Journal;
 use super::journal::shelf::TERMINAL;
 use super::journal::store::Store;
-use crate::judge::Ledger;
 use crate::sys::files;
 
 pub fn terminal(kit: Kit, root: &Path) -> Result<Session> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use harness_core::judge::ledger::{Ledger, Tick, entry_start};
 use harness_core::model::activity::{Activity, GitDeed, Stash};
 use harness_core::model::change::{How, Kind};
 use harness_core::model::control::Control;
@@ -16,7 +17,6 @@ use harness_core::read::turn::Turn;
 
 use super::guess::GuessedFile;
 use super::{binding, ci};
-use crate::judge::ledger::{Ledger, Tick, entry_start};
 
 const BACKUP_ENDINGS: [&str; 4] = [".bak", ".backup", ".good", ".orig"];
 

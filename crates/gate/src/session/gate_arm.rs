@@ -3,6 +3,7 @@
 use std::time::SystemTime;
 
 use anyhow::Result;
+use harness_core::judge::{self, Case, Report};
 use harness_core::model::activity::{Activity, GitDeed};
 use harness_core::model::call::{Action, Call};
 use harness_core::model::change::Kind;
@@ -20,7 +21,6 @@ use super::span::{self, Span};
 use super::tests_on_disk::TestsOnDisk;
 use super::{Session, background, baseline, contract, known_failures, placement, writes};
 use crate::check::result_files;
-use crate::judge::{self, Case, Report};
 use crate::sys::project::{CONFIG_FILE, ONEC_CONFIG_FILE};
 use crate::sys::{faults, worktree};
 

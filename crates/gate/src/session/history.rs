@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use harness_core::judge::ledger::Tick;
+use harness_core::judge::{self, AllowReason, Case, Ledger, Moment, StopVerdict, WorkTree};
 use harness_core::model::activity::Activity;
 use harness_core::model::class::Class;
 use harness_core::model::event::{Event, Release, ReleasedBy};
@@ -11,8 +13,6 @@ use harness_core::read::turn::Turn;
 
 use super::feed::{Feed, IsCode};
 use super::report;
-use crate::judge::ledger::Tick;
-use crate::judge::{self, AllowReason, Case, Ledger, Moment, StopVerdict, WorkTree};
 
 pub struct History {
     pub ledger: Ledger,

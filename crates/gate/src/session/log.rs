@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use harness_core::judge::Ledger;
 use harness_core::model::event::{DeferredBy, Event, GapKind, ReleasedBy};
 use harness_core::model::old_failures::OldFailures;
 use harness_core::model::run::{Outcome, Run};
@@ -11,7 +12,6 @@ use serde::Serialize;
 
 use super::journal::Journal;
 use super::journal::store::Store;
-use crate::judge::Ledger;
 
 #[derive(Serialize)]
 pub struct LogLine {

@@ -53,8 +53,8 @@ pub use self::trouble::Notice;
 use crate::check::checker::Checker;
 use crate::config::sources;
 use crate::host::Host;
-use crate::judge::ledger::{Ledger, Tracked};
 use crate::sys::worktree;
+use harness_core::judge::ledger::{Ledger, Tracked};
 
 /// The host and the checker in use, which only `cli` can name.
 #[derive(Clone, Copy)]

@@ -1,5 +1,7 @@
 //! Answers the judge's questions about the work tree, from the files and from git.
 
+use harness_core::judge::WorkTree;
+use harness_core::judge::ledger::ORIGINAL;
 use harness_core::model::change::{EditSize, Kind};
 use harness_core::model::own_test::{OwnTest, TestRelevance};
 use harness_core::model::path;
@@ -9,8 +11,6 @@ use harness_core::read::{edit_size, file_kind, shell, stubs};
 use super::assess::Assessment;
 use super::{Session, contract};
 use crate::check::depth::complexity;
-use crate::judge::WorkTree;
-use crate::judge::ledger::ORIGINAL;
 use crate::sys::git::Git;
 
 const NEWEST_STASH: &str = "refs/stash";

@@ -1,11 +1,11 @@
 //! Reads a session's open files from the disk, each beside the content that its change is measured from.
 
+use harness_core::judge::ledger::Tracked;
 use harness_core::model::event::Event;
 use harness_core::parallel;
 use harness_core::read::change::FileChange;
 
 use super::{Session, observe};
-use crate::judge::ledger::Tracked;
 use crate::sys::worktree;
 
 /// Of the open files, before and after. Their diffs take about twice as much again.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use harness_core::judge::{self, Moment, NeedKind, Report};
 use harness_core::model::change::Kind;
 use harness_core::model::class::Class;
 use harness_core::model::event::{Event, Files, Release, ReleasedBy};
@@ -18,7 +19,6 @@ use crate::check::evidence::audit::{self, AuditFacts, RecordStanding};
 use crate::check::evidence::report::{self, JudgedEvidence};
 use crate::check::evidence::syntax::{parse, render_masked, render_record};
 use crate::check::evidence::{EvidenceRecord, proof, validate};
-use crate::judge::{self, Moment, NeedKind, Report};
 use crate::sys::worktree;
 
 const MIN_REASON_CHARS: usize = 10;

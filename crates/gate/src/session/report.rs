@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use harness_core::judge::ledger::Tick;
+use harness_core::judge::{Ledger, Report};
 use harness_core::model::change::{EditSize, How};
 use harness_core::model::finding::Finding;
 use harness_core::model::run::Outcome;
@@ -9,9 +11,6 @@ use harness_core::model::statement::{Reading, Statement};
 use harness_core::model::turn::{EventKind, Message, TranscriptChange};
 use harness_core::read::turn::Turn;
 use harness_core::read::{claim, outcome, request};
-
-use crate::judge::ledger::Tick;
-use crate::judge::{Ledger, Report};
 
 /// A report is not sought further back than this many messages.
 const MAX_MESSAGES: usize = 24;

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use harness_core::judge::ledger::Tracked;
 use harness_core::model::call::{Action, Call};
 use harness_core::model::settings::Settings;
 use harness_core::read::effect::{self, CallEffect};
@@ -11,7 +12,6 @@ use harness_core::read::effect::{self, CallEffect};
 use super::baseline::Earlier;
 use super::journal::store::Store;
 use super::{Kit, Session};
-use crate::judge::ledger::Tracked;
 use crate::sys::worktree;
 
 /// How late after a call's end its hook may start, on a busy machine. It bounds the wait for the person's permission.

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use harness_core::judge::WorkTree;
 use harness_core::model::own_test::OwnTest;
 use harness_core::model::run::Run;
 use harness_core::model::{path, text};
 use harness_core::read::own_tests::{self, OwnTestFinder, ProjectFiles};
 use harness_core::read::shell;
 
-use crate::judge::WorkTree;
 use crate::sys::project_files::FilesOnDisk;
 
 pub struct TestsOnDisk(OwnTestFinder<FilesOnDisk>);

@@ -1,6 +1,7 @@
 //! Compares an evidence file with the journal, so that writing a record cannot stand in for running
 //! the check.
 
+use harness_core::judge::{self, Ledger};
 use harness_core::model::accepted::Agreed;
 use harness_core::model::class::Class;
 use harness_core::model::finding::{Finding, Rule, Severity};
@@ -13,7 +14,6 @@ use super::proof::scope_of_check;
 use super::syntax::render_record;
 use super::{EvidenceProblem, EvidenceRecord, RecordKind};
 use crate::check::depth::Depth;
-use crate::judge::{self, Ledger};
 
 /// Ids of rules that only `harness check` runs.
 const CHECK_ONLY: [&str; 5] = ["bslls:", "qg:BSL-", "qg:QRY-", "qg:XML-", "qg:SKD-"];

@@ -1,5 +1,6 @@
 //! Evidence records for what was seen: the depth, the built-in rules and the runs.
 
+use harness_core::judge::{self, Ledger};
 use harness_core::model::accepted::Accepted;
 use harness_core::model::class::{Class, Layer};
 use harness_core::model::finding::{Finding, Rule, Severity};
@@ -12,7 +13,6 @@ use super::EvidenceRecord;
 use crate::check::checker::Checker;
 use crate::check::depth::Depth;
 use crate::check::{hygiene, weakened};
-use crate::judge::{self, Ledger};
 
 pub fn scope(depth: &Depth, files: usize, stamp: &str) -> EvidenceRecord {
     let none = ["none".to_owned()];

@@ -7,6 +7,7 @@ pub mod settings;
 #[cfg(test)]
 mod tests;
 
+use harness_core::judge::ledger::Ledger;
 use harness_core::model::change::Kind;
 use harness_core::model::class::Layer;
 use harness_core::model::finding::{Easing, Finding, Rule, Severity};
@@ -16,8 +17,6 @@ use harness_core::model::settings::Settings;
 use harness_core::read::change::{Content, FileChange, on_each_change};
 use harness_core::read::file_kind;
 use harness_core::read::secrets::excerpt;
-
-use crate::judge::ledger::Ledger;
 
 const START_BYTES: usize = 16 * 1024;
 

@@ -1,10 +1,10 @@
 //! How much of a branch's change the sessions made.
 
+use harness_core::judge::ledger::Tracked;
 use harness_core::read::change::FileChange;
 use serde::Serialize;
 
 use super::history::SessionHistory;
-use crate::judge::ledger::Tracked;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]

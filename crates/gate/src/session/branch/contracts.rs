@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use harness_core::judge::Ledger;
+use harness_core::judge::ledger::Tick;
 use harness_core::model::accepted::Accepted;
 use harness_core::model::change::Kind;
 use harness_core::model::event::Event;
@@ -12,8 +14,6 @@ use serde::Serialize;
 use super::Branch;
 use super::history::SessionHistory;
 use super::joint_ledger::{JudgedContent, files_as_changed};
-use crate::judge::Ledger;
-use crate::judge::ledger::Tick;
 use crate::sys::git::Git;
 
 #[derive(Serialize)]

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
+use harness_core::judge::Ledger;
+use harness_core::judge::ledger::{Tick, entry_start};
 use harness_core::model::event::{Baseline, Change, Entry, Event};
 use harness_core::model::path;
 use harness_core::read::change::Content;
 use jiff::Timestamp;
 
-use crate::judge::Ledger;
-use crate::judge::ledger::{Tick, entry_start};
 use crate::session::journal::Journal;
 use crate::session::journal::store::Store;
 use crate::session::places::Places;

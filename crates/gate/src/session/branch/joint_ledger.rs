@@ -15,9 +15,9 @@ use jiff::Timestamp;
 use super::history::{DatedEvent, SessionHistory};
 use super::witness::Witness;
 pub use super::witness::is_same_code;
-use crate::judge::Ledger;
-use crate::judge::ledger::{Ran, Tick};
 use crate::session::observe;
+use harness_core::judge::Ledger;
+use harness_core::judge::ledger::{Ran, Tick};
 
 /// The content that the judge is asked about.
 pub struct JudgedContent<'a> {

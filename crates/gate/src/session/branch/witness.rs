@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use harness_core::judge::ledger::{Ran, Tick, entry_start};
 use harness_core::model::change::Kind;
 use harness_core::model::event::{Baseline, Event, Files};
 use harness_core::model::path;
@@ -9,7 +10,6 @@ use harness_core::read::change::{Content, FileChange};
 use harness_core::read::shell::reach;
 
 use super::history::SessionHistory;
-use crate::judge::ledger::{Ran, Tick, entry_start};
 use crate::session::baseline::Earlier;
 use crate::sys::git::Git;
 use crate::sys::worktree;

@@ -1,6 +1,7 @@
 //! Runs the project's configured checks, and leaves their receipts.
 
 use anyhow::Result;
+use harness_core::judge;
 use harness_core::model::event::{Event, Receipt};
 use harness_core::model::old_failures::NO_OLD_FAILURES;
 use harness_core::model::progress::Progress;
@@ -9,7 +10,6 @@ use harness_core::read::file_kind;
 
 use crate::check::commands::{self, CommandResult};
 use crate::check::subject::CheckSubject;
-use crate::judge;
 use crate::session::Session;
 
 /// Runs each configured check that the subject reaches into, unless it has passed at this content already.

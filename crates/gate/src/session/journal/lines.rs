@@ -4,7 +4,6 @@ use harness_core::model::event::Entry;
 use harness_core::read::secrets;
 
 use super::upgrade;
-use crate::host::json;
 
 pub const VERSION: u32 = 2;
 
@@ -24,7 +23,7 @@ pub fn decode(bytes: &[u8]) -> impl Iterator<Item = Option<Entry>> {
 }
 
 fn decode_line(line: &[u8]) -> Option<Entry> {
-    let mut entry: Entry = json::from_bytes(line)?;
+    let mut entry = Entry::from_json(line)?;
     if entry.v > VERSION {
         return None;
     }
@@ -47,7 +46,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::judge::ledger::Ledger;
+    use harness_core::judge::ledger::Ledger;
 
     const SAMPLE: &[u8] = include_bytes!("../../../../../fixtures/journal/v1.jsonl");
 

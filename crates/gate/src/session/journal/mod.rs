@@ -6,22 +6,21 @@ pub mod store;
 mod upgrade;
 pub mod upkeep;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use anyhow::{Context, Result};
+use harness_core::judge::ledger::{Checkpoint, Ledger};
 use harness_core::model::event::{Entry, Event};
 use harness_core::model::hash::Hash;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
 use self::store::Store;
-use crate::host::json;
-use crate::judge::ledger::Ledger;
 use crate::sys::{files, private};
 
 /// A hook folds at most about this much of the journal; the rest comes from a checkpoint.
-const CHECKPOINT_EVERY: u64 = 8 * 1024;
+const CHECKPOINT_EVERY: u64 = 4 * 1024;
 /// A journal up to this size is quicker to fold than a checkpoint is to read.
 const SHORT_JOURNAL_BYTES: u64 = 4 * 1024;
 /// The bytes before a checkpoint's end that have to match, so that it never describes another journal.
@@ -36,15 +35,6 @@ pub struct Journal {
     checkpointed: u64,
     /// Part of a line follows what is folded: a write was cut short.
     torn: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Checkpoint<S> {
-    /// Another release may fold differently.
-    release: String,
-    end: u64,
-    seal: Hash,
-    ledger: S,
 }
 
 impl Journal {
@@ -165,9 +155,9 @@ impl Journal {
 
     fn resume(&mut self, file: &mut File) -> Option<()> {
         let bytes = files::read(&self.store.checkpoint()).ok()??;
-        let saved: Checkpoint<Ledger> = json::from_bytes(&bytes)?;
+        let saved = Checkpoint::from_json(&bytes)?;
         if saved.release == env!("CARGO_PKG_VERSION") && seal(file, saved.end).ok()? == saved.seal {
-            self.ledger = saved.ledger;
+            self.ledger = saved.ledger.into_owned();
             self.folded = saved.end;
             self.checkpointed = saved.end;
         }
@@ -180,7 +170,7 @@ impl Journal {
             release,
             end: self.folded,
             seal: seal(file, self.folded)?,
-            ledger: &self.ledger,
+            ledger: Cow::Borrowed(&self.ledger),
         };
         self.checkpointed = self.folded;
         private::replace(&self.store.checkpoint(), &serde_json::to_vec(&saved)?)

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use anyhow::Result;
+use harness_core::judge::ledger::Tracked;
 use harness_core::model::call::{Action, Call, Edit};
 use harness_core::model::change::{How, Kind};
 use harness_core::model::event::{Baseline, Change, Event};
@@ -22,7 +23,6 @@ use super::baseline::Earlier;
 use super::journal::Journal;
 use super::journal::store::Store;
 use super::places::Places;
-use crate::judge::ledger::Tracked;
 use crate::sys::git::Git;
 use crate::sys::worktree;
 

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use harness_core::judge::ledger::Tick;
 use harness_core::model::event::Change;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::outgoing::{FileStep, Outgoing};
-use crate::judge::ledger::Tick;
 use crate::session::branch::history::SessionHistory;
 use crate::session::journal::store::Store;
 use crate::session::journal::{Journal, lines};

@@ -8,6 +8,7 @@ mod outgoing;
 mod tip;
 
 use anyhow::Result;
+use harness_core::judge::{self, Gap};
 use harness_core::model::call::{Action, Call};
 use harness_core::model::class::Class;
 use harness_core::model::event::{Event, Files};
@@ -17,7 +18,6 @@ use harness_core::read::shell::publishing::{self, HEAD};
 
 use self::line::Tip;
 use super::{Session, control};
-use crate::judge::{self, Gap};
 use crate::sys::faults;
 use crate::sys::git::Git;
 

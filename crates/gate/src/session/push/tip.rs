@@ -1,6 +1,7 @@
 //! Asks the judge about what sessions changed, as it stands at one tip.
 
 use anyhow::Result;
+use harness_core::judge::{self, Gap, Ledger, Moment};
 use harness_core::model::change::Kind;
 use harness_core::model::event::Files;
 use harness_core::read::change::{Content, FileChange, on_each_change};
@@ -12,7 +13,6 @@ use super::outgoing::{FileStep, Outgoing, StepOrigin};
 use super::{Hold, PushAnswer, authors, losses};
 use crate::check::depth::Depth;
 use crate::check::{hygiene, levels};
-use crate::judge::{self, Gap, Ledger, Moment};
 use crate::session::Session;
 use crate::session::assess::{self, Assessment};
 use crate::session::branch::history::{self, SessionHistory};

@@ -8,6 +8,7 @@ mod without_journal;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use harness_core::judge::StopVerdict;
 use harness_core::model::event::Event;
 use harness_core::model::hash::Hash;
 use harness_core::model::hook::{HookInput, Stop};
@@ -19,7 +20,6 @@ use self::earlier::EarlierTurns;
 use super::assess::Assessment;
 use super::{Session, language};
 use crate::host::transcript::Transcript;
-use crate::judge::StopVerdict;
 use crate::sys::{faults, once};
 
 #[derive(Default)]

@@ -4,6 +4,7 @@
 use std::ops::ControlFlow;
 
 use anyhow::Result;
+use harness_core::judge::Ledger;
 use harness_core::model::event::{Deferral, DeferredBy, Event, Receipt};
 use harness_core::model::hash::Hash;
 use harness_core::model::run::Outcome;
@@ -12,7 +13,6 @@ use harness_core::read::change::Content;
 use harness_core::read::turn::Turn;
 
 use super::earlier::{EarlierTurns, WHOLE_BYTES};
-use crate::judge::Ledger;
 use crate::session::baseline::Earlier;
 use crate::session::history::History;
 use crate::session::ignored::Ignored;

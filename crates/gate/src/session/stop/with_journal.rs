@@ -1,6 +1,8 @@
 //! A Stop in a project that the gate covers: the journal and the work tree, with what only the transcript knows.
 
 use anyhow::Result;
+use harness_core::judge::ledger::Tick;
+use harness_core::judge::{self, Cause, Moment, Report, StopVerdict};
 use harness_core::model::activity::Activity;
 use harness_core::model::event::Event;
 use harness_core::model::hook::Stop;
@@ -9,8 +11,6 @@ use harness_core::read::turn::Turn;
 
 use super::earlier::{EarlierTurns, WHOLE_BYTES};
 use super::{JudgedStop, log, recall};
-use crate::judge::ledger::Tick;
-use crate::judge::{self, Cause, Moment, Report, StopVerdict};
 use crate::session::assess::Assessment;
 use crate::session::feed::Feed;
 use crate::session::history::History;

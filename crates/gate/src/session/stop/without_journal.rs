@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use harness_core::judge::{Cause, Gap, StopVerdict};
 use harness_core::model::hook::Stop;
 use harness_core::model::statement::Statement;
 use harness_core::model::turn::EventKind;
@@ -10,7 +11,6 @@ use harness_core::read::turn::Turn;
 
 use super::JudgedStop;
 use super::earlier::{EarlierTurns, RECENT_BYTES, WHOLE_BYTES};
-use crate::judge::{Cause, Gap, StopVerdict};
 use crate::session::history::History;
 use crate::session::ignored::Ignored;
 use crate::session::tests_on_disk::TestsOnDisk;
