@@ -8,7 +8,7 @@ use harness_core::model::settings::Settings;
 use harness_core::model::text::words;
 use harness_core::read::change::FileChange;
 use harness_core::read::file_kind;
-use harness_gate::check::weakened::inventory::{self, Test};
+use harness_core::read::inventory::{self, Test};
 
 use super::sources;
 

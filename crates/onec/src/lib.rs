@@ -64,6 +64,13 @@ impl Checker for Onec {
         }
     }
 
+    fn deepen_unread(&self, depth: Depth, changes: &[FileChange], settings: &Settings) -> Depth {
+        match Profile::unread(changes, settings) {
+            Some(own) => own.join(depth, &settings.volume),
+            None => depth,
+        }
+    }
+
     fn hygiene(&self, change: &FileChange) -> Vec<Finding> {
         hygiene::check(change)
     }

@@ -46,6 +46,26 @@ fn the_two_commands_open_the_gate_and_own_up_to_the_platform() {
 }
 
 #[test]
+fn a_module_that_a_stop_has_no_time_for_is_still_held_and_is_parsed_by_hand() {
+    let broken = "Если Итог Тогда";
+    let small = project(&[]);
+    let session = Session::start(&small, "s");
+    session.edit(SCRIPT, "Итог = 1;", broken);
+    session.say("Это всё.").is(2, &["qg:BSL-UNPARSED"]);
+
+    let long = format!("{CODE}// {}\r\n", "a".repeat(5 << 20));
+    let large = Project::with(&[(SCRIPT, &long)]);
+    let session = Session::start(&large, "s");
+    session.edit(SCRIPT, "Итог = 1;", broken);
+    let block = session.say("Это всё.");
+    block.is(2, &["C2", "harness check --evidence"]);
+    assert!(!block.stderr.contains("qg:BSL-UNPARSED"), "{block}");
+    session.harness(&["check"]).is(2, &["qg:BSL-UNPARSED"]);
+    let release = session.bash("harness release --class C1 --reason 'поправлено одно число'");
+    assert!(release.stderr.contains("qg:BSL-UNPARSED"), "{release}");
+}
+
+#[test]
 fn a_declared_class_is_told_and_not_sent_back() {
     let project = project(&[]);
     let session = Session::start(&project, "s");

@@ -11,6 +11,7 @@ pub mod effect;
 pub mod fences;
 pub mod file_kind;
 pub mod homes;
+pub mod inventory;
 pub mod json_edit;
 pub mod outcome;
 pub mod own_tests;

@@ -20,6 +20,9 @@ use crate::check::hygiene::HookFindings;
 use crate::check::subject::CheckSubject;
 use crate::check::{hygiene, levels, weakened};
 
+/// How much of the checker's files a hook parses, old and new text together.
+const CHECKED_BYTES_IN_A_HOOK: usize = 8 << 20;
+
 pub struct Assessment {
     pub ledger: Ledger,
     /// Documents included.
@@ -27,7 +30,7 @@ pub struct Assessment {
     pub mode: Mode,
     pub depth: Depth,
     pub findings: Vec<Finding>,
-    /// The YAML and TOML files whose syntax would have taken a hook too long.
+    /// The files that a hook had no time to parse: YAML, TOML and the checker's.
     pub unparsed: Vec<String>,
     /// The errors that the change brought into the checker's files. The fatal ones are among `findings` too.
     pub errors: Vec<Finding>,
@@ -40,12 +43,21 @@ pub struct Assessment {
 
 impl Assessment {
     pub fn of(session: &Session) -> Self {
+        Self::within(session, usize::MAX)
+    }
+
+    /// As [`Self::of`], but the checker's files stay unread if there is too much of them.
+    pub fn at_a_stop(session: &Session) -> Self {
+        Self::within(session, CHECKED_BYTES_IN_A_HOOK)
+    }
+
+    fn within(session: &Session, checked_bytes: usize) -> Self {
         let mut ledger = session.ledger().clone();
         let settings = session.settings();
         let checker = session.kit.checker;
         // Documents stay open until some code is released, and need not be read again at every Stop until then.
         let has_code = ledger.open().any(|(_, file)| file.kind != Kind::Text);
-        let (changes, unrecorded) =
+        let (mut changes, unrecorded) =
             session.look(|file: &Tracked| has_code || ledger.is_of_this_turn(file));
         ledger.extend(unrecorded.clone());
         ledger.paused |= control::is_paused_without_a_journal(session);
@@ -53,13 +65,23 @@ impl Assessment {
         on_each_change(&changes, FileChange::needs_a_run);
         let HookFindings {
             mut findings,
-            unparsed,
+            mut unparsed,
         } = hygiene::check_in_a_hook(checker, &changes);
         findings.extend(weakened::check(&changes, settings, Some(&ledger)));
         levels::apply(&mut findings, settings);
         forget_failures_of_the_job(&mut ledger, &changes);
-        let depth = checker.deepen(Depth::of(&changes, settings), &changes, settings);
-        let (changes, errors) = errors_in(session, changes, &depth);
+        let mut depth = Depth::of(&changes, settings);
+        let mut errors = Vec::new();
+        if bytes_for_the_checker(&changes) <= checked_bytes {
+            depth = checker.deepen(depth, &changes, settings);
+            (changes, errors) = errors_in(session, changes, &depth);
+        } else {
+            depth = checker.deepen_unread(depth, &changes, settings);
+            let unread = changes
+                .iter()
+                .filter(|change| change.kind == Kind::Onec && !change.is_opaque());
+            unparsed.extend(unread.map(|change| change.path.clone()));
+        }
         findings.extend(
             errors
                 .iter()
@@ -182,6 +204,12 @@ pub(super) fn forget_failures_of_the_job(ledger: &mut Ledger, changes: &[FileCha
     {
         tests.retain(|test| !request::is_named_after(test, &function));
     }
+}
+
+fn bytes_for_the_checker(changes: &[FileChange]) -> usize {
+    let own = changes.iter().filter(|change| change.kind == Kind::Onec);
+    own.map(|change| change.before.size() + change.after.size())
+        .sum()
 }
 
 /// Runs the checker's built-in rules, and hands the changes back.

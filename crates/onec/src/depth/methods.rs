@@ -19,6 +19,8 @@ const LONG_CHAIN: usize = 4;
 pub struct FileEdit<'a> {
     pub change: &'a FileChange,
     pub is_module: bool,
+    /// The file was too large to hold or to parse, so nothing is known of its methods.
+    pub is_unread: bool,
     /// Lines of code; comments and blank lines do not count.
     pub added: usize,
     pub removed: usize,
@@ -33,22 +35,29 @@ pub struct FileEdit<'a> {
 }
 
 impl<'a> FileEdit<'a> {
-    pub fn of(change: &'a FileChange, limits: &Complexity) -> Self {
+    /// Only the counts of lines.
+    pub fn unread(change: &'a FileChange) -> Self {
         let diff = change.code_diff();
-        let is_module = layout::is_module(&change.path);
-        let added: Vec<(usize, &str)> = diff.added().filter(is_filled).collect();
-        let mut edit = Self {
+        Self {
             change,
-            is_module,
-            added: added.len(),
+            is_module: layout::is_module(&change.path),
+            is_unread: true,
+            added: diff.added().filter(is_filled).count(),
             removed: diff.removed().filter(is_filled).count(),
             lines: Vec::new(),
             touched: 0,
             interface: None,
             complexity: Vec::new(),
-        };
+        }
+    }
+
+    pub fn of(change: &'a FileChange, limits: &Complexity) -> Self {
+        let mut edit = Self::unread(change);
+        edit.is_unread = change.is_opaque();
+        let diff = change.code_diff();
+        let added: Vec<(usize, &str)> = diff.added().filter(is_filled).collect();
         let mut bodies = Vec::new();
-        if is_module
+        if edit.is_module
             && let (was, Ok(now)) = parallel::both_if_large(
                 diff.before.as_str(),
                 diff.after.as_str(),

@@ -79,11 +79,26 @@ pub struct Profile {
 impl Profile {
     /// `None` if no 1C file is among the changes.
     pub fn of(changes: &[FileChange], settings: &Settings) -> Option<Self> {
+        Self::with(changes, settings, &|change| {
+            FileEdit::of(change, &settings.complexity)
+        })
+    }
+
+    /// As [`Self::of`], from the files' paths and counts of lines alone.
+    pub fn unread(changes: &[FileChange], settings: &Settings) -> Option<Self> {
+        Self::with(changes, settings, &FileEdit::unread)
+    }
+
+    fn with<'a>(
+        changes: &'a [FileChange],
+        settings: &Settings,
+        edit_of: &(dyn Fn(&'a FileChange) -> FileEdit<'a> + Sync),
+    ) -> Option<Self> {
         let onec_changes = changes.iter().filter(|change| change.kind == Kind::Onec);
         onec_changes.clone().next()?;
         let needing_a_run = onec_changes.filter(|change| change.needs_a_run());
         let (real, moves) = without_moves(needing_a_run.clone().collect());
-        let edits = on_each_change(real, |change| FileEdit::of(change, &settings.complexity));
+        let edits = on_each_change(real, edit_of);
         let matched = archetypes::matched(&edits, &settings.archetypes.custom);
         let files = edits.len() + moves;
         let added: usize = edits.iter().map(|edit| edit.added).sum();
@@ -96,7 +111,7 @@ impl Profile {
         let interface = edits.iter().find_map(|edit| edit.interface.clone());
         let is_large = files > settings.volume.c1_max_files
             || added + removed > settings.volume.c1_max_lines
-            || edits.iter().any(|edit| edit.change.is_opaque());
+            || edits.iter().any(|edit| edit.is_unread);
         let (class, cause) = if files == 0 {
             (Class::C0, None)
         } else if let Some((label, _)) = new_object {

@@ -134,10 +134,10 @@ fn written_tests(case: &Case, claim: &Claim, files: &[String]) -> Option<Absence
 /// The files whose own tests have to be looked for.
 fn outside_whole_suites<'a>(runs: &[&Run], files: &'a [String]) -> Vec<&'a String> {
     let mut outside: Vec<&String> = files.iter().collect();
-    outside.retain(|file| {
-        own_tests::may_have_own_tests(file)
-            && !runs.iter().any(|run| shell::is_whole_suite_for(run, file))
-    });
+    outside.retain(|file| own_tests::may_have_own_tests(file));
+    for run in runs {
+        shell::drop_sources_in_the_suite(run, &mut outside);
+    }
     outside
 }
 

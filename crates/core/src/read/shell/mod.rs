@@ -43,7 +43,8 @@ pub use self::scope::{
 };
 pub use self::search::GrepFilter;
 pub use self::selection::{
-    drives_the_program, is_whole_suite_for, may_have_run, may_have_run_test,
+    drives_the_program, drop_sources_in_the_suite, is_whole_suite_for, may_have_run,
+    may_have_run_test,
 };
 pub use self::tasks::{kind_by_name, words};
 pub use self::wrappers::is_assignment;

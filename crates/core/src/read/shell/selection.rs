@@ -67,11 +67,23 @@ pub fn may_have_run_test(run: &Run, test: &OwnTest) -> bool {
             .is_none_or(|selection| selection.takes(&test.path, Some(&test.package)))
 }
 
-/// Whether the run takes in the tests of a source file wherever they are, so that nobody has to
-/// look for them.
+/// Drops each source file whose tests the run takes in wherever they are, so that nobody has to look for those tests.
+pub fn drop_sources_in_the_suite(run: &Run, sources: &mut Vec<&String>) {
+    if sources.is_empty() {
+        return;
+    }
+    let selection = Selection::of(run);
+    sources.retain(|source| !is_whole_suite(run, selection.as_ref(), source));
+}
+
+/// Whether the run takes in the tests of a source file wherever they are.
 pub fn is_whole_suite_for(run: &Run, source: &str) -> bool {
-    may_hold_tests_like(run, source)
-        && Selection::of(run).is_none_or(|selection| selection.is_whole_for(source))
+    is_whole_suite(run, Selection::of(run).as_ref(), source)
+}
+
+fn is_whole_suite(run: &Run, selection: Option<&Selection>, source: &str) -> bool {
+    selection.is_none_or(|selection| selection.is_whole_for(source))
+        && may_hold_tests_like(run, source)
 }
 
 /// Whether the run tries the program from outside, as a browser check does, whichever files hold

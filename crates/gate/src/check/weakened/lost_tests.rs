@@ -10,10 +10,10 @@ use harness_core::model::path;
 use harness_core::model::settings::Tests;
 use harness_core::model::text::{self, words};
 use harness_core::read::change::{Content, FileChange, on_each_change};
+use harness_core::read::inventory::{self, Test};
 use harness_core::read::secrets::excerpt;
 use harness_core::read::{diff, file_kind};
 
-use super::inventory::{self, Test};
 use super::{DELETED, EMPTIED, SKIPPED};
 
 /// No test is so long that a change this far away would be inside it.

@@ -1,7 +1,6 @@
 //! Green for the wrong reason: a change that makes the checks pass by asking less of the code.
 
 mod definitions;
-pub mod inventory;
 mod lost_tests;
 pub mod settings;
 #[cfg(test)]
@@ -16,6 +15,7 @@ use harness_core::model::path;
 use harness_core::model::settings::Settings;
 use harness_core::read::change::{Content, FileChange, on_each_change};
 use harness_core::read::file_kind;
+use harness_core::read::inventory;
 use harness_core::read::secrets::excerpt;
 
 const START_BYTES: usize = 16 * 1024;

@@ -31,7 +31,7 @@ pub fn judge(
         session.ledger().pending().next().is_some()
     })?;
     background::settle(session, &turn.notifications)?;
-    let mut assessment = Assessment::of(session);
+    let mut assessment = Assessment::at_a_stop(session);
     let ticks = add_the_turn(session, &mut assessment, turn);
     assessment
         .ledger

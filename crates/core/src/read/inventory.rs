@@ -1,8 +1,8 @@
 //! The tests in a source file, found by their headers and their indentation, which every usual
 //! style keeps.
 
-use harness_core::model::table;
-use harness_core::read::diff;
+use super::diff;
+use crate::model::table;
 
 const TABLES: &str = include_str!("inventory.txt");
 
