@@ -68,8 +68,12 @@ pub fn serve(name: &'static str, handler: Handler, named: Option<&'static dyn Ho
     };
     match answer {
         Ok(answer) => {
-            let _ = io::stdout().write_all(term::printable(&answer.stdout).as_bytes());
-            let _ = io::stderr().write_all(term::inert(&answer.stderr).as_bytes());
+            if !answer.stdout.is_empty() {
+                let _ = io::stdout().write_all(term::printable(&answer.stdout).as_bytes());
+            }
+            if !answer.stderr.is_empty() {
+                let _ = io::stderr().write_all(term::inert(&answer.stderr).as_bytes());
+            }
             ExitCode::from(answer.status)
         }
         Err(fault) => {

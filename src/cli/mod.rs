@@ -36,6 +36,7 @@ mod verify;
 mod words;
 
 use std::env;
+use std::ffi::OsStr;
 use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser};
@@ -173,18 +174,7 @@ enum Exit {
 /// Runs the command line of this process and returns its exit status.
 pub fn run() -> ExitCode {
     // Hooks run on every tool call, and building the parser would cost more than their work.
-    let words: Vec<String> = env::args_os()
-        .skip(1)
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
-    let served = match words.as_slice() {
-        [name] => serve_hook(name, None),
-        [name, flag, host] if flag == "--host" && host_named(host).is_some() => {
-            serve_hook(name, Some(host))
-        }
-        _ => None,
-    };
-    if let Some(exit) = served {
+    if let Some(exit) = serve_wired_hook() {
         return exit;
     }
     let matches = help::command().try_get_matches();
@@ -196,8 +186,9 @@ pub fn run() -> ExitCode {
             | Command::GateCheck(args)
             | Command::StopVerify(args),
         ) => {
-            let name = words.first().map_or("", String::as_str);
-            return serve_hook(name, args.host.as_deref()).unwrap_or(ExitCode::SUCCESS);
+            let name = env::args_os().nth(1).unwrap_or_default();
+            let host = args.host.as_deref().and_then(host_named);
+            return serve_hook(&name, host).unwrap_or(ExitCode::SUCCESS);
         }
         Ok(command) => dispatch(command).unwrap_or_else(|error| print_error(&error)),
         Err(error) => {
@@ -213,10 +204,24 @@ pub fn run() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+/// `None` unless the arguments are as `init` wires them: a hook's name, and perhaps `--host NAME`.
+fn serve_wired_hook() -> Option<ExitCode> {
+    let mut args = env::args_os();
+    let _program = args.next();
+    let name = args.next()?;
+    match (args.next(), args.next(), args.next()) {
+        (None, ..) => serve_hook(&name, None),
+        (Some(flag), Some(host), None) if flag == "--host" => {
+            serve_hook(&name, Some(host_named(host.to_str()?)?))
+        }
+        _ => None,
+    }
+}
+
 /// `None` if no hook has this name.
-fn serve_hook(name: &str, host: Option<&str>) -> Option<ExitCode> {
-    let (name, handler) = HOOKS.iter().find(|(known, _)| *known == name)?;
-    Some(hook::serve(name, *handler, host.and_then(host_named)))
+fn serve_hook(name: &OsStr, host: Option<&'static dyn Host>) -> Option<ExitCode> {
+    let (name, handler) = HOOKS.iter().find(|(known, _)| name == *known)?;
+    Some(hook::serve(name, *handler, host))
 }
 
 fn dispatch(command: Command) -> anyhow::Result<Exit> {

@@ -29,7 +29,7 @@ impl<'a> Places<'a> {
             return Some(effect);
         };
         if let Some(real) = self.real_place(change) {
-            let path = self.name(&real.to_string_lossy());
+            let path = self.name_of_real(&real.to_string_lossy());
             if !path::is_absolute(&path) || self.checkout_of(&path).is_some() {
                 let how = change.how;
                 return Some(CallEffect::Change(PathChange { path, how }));
@@ -69,6 +69,11 @@ impl<'a> Places<'a> {
         self.checkout_of(file)
             .and_then(|top| file.get(top.len() + 1..))
             .unwrap_or(file)
+    }
+
+    /// As [`Self::name`], for a path without links. A root that such a path starts with has no links either.
+    fn name_of_real(&self, real: &str) -> String {
+        path::within(&self.root.to_string_lossy(), real).unwrap_or_else(|| self.name(real))
     }
 
     /// The path from the root if the place lies there, and otherwise its absolute path.

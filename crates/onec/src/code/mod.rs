@@ -106,9 +106,10 @@ impl CheckedFile<'_> {
     pub(super) fn touches(&self, lines: &RangeInclusive<usize>) -> bool {
         // Lines that were only removed touch what holds both of their neighbours.
         self.hunks.is_none_or(|hunks| {
+            let first = hunks.partition_point(|hunk| hunk.added.end < *lines.start());
             hunks
-                .iter()
-                .any(|hunk| hunk.added.start < *lines.end() && hunk.added.end >= *lines.start())
+                .get(first)
+                .is_some_and(|hunk| hunk.added.start < *lines.end())
         })
     }
 }

@@ -13,7 +13,7 @@ use harness_core::model::event::{Baseline, Change, Event};
 use harness_core::model::hash::{CodeVersion, Version};
 use harness_core::parallel;
 use harness_core::read::change::{Content, on_both_sides};
-use harness_core::read::effect::{CallEffect, Writer};
+use harness_core::read::effect::CallEffect;
 use harness_core::read::file_kind;
 use harness_core::read::turn::change::is_inert;
 
@@ -47,12 +47,11 @@ impl Observer<'_> {
             Action::Edit(edit) => Some(edit),
             _ => None,
         };
-        let git_step = self.first_step_of(Writer::VersionControl, effects);
-        let formatter_step = self.first_step_of(Writer::Formatter, effects);
-        let mut suspects = self.suspects(call, effects, edit)?;
+        let first = self.first_steps(effects);
+        let mut suspects = self.suspects(call, effects, edit, &first)?;
         self.find_earlier_contents(&mut suspects)?;
-        let mut observed = self.confirm(suspects, edit, formatter_step.is_some());
-        let others = match (git_step, formatter_step) {
+        let mut observed = self.confirm(suspects, edit, first.formatter.is_some());
+        let others = match (first.git, first.formatter) {
             (Some(step), _) => self.brought_back(step),
             (None, Some(step)) => self.formatted(step),
             (None, None) => Vec::new(),

@@ -25,15 +25,24 @@ pub struct Suspect {
     pub before: Option<Content>,
 }
 
+/// For each kind of writer, the index of the first effect in which it may have written files that are not named.
+#[derive(Default)]
+pub struct FirstSteps {
+    script: Option<usize>,
+    pub git: Option<usize>,
+    pub formatter: Option<usize>,
+}
+
 impl Observer<'_> {
     pub(super) fn suspects(
         &self,
         call: &Call,
         effects: &[CallEffect],
         edit: Option<&Edit>,
+        first: &FirstSteps,
     ) -> Result<BTreeMap<String, Suspect>> {
         let mut suspects = self.named(effects, edit);
-        let Some(step) = self.first_step_of(Writer::Script, effects) else {
+        let Some(step) = first.script else {
             return Ok(suspects);
         };
         // What a stash brings back is in neither HEAD nor the index, so nothing tells it from a script's work.
@@ -41,10 +50,7 @@ impl Observer<'_> {
             return Ok(suspects);
         }
         let mut touched = self.touched(call, effects);
-        if self
-            .first_step_of(Writer::VersionControl, effects)
-            .is_some()
-        {
+        if first.git.is_some() {
             touched = self.unlike_the_index(&touched)?;
         }
         for file in touched {
@@ -57,10 +63,18 @@ impl Observer<'_> {
         Ok(suspects)
     }
 
-    pub(super) fn first_step_of(&self, writer: Writer, effects: &[CallEffect]) -> Option<usize> {
-        effects
-            .iter()
-            .position(|effect| self.writer(effect) == Some(writer))
+    pub(super) fn first_steps(&self, effects: &[CallEffect]) -> FirstSteps {
+        let mut first = FirstSteps::default();
+        for (step, effect) in effects.iter().enumerate() {
+            let slot = match self.writer(effect) {
+                Some(Writer::Script) => &mut first.script,
+                Some(Writer::VersionControl) => &mut first.git,
+                Some(Writer::Formatter) => &mut first.formatter,
+                None => continue,
+            };
+            slot.get_or_insert(step);
+        }
+        first
     }
 
     /// Who may have written files that the effect does not name one by one.
