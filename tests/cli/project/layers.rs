@@ -16,7 +16,7 @@ const ORDER: &[&[&str]] = &[
     &["sys"],
     &["judge"],
     &["read"],
-    &["model"],
+    &["model", "parallel"],
 ];
 const PURE: [&str; 3] = ["judge", "read", "model"];
 const HOSTS: [&str; 5] = [

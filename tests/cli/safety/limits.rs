@@ -111,6 +111,23 @@ fn a_masked_check_is_found_among_thousands_of_masked_lines() {
     session.say("Done.").is(2, &["`pytest` can no longer fail"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn among_hundreds_of_rewritten_files_only_the_changed_one_is_pending() {
+    let project = project(CHECK);
+    for number in 0..250 {
+        project.write(&format!("gen/m {number}.py"), format!("a = {number}\n"));
+    }
+    project.write(
+        "../generate.sh",
+        "touch gen/*.py; echo 'b = 1' >> 'gen/m 7.py'\n",
+    );
+    project.sh("ln -s 'm 1.py' gen/link.py && git add -A && git commit -qm gen");
+    let session = prompted(&project);
+    session.bash("sh ../generate.sh");
+    assert_eq!(pending(&session), ["gen/m 7.py"]);
+}
+
 #[test]
 fn a_long_broken_line_of_code_is_given_up() {
     let project = project(CHECK);

@@ -21,7 +21,7 @@ const MAX_TOKENS: usize = 500;
 
 /// What a test has found to be missing.
 #[derive(Clone, Copy)]
-struct Absence<'t, 'a> {
+struct MissingValue<'t, 'a> {
     owner: &'t [Token<'a>],
     part: AbsentPart<'a>,
 }
@@ -35,7 +35,7 @@ enum AbsentPart<'a> {
     Items,
 }
 
-impl Absence<'_, '_> {
+impl MissingValue<'_, '_> {
     /// Whether the tokens after the owner ask for what is missing.
     fn is_asked_for(self, after: &[Token]) -> bool {
         match (self.part, after) {
@@ -86,7 +86,7 @@ enum FirstUse {
 }
 
 /// What is missing when the condition has the value `holds`.
-fn absences<'t, 'a>(condition: &'t [Token<'a>], holds: bool) -> Vec<Absence<'t, 'a>> {
+fn absences<'t, 'a>(condition: &'t [Token<'a>], holds: bool) -> Vec<MissingValue<'t, 'a>> {
     if let Some((operator, operands)) = bsl::logical_operands(condition) {
         if (operator == Keyword::And) != holds {
             return Vec::new();
@@ -126,7 +126,7 @@ fn absences<'t, 'a>(condition: &'t [Token<'a>], holds: bool) -> Vec<Absence<'t, 
         && owner
             .iter()
             .all(|token| token.is_word() || token.is_symbol(b'.'));
-    Vec::from_iter(is_a_path.then_some(Absence { owner, part }))
+    Vec::from_iter(is_a_path.then_some(MissingValue { owner, part }))
 }
 
 /// `А = Неопределено И А.Имя = ""`, and the same inside the branch that such a test opens.
@@ -214,7 +214,7 @@ fn is_a_message(unit: &Unit, index: usize) -> bool {
 
 /// The line at which the statements ask for what is missing, with nothing before it that could mend
 /// the value or leave.
-fn first_failure(unit: &Unit, absence: Absence, statements: Range<usize>) -> Option<usize> {
+fn first_failure(unit: &Unit, absence: MissingValue, statements: Range<usize>) -> Option<usize> {
     let variable = absence.owner[0].text;
     // Another method can set a variable of the module, or an attribute.
     let is_private = absence.owner.len() == 1
@@ -248,7 +248,7 @@ pub fn untested_use(unit: &Unit, variable: &str, from: usize) -> Option<usize> {
         .all_tokens()
         .iter()
         .find(|token| token.is_word() && token.is(variable))?;
-    let absence = Absence {
+    let absence = MissingValue {
         owner: std::slice::from_ref(name),
         part: AbsentPart::Whole,
     };

@@ -4,7 +4,7 @@
 use anyhow::{Context, Result, anyhow, bail};
 use harness_core::model::text::{self, clip};
 
-use super::wording::Wording;
+use super::wording::KickoffWords;
 use crate::planning::kickoff::choices::{
     self, Config, DEPTHS, KickoffRequest, ProjectType, SWITCHES,
 };
@@ -230,8 +230,8 @@ fn read_row(
     Ok(())
 }
 
-pub fn render(config: &Config, goal: &str, date: &str, wording: &Wording) -> String {
-    let Wording {
+pub fn render(config: &Config, goal: &str, date: &str, wording: &KickoffWords) -> String {
+    let KickoffWords {
         settings,
         columns,
         depth,

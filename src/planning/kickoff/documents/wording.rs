@@ -1,6 +1,6 @@
 //! The words of the files that a kickoff writes, in the person's language.
 
-pub struct Wording {
+pub struct KickoffWords {
     pub settings: &'static str,
     pub columns: &'static str,
     pub depth: &'static str,
@@ -9,7 +9,7 @@ pub struct Wording {
     pub rules: &'static str,
 }
 
-pub const ENGLISH: Wording = Wording {
+pub const ENGLISH: KickoffWords = KickoffWords {
     settings: "Session settings",
     columns: "Function | On | Arguments",
     depth: "Depth",
@@ -18,7 +18,7 @@ pub const ENGLISH: Wording = Wording {
     rules: "# Project Rules\n\nList here what the agent has to keep to in every phase of the work.\n",
 };
 
-pub const RUSSIAN: Wording = Wording {
+pub const RUSSIAN: KickoffWords = KickoffWords {
     settings: "Параметры сессии",
     columns: "Функция | Вкл | Аргументы",
     depth: "Глубина проработки",
@@ -29,7 +29,7 @@ pub const RUSSIAN: Wording = Wording {
 
 /// Picks the language of the goal, or of the locale if there is no goal. Russian text borrows many
 /// English names, so a third of Russian words is enough.
-pub fn of(goal: &str, locale: &str) -> &'static Wording {
+pub fn of(goal: &str, locale: &str) -> &'static KickoffWords {
     let words: Vec<&str> = goal
         .split_whitespace()
         .filter(|word| word.contains(char::is_alphabetic))

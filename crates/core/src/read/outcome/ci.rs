@@ -79,6 +79,10 @@ fn check_row(line: &str) -> Option<CheckRow<'_>> {
     })
 }
 
+fn check_rows<'a>(lines: &[&'a str]) -> Vec<CheckRow<'a>> {
+    lines.iter().filter_map(|line| check_row(line)).collect()
+}
+
 /// Whether the output is the table of `gh pr checks`, filtered by nothing but `head` or `tail`.
 pub fn shows_rows_of_checks(step: &ShellStep, output: &str) -> bool {
     matches!(step.view.shown, Shown::All | Shown::Tail)
@@ -140,7 +144,7 @@ fn fields(line: &str) -> impl Iterator<Item = JobState> {
 /// `succeeded` is what is known of the command's own status.
 pub fn verdict(step: &ShellStep, lines: &[&str], succeeded: Option<bool>) -> RunVerdict {
     let command = &step.command;
-    let rows: Vec<CheckRow> = lines.iter().filter_map(|line| check_row(line)).collect();
+    let rows = check_rows(lines);
     let is_json = command.contains("--json");
     let of_the_run = lines.iter().rev().find_map(|line| run_state(line));
     let shown = match of_the_run {
@@ -215,7 +219,7 @@ pub fn workflow_run(step: &ShellStep, output: &str, lines: &[&str]) -> WorkflowR
 }
 
 fn services_not_green(step: &ShellStep, lines: &[&str]) -> Vec<String> {
-    let rows: Vec<CheckRow> = lines.iter().filter_map(|line| check_row(line)).collect();
+    let rows = check_rows(lines);
     let mut services = BTreeSet::new();
     for ((name, link), state) in last_states(step, &rows) {
         if state <= JobState::Passed {

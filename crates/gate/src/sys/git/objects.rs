@@ -8,6 +8,7 @@ use harness_core::model::refusal::refusal;
 use harness_core::parallel;
 use harness_core::read::change::Content;
 
+use super::output::BlobIds;
 use super::{Git, converse, output};
 use crate::sys::worktree::MAX_FILE_BYTES;
 
@@ -24,24 +25,41 @@ impl Git {
             return Ok(Vec::new());
         }
         if paths.len() < MANY_FILES {
-            return self.contents_from_one_process(commit, paths);
+            return self.contents_from_one_process(commit, paths, &BlobIds::new());
         }
+        // For each path, git would unpack the trees above it again. The index has no trees.
+        let mut listing = Vec::new();
+        if !commit.is_empty() {
+            listing = self
+                .ask(&["ls-tree", "-r", "-z", "--end-of-options", commit])
+                .unwrap_or_default();
+        }
+        let ids = output::regular_files(&listing);
         let halves = paths.chunks(paths.len().div_ceil(2));
         let mut contents = Vec::new();
-        for half in parallel::map(halves, |half| self.contents_from_one_process(commit, half)) {
+        for half in parallel::map(halves, |half| {
+            self.contents_from_one_process(commit, half, &ids)
+        }) {
             contents.extend(half?);
         }
         Ok(contents)
     }
 
-    fn contents_from_one_process(&self, commit: &str, paths: &[&str]) -> Result<Vec<Content>> {
+    /// A file that is among `ids` is asked for by its id, and any other by its path.
+    fn contents_from_one_process(
+        &self,
+        commit: &str,
+        paths: &[&str],
+        ids: &BlobIds,
+    ) -> Result<Vec<Content>> {
         // With `./`, git would not follow links. A line end in a name would be read as a second
         // question.
         let prefix = self.prefix();
         let stage = if commit.is_empty() { ":0" } else { commit };
-        let asked = paths
-            .iter()
-            .map(|path| format!("{stage}:{prefix}{}\n", path.replace('\n', "?")));
+        let asked = paths.iter().map(|path| match ids.get(path) {
+            Some(id) => format!("{id}\n"),
+            None => format!("{stage}:{prefix}{}\n", path.replace('\n', "?")),
+        });
         let mut command = self.command();
         command.args(["cat-file", "--batch"]);
         if !commit.is_empty() {

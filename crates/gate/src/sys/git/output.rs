@@ -1,5 +1,10 @@
 //! The output of git's plumbing, in the `-z` forms, where a file's name needs no unquoting.
 
+use std::collections::HashMap;
+
+/// The id of each file's content, by the file's path.
+pub type BlobIds<'a> = HashMap<&'a str, &'a str>;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct GitStatus {
     /// `None` before the first commit.
@@ -20,6 +25,20 @@ fn fields(bytes: &[u8]) -> impl Iterator<Item = &str> {
 /// A list of names, as `--name-only -z` prints it.
 pub fn names(bytes: &[u8]) -> Vec<String> {
     fields(bytes).map(str::to_owned).collect()
+}
+
+/// The entries of `git ls-tree -z` that are neither links nor submodules.
+pub fn regular_files(bytes: &[u8]) -> BlobIds<'_> {
+    let mut ids = BlobIds::new();
+    for field in fields(bytes) {
+        if let Some((entry, path)) = field.split_once('\t')
+            && let Some((mode, id)) = entry.split_once(" blob ")
+            && mode.starts_with("100")
+        {
+            ids.insert(path, id);
+        }
+    }
+    ids
 }
 
 /// `git status --porcelain=v2 --branch --no-renames -z`.
@@ -80,6 +99,15 @@ mod tests {
             }
         );
         assert_eq!(status(b"# branch.oid (initial)\0").head, None);
+    }
+
+    #[test]
+    fn a_link_or_a_submodule_is_no_regular_file() {
+        let text = "100755 blob a1\tsrc/a b.sh\x00120000 blob b2\tlink\x00160000 commit c3\tlib\0";
+        assert_eq!(
+            regular_files(text.as_bytes()),
+            BlobIds::from([("src/a b.sh", "a1")])
+        );
     }
 
     #[test]

@@ -47,6 +47,25 @@ pub struct Examiner<'a> {
     pub deleted: Vec<&'a FileChange>,
 }
 
+/// A file at one moment: as it is, or as it was.
+#[derive(Clone, Copy)]
+struct FileSide<'a> {
+    path: &'a str,
+    content: &'a Content,
+    /// The module in `content`, if the caller has parsed it.
+    module: Option<&'a Module<'a>>,
+}
+
+impl<'a> FileSide<'a> {
+    fn unparsed(path: &'a str, content: &'a Content) -> Self {
+        Self {
+            path,
+            content,
+            module: None,
+        }
+    }
+}
+
 impl Examiner<'_> {
     /// Examines all of a file. `None` if the file holds no code.
     pub fn whole(
@@ -56,7 +75,8 @@ impl Examiner<'_> {
         change: Option<&FileChange>,
     ) -> Option<ExaminedFile> {
         let before = change.and_then(|change| decode(&change.before));
-        self.run(file, content, None, before.as_ref(), None, &self.now)
+        let side = FileSide::unparsed(file, content);
+        self.run(side, before.as_ref(), None, &self.now)
     }
 
     /// The findings that the change brought in. Older findings in the methods that it touched
@@ -77,14 +97,12 @@ impl Examiner<'_> {
             change.before.bytes().is_some()
         };
         let changed_lines = if was_checked { Some(hunks) } else { None };
-        let mut now = self.run(
-            file,
-            &change.after,
-            after.as_ref(),
-            before.as_ref(),
-            changed_lines,
-            &self.now,
-        )?;
+        let side = FileSide {
+            path: file,
+            content: &change.after,
+            module: after.as_ref(),
+        };
+        let mut now = self.run(side, before.as_ref(), changed_lines, &self.now)?;
         if now.findings.is_empty() {
             return Some(now);
         }
@@ -107,14 +125,12 @@ impl Examiner<'_> {
         let diff = change.diff();
         if change.before.bytes().is_some() && change.after.bytes().is_some() {
             let hunks = earlier::reversed(&diff.hunks);
-            if let Some(was) = self.run(
-                file,
-                &change.before,
-                before,
-                None,
-                Some(&hunks),
-                &self.before,
-            ) {
+            let side = FileSide {
+                path: file,
+                content: &change.before,
+                module: before,
+            };
+            if let Some(was) = self.run(side, None, Some(&hunks), &self.before) {
                 earlier::excuse(
                     findings,
                     was.findings,
@@ -125,7 +141,12 @@ impl Examiner<'_> {
             }
         }
         if let Some(origin) = self.origin(change)
-            && let Some(was) = self.run(file, &origin.before, None, None, None, &self.now)
+            && let Some(was) = self.run(
+                FileSide::unparsed(file, &origin.before),
+                None,
+                None,
+                &self.now,
+            )
         {
             earlier::excuse(
                 findings,
@@ -165,31 +186,30 @@ impl Examiner<'_> {
 
     /// With no changed lines, the rules of style have nothing to examine.
     fn unresolved_names(&self, file: &str, content: &Content, index: &NameIndex) -> Vec<Finding> {
-        self.run(file, content, None, None, Some(&[]), index)
+        self.run(FileSide::unparsed(file, content), None, Some(&[]), index)
             .map(|examined| examined.findings)
             .unwrap_or_default()
     }
 
     /// The rules of style keep to `hunks`. Names are resolved in all of the file, which a
-    /// declaration can affect. `parsed` is the module in `content`, if the caller has parsed that.
+    /// declaration can affect.
     fn run(
         &self,
-        file: &str,
-        content: &Content,
-        parsed: Option<&Module>,
+        side: FileSide,
         before: Option<&Module>,
         hunks: Option<&[Hunk]>,
         index: &NameIndex,
     ) -> Option<ExaminedFile> {
+        let file = side.path;
         let kind = code_kind(file);
-        if kind == CodeKind::Module && matches!(content, Content::Opaque(_)) {
+        if kind == CodeKind::Module && matches!(side.content, Content::Opaque(_)) {
             let finding = Finding {
                 severity: Severity::Warning,
                 ..catalogue::UNPARSED.at(file, 1, english!("onec.too-large"))
             };
             return Some(ExaminedFile::unread(file, TOO_LARGE, vec![finding]));
         }
-        let bytes = content.bytes()?;
+        let bytes = side.content.bytes()?;
         if kind == CodeKind::Queries && !content::may_hold_queries(bytes) {
             return None;
         }
@@ -203,7 +223,7 @@ impl Examiner<'_> {
         if kind != CodeKind::Module {
             return Some(examine_metadata(&source, bytes, kind, &view));
         }
-        let module = match parsed {
+        let module = match side.module {
             Some(module) => module,
             None => &match Module::decode(bytes) {
                 Ok(module) => module,
