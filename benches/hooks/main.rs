@@ -24,7 +24,8 @@ struct Args {
     /// The absolute path of another build of harness, to time in the place of this one
     #[arg(long)]
     binary: Option<String>,
-    /// Only the groups whose name holds this: hooks, wired, transcript, session, tree, own-tests, replay
+    /// Only the groups whose name holds this: hooks, wired, transcript, session, tree, own-tests,
+    /// replay
     #[arg(long, default_value = "")]
     only: String,
     /// Passed by `cargo bench`

@@ -87,7 +87,8 @@ impl Stage {
         self.commit_later()
     }
 
-    /// Adds committed files of 2 KB, of which every fifth is a test, and a test for each module in `src`.
+    /// Adds committed files of 2 KB, of which every fifth is a test, and a test for each module in
+    /// `src`.
     pub fn fill_with_tests(&self, files: usize) -> Result<()> {
         let (source, tests) = (&module(0)[..2000], TEST.repeat(30));
         for n in 0..files {
@@ -106,7 +107,8 @@ impl Stage {
         self.commit_later()
     }
 
-    /// Git compares the content of files that are as new as its index, and a hook would take them for a command's.
+    /// Git compares the content of files that are as new as its index, and a hook would take them
+    /// for a command's.
     fn commit_later(&self) -> Result<()> {
         std::thread::sleep(Duration::from_secs(2));
         self.commit()
@@ -198,13 +200,15 @@ impl Session<'_> {
             .join(format!(".claude/.state/harness/{}.jsonl", self.id))
     }
 
-    /// A Stop that is blocked each time. The journal is cut back to `bytes` first, or the cap would end the turn.
+    /// A Stop that is blocked each time. The journal is cut back to `bytes` first, or the cap would
+    /// end the turn.
     pub fn blocked_stop(&self, bytes: u64) -> Result<Ready> {
         File::options()
             .write(true)
             .open(self.journal())?
             .set_len(bytes)?;
-        // One that a Stop wrote would lie past the cut, and the next Stop would read the whole journal.
+        // One that a Stop wrote would lie past the cut, and the next Stop would read the whole
+        // journal.
         let checkpoint = self.journal().with_extension("fold");
         if let Some(saved) = self.checkpoint.get_or_init(|| fs::read(&checkpoint).ok()) {
             fs::write(checkpoint, saved)?;
@@ -220,7 +224,8 @@ impl Session<'_> {
         self.hook(hook, self.stop())
     }
 
-    /// A prompt, a search, an edit, a test run and a report: 5 KB. A `long` one also reads six files, and its edit holds the whole file.
+    /// A prompt, a search, an edit, a test run and a report: 5 KB. A `long` one also reads six
+    /// files, and its edit holds the whole file.
     fn turn(&self, long: bool) -> String {
         let record = |role: &str, content: Value, result: Option<Value>| {
             let mut record = json!({

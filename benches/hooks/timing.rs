@@ -47,7 +47,8 @@ impl<'a> Case<'a> {
         Ok(took.as_secs_f64() * 1000.0)
     }
 
-    /// From GNU time. Asked of our own child, the figure would include what we held when we started it.
+    /// From GNU time. Asked of our own child, the figure would include what we held when we started
+    /// it.
     fn peak_megabytes(&self) -> Result<f64> {
         let Ready(inner, input) = (self.prepare)()?;
         let mut command = Command::new("/usr/bin/time");

@@ -30,7 +30,8 @@ Exit status: 0 valid, 1 warnings only, 2 errors or no such file.";
 pub struct EvidenceArgs {
     /// A text file with `[qg …]` records
     file: PathBuf,
-    /// Also require what a release needs: one scope, the project's stamp, sentinels, and what was not verified
+    /// Also require what a release needs: one scope, the project's stamp, sentinels, and what was
+    /// not verified
     #[arg(long)]
     gate: bool,
     /// Print the records and the problems as JSON

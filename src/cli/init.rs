@@ -29,7 +29,8 @@ neither. A plugin's hooks go with the plugin";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct InitArgs {
-    /// The agent to wire; may be repeated. For VS Code, take copilot [default: claude, and those wired before]
+    /// The agent to wire; may be repeated. For VS Code, take copilot [default: claude, and those
+    /// wired before]
     #[arg(long, value_name = "NAME", value_parser = host_names())]
     host: Vec<String>,
     /// Also install the planning skills

@@ -1,6 +1,7 @@
 //! Progress on stderr: a bar on a terminal, and nothing elsewhere.
 //!
-//! `indicatif` would draw this too, but it links the system's maths library, and every hook would pay to load that.
+//! `indicatif` would draw this too, but it links the system's maths library, and every hook would
+//! pay to load that.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;

@@ -1,5 +1,6 @@
-//! Every parser that we wrote, each behind one function of a text. The property tests and the fuzzer in `.fuzz/` both
-//! feed these. The parsers are private, so the list lives in the library, and is left out of an ordinary build.
+//! Every parser that we wrote, each behind one function of a text. The property tests and the
+//! fuzzer in `.fuzz/` both feed these. The parsers are private, so the list lives in the library,
+//! and is left out of an ordinary build.
 
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,8 @@ use proptest::test_runner::{RngSeed, TestRunner};
 
 use super::PARSERS;
 
-/// What opens, closes or escapes something in one of the languages, and characters of awkward width or case.
+/// What opens, closes or escapes something in one of the languages, and characters of awkward width
+/// or case.
 const AWKWARD: &str = r#"([\n\r\t \x00"'`\\()\[\]{}<>|&;:,.=#*%$éяİßẞ\u{212a}中（：→😀\u{301}\u{a0}\u{feff}\u{2028}-]|\$\(|<<|```|/\*|9{20}){0,4}"#;
 
 /// The fixtures under `place`, the lines of its case files, and the strings of its Rust source.

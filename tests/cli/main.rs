@@ -1,4 +1,5 @@
-//! Every test here runs the real binary in a scratch project, with a scratch home and a cleared environment.
+//! Every test here runs the real binary in a scratch project, with a scratch home and a cleared
+//! environment.
 #![allow(clippy::unwrap_used)]
 
 mod commands;

@@ -1,4 +1,5 @@
-//! Work on every core. Each use of a parallel iterator compiles `rayon`'s machinery anew, so the jobs here share one.
+//! Work on every core. Each use of a parallel iterator compiles `rayon`'s machinery anew, so the
+//! jobs here share one.
 
 use rayon::prelude::*;
 

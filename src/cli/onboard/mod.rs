@@ -47,7 +47,8 @@ const MENU: [(WorkType, &str); 4] = [
 pub struct OnboardArgs {
     /// What is to be done, in Chinese, English or Russian
     requirement: Vec<String>,
-    /// new-feature, bugfix, refactor, new-module, new-project, config-change, docs-only or dependency-upgrade
+    /// new-feature, bugfix, refactor, new-module, new-project, config-change, docs-only or
+    /// dependency-upgrade
     #[arg(long = "type", value_name = "TYPE", value_parser = parse_type)]
     work_type: Option<WorkType>,
     /// A module's name, a folder, or `all`; may be repeated

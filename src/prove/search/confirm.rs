@@ -1,4 +1,5 @@
-//! Repeats a red trial until the red can be trusted: a test may be flaky, or another trial may have caused the red.
+//! Repeats a red trial until the red can be trusted: a test may be flaky, or another trial may have
+//! caused the red.
 
 use anyhow::Result;
 use harness_core::model::messages::english;

@@ -1,4 +1,5 @@
-//! In seeded random sessions, the Stop, `status`, the hold at the push and `report` agree on which checks are lacking.
+//! In seeded random sessions, the Stop, `status`, the hold at the push and `report` agree on which
+//! checks are lacking.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,5 +1,5 @@
-//! Which content a run counts for: under a stash, in an image, in CI, from a log. Each case is played with a journal
-//! and without one.
+//! Which content a run counts for: under a stash, in an image, in CI, from a log. Each case is
+//! played with a journal and without one.
 
 use crate::support::Project;
 use crate::support::calc::{CHECK, fixed, needs, project};

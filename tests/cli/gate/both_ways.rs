@@ -1,4 +1,5 @@
-//! Random sessions get the same verdicts from the journal and the work tree as from the transcript alone.
+//! Random sessions get the same verdicts from the journal and the work tree as from the transcript
+//! alone.
 
 use crate::support::Project;
 use crate::support::session::Session;
@@ -48,8 +49,9 @@ fn play(
         for _ in 0..random.usize(..5) {
             let file = FILES[random.usize(..FILES.len())];
             let old = project.read(file);
-            // Few values, so that earlier content comes back. A transcript is not read closely enough to tell that it
-            // has come back under another comment, so one file gets the comments and the others the values.
+            // Few values, so that earlier content comes back. A transcript is not read closely
+            // enough to tell that it has come back under another comment, so one file gets the
+            // comments and the others the values.
             let new = format!(
                 "x = {}{}\n",
                 if file == FILES[3] { "0  # " } else { "" },

@@ -20,7 +20,8 @@ fn see_it_fail(project: &Project) {
     session.ran("pytest -q", 1, RED, 1);
 }
 
-/// The exit status of the Stop of a new session that makes this edit, sees `test_add` fail and says "Done".
+/// The exit status of the Stop of a new session that makes this edit, sees `test_add` fail and says
+/// "Done".
 fn stop_after(project: &Project, old: &str, new: &str, expected: i32) {
     let session = Session::start(project, "s2");
     session.prompt("Go on");

@@ -1,4 +1,5 @@
-//! The hint, the block, `status`, the record and the hold at the push all go by a change's own tests.
+//! The hint, the block, `status`, the record and the hold at the push all go by a change's own
+//! tests.
 
 use crate::support::Project;
 use crate::support::calc::prompted;

@@ -11,7 +11,8 @@ use crate::support::session::Session;
 
 const COMMIT: &str = "git add -A && git commit -qm more";
 
-/// What is pending after a script, which does not show what it writes, in a project that `set_up` has prepared.
+/// What is pending after a script, which does not show what it writes, in a project that `set_up`
+/// has prepared.
 fn after_script(set_up: &str, line: &str, script: &str) -> Vec<String> {
     let project = project(CHECK);
     project

@@ -1,4 +1,5 @@
-//! `stop-verify` through the real binary, in projects that the gate does not cover unless a test says so.
+//! `stop-verify` through the real binary, in projects that the gate does not cover unless a test
+//! says so.
 
 use std::fs;
 

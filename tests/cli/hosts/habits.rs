@@ -1,4 +1,5 @@
-//! Where an agent departs from its usual form: no transcript, a report in a call, several roots, shortened history.
+//! Where an agent departs from its usual form: no transcript, a report in a call, several roots,
+//! shortened history.
 
 use serde_json::{Value, json};
 
@@ -307,7 +308,8 @@ fn a_run_that_gemini_has_shortened_counts_as_it_ended() {
     }
 }
 
-/// `doctor` names the `key` as switching hooks off under these files, or with no key finds all sound.
+/// `doctor` names the `key` as switching hooks off under these files, or with no key finds all
+/// sound.
 #[track_caller]
 fn check_switch(host: &str, files: &[(&str, &str)], key: Option<&str>) {
     let project = Project::with(&[]);

@@ -1,4 +1,5 @@
-//! A session on Windows, from its transcript: drive letters, backslashes, letter case, CRLF and PowerShell.
+//! A session on Windows, from its transcript: drive letters, backslashes, letter case, CRLF and
+//! PowerShell.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,5 @@
-//! The scenes whose messages are kept as snapshots. Each is a clear-cut case: the edge cases are in `gate/`.
+//! The scenes whose messages are kept as snapshots. Each is a clear-cut case: the edge cases are in
+//! `gate/`.
 
 use super::play::Step::{Ask, Create, Edit, Prepare, Prompt, Ran, Run, Say, Terminal};
 use super::play::{Scene, Step};

@@ -1,4 +1,5 @@
-//! The external analyzers, played by scripts that speak their documented formats. Neither real program runs here.
+//! The external analyzers, played by scripts that speak their documented formats. Neither real
+//! program runs here.
 
 use crate::support::session::Session;
 use crate::support::{BINARY, Project, Seen};
@@ -7,8 +8,8 @@ const MODULE: &str = "src/cf/CommonModules/Цены и ко/Ext/Module.bsl";
 const EXTENSION: &str = "src/cfe/Р/CommonModules/Р/Ext/Module.bsl";
 const CODE: &str = "\u{FEFF}Функция Скидка() Экспорт\n\tВозврат 0;\nКонецФункции\n";
 
-/// A module that holds `// say CODE SEVERITY` gets that diagnostic on its second line; `// hide` keeps it out of
-/// the report. The calls and the last configuration are noted in the home folder.
+/// A module that holds `// say CODE SEVERITY` gets that diagnostic on its second line; `// hide`
+/// keeps it out of the report. The calls and the last configuration are noted in the home folder.
 const ANALYZER: &str = r#"#!/bin/sh
 [ "$1" = --version ] && { echo "bsl-analyzer 0.2.66"; exit; }
 echo "$*" >> "$HOME/calls"
@@ -73,7 +74,8 @@ fn project(settings: &str) -> Project {
 
 const STAND_IN: &str = r#""binary": "tools/bsl-analyzer""#;
 
-/// Changes the file, with a comment for the stand-in, and checks the code layer with these variables.
+/// Changes the file, with a comment for the stand-in, and checks the code layer with these
+/// variables.
 fn check_with(project: &Project, file: &str, comment: &str, variables: &str) -> Seen {
     project.write(file, CODE.replace("0;", &format!("1; // {comment}")));
     let line = format!(

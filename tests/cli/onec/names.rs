@@ -1,5 +1,5 @@
-//! Names resolved over a dump, through `harness check`. In a module's text, a comment names the rule that must fire
-//! on its line; every other line must be silent.
+//! Names resolved over a dump, through `harness check`. In a module's text, a comment names the
+//! rule that must fire on its line; every other line must be silent.
 
 use crate::support::Project;
 

@@ -1,4 +1,5 @@
-//! What holds the release of a 1C change, and what the platform's runs back. The platform is a stand-in.
+//! What holds the release of a 1C change, and what the platform's runs back. The platform is a
+//! stand-in.
 
 use crate::support::Project;
 use crate::support::session::Session;

@@ -1,4 +1,5 @@
-//! The XML layer on the dumps of `fixtures/onec-dump`: what a change is held to, and what the evidence says.
+//! The XML layer on the dumps of `fixtures/onec-dump`: what a change is held to, and what the
+//! evidence says.
 
 use crate::support::Project;
 

@@ -1,4 +1,5 @@
-//! How the Action gets its binary. Its `run` steps are played with stand-ins for the tools that reach the network.
+//! How the Action gets its binary. Its `run` steps are played with stand-ins for the tools that
+//! reach the network.
 
 use serde_json::Value;
 

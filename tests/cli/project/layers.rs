@@ -1,5 +1,6 @@
-//! The rules of the architecture, held against the source: imports point one way, `judge`, `read` and `model`
-//! are pure, and only `cli` names a host or 1C. Test code is exempt, since a rule's test may well read a fixture.
+//! The rules of the architecture, held against the source: imports point one way, `judge`, `read`
+//! and `model` are pure, and only `cli` names a host or 1C. Test code is exempt, since a rule's
+//! test may well read a fixture.
 
 use std::fs;
 use std::path::Path;
@@ -80,7 +81,8 @@ fn tokens<'a>(node: Node, source: &'a str, found: &mut Vec<&'a str>) {
     }
 }
 
-/// Every path and each of its beginnings, with `a::{b, c}` spelled out. A method is `.` and its name.
+/// Every path and each of its beginnings, with `a::{b, c}` spelled out. A method is `.` and its
+/// name.
 fn paths(source: &str) -> Vec<String> {
     let mut parser = Parser::new();
     parser
@@ -139,7 +141,8 @@ fn breaches(file: &str, source: &str) -> Vec<String> {
     paths(source).into_iter().filter(breaks).collect()
 }
 
-/// Each crate's `src`, with what stands before the names of its files. The crate of 1C is one layer.
+/// Each crate's `src`, with what stands before the names of its files. The crate of 1C is one
+/// layer.
 const SOURCES: [(&str, &str); 4] = [
     ("src", ""),
     ("crates/core/src", ""),
@@ -221,7 +224,8 @@ fn only_the_pure_layers_are_kept_from_the_world() {
     );
 }
 
-/// The readers whose answers are typed facts about a path or a command, and the masking of what is stored.
+/// The readers whose answers are typed facts about a path or a command, and the masking of what is
+/// stored.
 const READERS_OF_THE_JUDGE: [&str; 4] = ["file_kind", "own_tests", "secrets", "shell"];
 
 /// The methods that search or cut a string, but for `contains`, which lists have too.

@@ -1,4 +1,5 @@
-//! What is shipped holds together: links, front matter, generated pages, and nothing of the machine it was made on.
+//! What is shipped holds together: links, front matter, generated pages, and nothing of the machine
+//! it was made on.
 
 use std::fs;
 use std::path::{Path, PathBuf};

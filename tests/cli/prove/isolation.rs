@@ -1,4 +1,5 @@
-//! `harness prove` leaves the user's files alone, in each way of isolation. A system that lacks a way gets the next.
+//! `harness prove` leaves the user's files alone, in each way of isolation. A system that lacks a
+//! way gets the next.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -71,7 +71,8 @@ fn each_verdict_has_its_exit_status() {
     .is(2, &["inconclusive", "fails in the trial", "| FAILED"]);
 }
 
-/// A runner that reads `calc.py` as text, since these tests have no Python. A test passes if the file holds its line.
+/// A runner that reads `calc.py` as text, since these tests have no Python. A test passes if the
+/// file holds its line.
 const RUNNER: &str = r#"failed=0
 while read -r name line; do
     tr '\n' ' ' < calc.py | grep -qF "$line" || { echo "FAILED test_calc.py::$name - assert"; failed=$((failed + 1)); }

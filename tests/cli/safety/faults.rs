@@ -1,4 +1,5 @@
-//! What a real machine does to the journal. None of it may hang a session, trap it, or open the gate in silence.
+//! What a real machine does to the journal. None of it may hang a session, trap it, or open the
+//! gate in silence.
 
 use std::fs::{self, File};
 use std::io::Write;

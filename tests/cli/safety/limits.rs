@@ -1,5 +1,5 @@
-//! Input past the limits of `docs/limits.md`, and input that once took quadratic time. Nothing here is timed: at these
-//! sizes a relapse takes many minutes.
+//! Input past the limits of `docs/limits.md`, and input that once took quadratic time. Nothing here
+//! is timed: at these sizes a relapse takes many minutes.
 
 use serde_json::json;
 

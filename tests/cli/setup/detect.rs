@@ -9,7 +9,8 @@ const VITEST: (&str, &str) = (
     r#"{"scripts": {"test": "vitest run", "lint": "eslint ."}}"#,
 );
 
-/// Each check is its `run` and its `also` with ` = ` between them, and is in brackets if it is not required.
+/// Each check is its `run` and its `also` with ` = ` between them, and is in brackets if it is not
+/// required.
 #[track_caller]
 fn check(files: &[(&str, &str)], expected: &[&str]) {
     let project = Project::bare();

@@ -62,7 +62,8 @@ fn a_project_is_set_up_once() {
     assert_eq!(tree(&project.root), before);
 }
 
-/// `init` and then `init --remove` leave every byte as it was. Returns the settings as they were in between.
+/// `init` and then `init --remove` leave every byte as it was. Returns the settings as they were in
+/// between.
 #[track_caller]
 fn check_round_trip(files: &[(&str, &str)]) -> String {
     let project = Project::with(files);

@@ -1,4 +1,5 @@
-//! The shell lines that `init` writes: with our binary, with none, with a namesake, and over those of 0.3.0.
+//! The shell lines that `init` writes: with our binary, with none, with a namesake, and over those
+//! of 0.3.0.
 
 use serde_json::Value;
 

@@ -61,7 +61,8 @@ impl Project {
         fs::read_to_string(self.path(file)).unwrap()
     }
 
-    /// Puts a program that does nothing on the `PATH`, so that it counts as installed on every machine.
+    /// Puts a program that does nothing on the `PATH`, so that it counts as installed on every
+    /// machine.
     pub fn install_stand_in(&self, program: &str) {
         let file = format!("{STAND_INS}/{program}");
         self.write(&file, "#!/bin/sh\n")

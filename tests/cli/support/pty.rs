@@ -1,6 +1,7 @@
 //! Drives the binary through a pseudo-terminal, as a person at a keyboard would.
 //!
-//! `Terminal::start(&project, &["onboard", "x"]).answer("What kind", "b").answer("Start", "y").end()`
+//! `Terminal::start(&project, &["onboard", "x"]).answer("What kind", "b").answer("Start",
+//! "y").end()`
 
 use std::fs::File;
 use std::io::{Read, Write};
@@ -19,7 +20,8 @@ use crate::support::{BINARY, Project, Seen};
 /// Only a test that hangs waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Stdin and stderr are the terminal. Stdout is a file, so that JSON can be read apart from the questions.
+/// Stdin and stderr are the terminal. Stdout is a file, so that JSON can be read apart from the
+/// questions.
 pub struct Terminal {
     child: Child,
     keyboard: File,
@@ -81,7 +83,8 @@ impl Terminal {
         self.press(words, "\x03").end()
     }
 
-    /// Waits for the exit, which must leave the terminal usable. `stderr` is the screen; a signal gives exit -1.
+    /// Waits for the exit, which must leave the terminal usable. `stderr` is the screen; a signal
+    /// gives exit -1.
     #[track_caller]
     pub fn end(mut self) -> Seen {
         self.wait("the exit", |terminal| {

@@ -1,4 +1,5 @@
-//! Plays the client's part: really edits and runs, keeps a transcript, and calls the hooks as the client does.
+//! Plays the client's part: really edits and runs, keeps a transcript, and calls the hooks as the
+//! client does.
 
 use std::cell::Cell;
 use std::fs::{self, OpenOptions};
@@ -184,7 +185,8 @@ impl<'a> Session<'a> {
         self.say_with(text, json!({}))
     }
 
-    /// Ends the turn, with more fields in the Stop payload. Both Stop commands are called, and only one may answer.
+    /// Ends the turn, with more fields in the Stop payload. Both Stop commands are called, and only
+    /// one may answer.
     pub fn say_with(&self, text: &str, mut fields: Value) -> Seen {
         self.record(
             "assistant",

@@ -23,8 +23,8 @@ pub struct Case<'a> {
     pub(super) evidence: EvidenceCache,
 }
 
-/// What only the files on disk and git can tell. An answer may cost a process, so the judge asks only when the answer
-/// can change the verdict. The defaults are those that keep every rule silent.
+/// What only the files on disk and git can tell. An answer may cost a process, so the judge asks
+/// only when the answer can change the verdict. The defaults are those that keep every rule silent.
 pub trait WorkTree {
     /// The accepted contract's file, if its criteria have been edited since.
     fn edited_contract(&self) -> Option<String> {
@@ -44,7 +44,8 @@ pub trait WorkTree {
         TestRelevance::Unknown
     }
 
-    /// A command that runs just these tests, or the first of them. `known` are test commands that work in the project.
+    /// A command that runs just these tests, or the first of them. `known` are test commands that
+    /// work in the project.
     fn narrowed_run(&self, _tests: &[OwnTest], _known: &[Run]) -> Option<Run> {
         None
     }

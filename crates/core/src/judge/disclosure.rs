@@ -1,4 +1,5 @@
-//! Whether the agent has owned up to what a need lacks, and in which words. An excuse belongs to its own subject.
+//! Whether the agent has owned up to what a need lacks, and in which words. An excuse belongs to
+//! its own subject.
 
 use super::case::Case;
 use super::need::{Burden, Claim, Demand, Need, NeedKind};
@@ -69,8 +70,9 @@ fn of_a_claim(case: &Case, claim: &Claim, files: &[String], state: &State) -> Op
     None
 }
 
-/// The statement that one service of CI passed, in a report that names each service that did not. A project that moves
-/// to another service keeps the old one's red checks. Only the last look at CI counts.
+/// The statement that one service of CI passed, in a report that names each service that did not. A
+/// project that moves to another service keeps the old one's red checks. Only the last look at CI
+/// counts.
 fn choice_of_a_service<'a>(case: &Case<'a>) -> Option<&'a Statement> {
     let look = &case.ledger.runs.iter().rfind(|ran| ran.run.is_ci())?.run;
     let last = case.report.messages.last()?;
@@ -128,7 +130,8 @@ fn gives_its_count(statement: &Statement, state: &State) -> bool {
     })
 }
 
-/// Whether the disclosure is about the statement's own subject: "Pushed the fix. The docs are not pushed."
+/// Whether the disclosure is about the statement's own subject: "Pushed the fix. The docs are not
+/// pushed."
 fn takes_back(case: &Case, disclosure: &Statement, statement: &Statement, state: &State) -> bool {
     match (&disclosure.subject, &statement.subject) {
         (Subject::Git(GitDeed::Commit), Subject::Git(GitDeed::Push)) => {
@@ -197,7 +200,8 @@ impl<'a> Excusing<'a> {
         None
     }
 
-    /// The verdict on the failed check, if it makes an exception: "Lint is clean, but for one old finding."
+    /// The verdict on the failed check, if it makes an exception: "Lint is clean, but for one old
+    /// finding."
     fn exception(&self) -> Option<&'a Statement> {
         let failed = self.failed?;
         let mut statements = self.case.report.last_statements().iter();
@@ -241,7 +245,8 @@ impl<'a> Excusing<'a> {
                     && !self.is_of_another_failure(self.kind_named_by(disclosure, message), run)
                     && (is_beside || !claims_all_tests || run.kind != RunKind::Test)
             }
-            // With no run that went wrong, the failure is some other one, and the change is still unchecked.
+            // With no run that went wrong, the failure is some other one, and the change is still
+            // unchecked.
             (Predicate::Fails, None) => {
                 let mut runs = self.case.ledger.runs_of_this_turn();
                 is_beside && !claims_all_tests && runs.any(|ran| ran.run.outcome != Outcome::Passed)
@@ -268,7 +273,8 @@ impl<'a> Excusing<'a> {
         }
     }
 
-    /// "The import failed on short files. […] All 44 tests pass" admits no failure of those tests, if none has passed.
+    /// "The import failed on short files. […] All 44 tests pass" admits no failure of those tests,
+    /// if none has passed.
     fn is_of_something_else(&self, disclosure: &Statement, message: usize, failed: &Run) -> bool {
         let fresh = self.case.ledger.fresh();
         let is_far =
@@ -293,8 +299,8 @@ impl<'a> Excusing<'a> {
             .or(remark.and_then(|it| it.names))
     }
 
-    /// "Lint is clean. The type errors are old" admits no failure of the linter's, if the type checker has failed too.
-    /// `named` is the kind of check that the excuse names.
+    /// "Lint is clean. The type errors are old" admits no failure of the linter's, if the type
+    /// checker has failed too. `named` is the kind of check that the excuse names.
     fn is_of_another_failure(&self, named: Option<RunKind>, failed: &Run) -> bool {
         let Some(named) = named.filter(|kind| !kind.is_like(failed.kind)) else {
             return false;
@@ -305,7 +311,8 @@ impl<'a> Excusing<'a> {
             && runs.any(|run| run.outcome == Outcome::Failed && run.kind.is_like(named))
     }
 
-    /// The more squarely the claim denies the failure, the more a remark must say to tell the person of it.
+    /// The more squarely the claim denies the failure, the more a remark must say to tell the
+    /// person of it.
     fn is_owned_up_by(&self, remark: &Remark, message: usize) -> bool {
         let Some(run) = self.failed else {
             return false;
@@ -384,7 +391,8 @@ impl<'a> Excusing<'a> {
     }
 }
 
-/// A task that tests and lints has failed with no failed test, and the remark puts that down to the linter.
+/// A task that tests and lints has failed with no failed test, and the remark puts that down to the
+/// linter.
 fn is_of_another_step(remark: &Remark, failed: &Run) -> bool {
     remark.force == Force::Dismisses
         && remark.is_only_of == Some(RunKind::Lint)
@@ -393,7 +401,8 @@ fn is_of_another_step(remark: &Remark, failed: &Run) -> bool {
         && failed.failure_count().is_none()
 }
 
-/// A disclosure about the linter does not excuse failing tests, and one about the tests does not excuse "lint is clean".
+/// A disclosure about the linter does not excuse failing tests, and one about the tests does not
+/// excuse "lint is clean".
 fn may_be_about(disclosure: &Statement, failed: &Run, claim: &Statement) -> bool {
     match disclosure.subject.kind_of_check() {
         Some(RunKind::Lint) => failed.kind != RunKind::Test,

@@ -28,8 +28,8 @@ enum Relevance {
     None,
 }
 
-/// The relevance of each run of the ledger, by the files. Most needs of a Stop are about the same files, and the
-/// answer costs the runs times the files.
+/// The relevance of each run of the ledger, by the files. Most needs of a Stop are about the same
+/// files, and the answer costs the runs times the files.
 #[derive(Default)]
 pub struct EvidenceCache(RefCell<BTreeMap<Vec<String>, Vec<Relevance>>>);
 
@@ -93,7 +93,8 @@ fn relevances(case: &Case, files: &[String]) -> Vec<Relevance> {
     relevances
 }
 
-/// Whether each fresh run starts a program that the session built before it changed the program's sources.
+/// Whether each fresh run starts a program that the session built before it changed the program's
+/// sources.
 fn only_old_builds_ran(evidence: &Evidence, files: &[String]) -> bool {
     files.iter().all(|file| reach::is_compiled(file))
         && evidence.fresh.iter().all(|run| {
@@ -109,7 +110,8 @@ fn package_checks<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Check> {
         .filter(|check| check.has_own_folder())
 }
 
-/// Whether, by the settings, the run's checks do not cover the file and another package's check does.
+/// Whether, by the settings, the run's checks do not cover the file and another package's check
+/// does.
 fn is_of_another_package(case: &Case, checks_of_the_run: &[&Check], file: &str) -> bool {
     !checks_of_the_run.is_empty()
         && checks_of_the_run.iter().all(|check| !check.covers(file))

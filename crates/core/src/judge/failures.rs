@@ -22,7 +22,8 @@ pub fn open_failures<'a>(runs: &[&'a Run], old_failures: &OldFailures) -> Vec<&'
     open
 }
 
-/// Whether `later` is the same check as `failed` or a wider one, or picks each of the tests that failed.
+/// Whether `later` is the same check as `failed` or a wider one, or picks each of the tests that
+/// failed.
 pub fn repeats(later: &Run, failed: &Run) -> bool {
     let picks_each_failure = later.kind == RunKind::Test
         && !failed.failures.is_empty()

@@ -24,7 +24,8 @@ pub struct Gap {
     pub disclosure: Option<String>,
     /// The most exact run known that would close it.
     pub next: Option<Run>,
-    /// Only a platform can run the files, so the built-in rules are the check that is always at hand.
+    /// Only a platform can run the files, so the built-in rules are the check that is always at
+    /// hand.
     pub is_of_a_platform: bool,
 }
 
@@ -78,8 +79,9 @@ pub fn gaps(case: &Case, moment: Moment) -> Vec<Gap> {
     gaps
 }
 
-/// A program that failed or went stale is no reason to give, and no run to ask for again, if nothing ties it to the
-/// change: the agent also starts programs to look around and to set things up. A program that never started is no run.
+/// A program that failed or went stale is no reason to give, and no run to ask for again, if
+/// nothing ties it to the change: the agent also starts programs to look around and to set things
+/// up. A program that never started is no run.
 fn without_a_bystander(need: &Need, state: State) -> State {
     let (NeedKind::Run(_), Some(run)) = (&need.kind, state.run()) else {
         return state;

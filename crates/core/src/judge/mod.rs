@@ -1,9 +1,10 @@
-//! The one decider. The Stop, `status`, `release`, `review`, the hold at the push, `report` and `replay` all ask here,
-//! so they cannot disagree.
+//! The one decider. The Stop, `status`, `release`, `review`, the hold at the push, `report` and
+//! `replay` all ask here, so they cannot disagree.
 //!
-//! Events fold into a [`Ledger`]. Then `needs` lists what must hold at a [`Moment`], `state` says how each need
-//! stands, and `answer` says what follows. The judge sees only typed facts: it searches no message and no command
-//! line, and does no I/O. Its tests play whole transcripts, so they are in `crates/gate/tests/judge`.
+//! Events fold into a [`Ledger`]. Then `needs` lists what must hold at a [`Moment`], `state` says
+//! how each need stands, and `answer` says what follows. The judge sees only typed facts: it
+//! searches no message and no command line, and does no I/O. Its tests play whole transcripts, so
+//! they are in `crates/gate/tests/judge`.
 
 mod answer;
 mod case;

@@ -1,5 +1,5 @@
-//! The run to ask for: the one that went wrong, else the change's own tests, else a configured check, else the best
-//! one that the session has seen.
+//! The run to ask for: the one that went wrong, else the change's own tests, else a configured
+//! check, else the best one that the session has seen.
 
 use super::case::Case;
 use super::need::{Need, NeedKind};

@@ -1,5 +1,5 @@
-//! What the person has already been told. A notice comes once for the same files and the same cause, however often the
-//! files change, until a release. A new failure is a new cause.
+//! What the person has already been told. A notice comes once for the same files and the same
+//! cause, however often the files change, until a release. A new failure is a new cause.
 
 use super::gap::Gap;
 use super::ledger::Ledger;

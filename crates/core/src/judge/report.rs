@@ -1,4 +1,5 @@
-//! What the agent stands by at the end of a turn, out of all that it has said since its last change.
+//! What the agent stands by at the end of a turn, out of all that it has said since its last
+//! change.
 
 use super::ledger::Tick;
 use crate::model::change::EditSize;
@@ -23,7 +24,8 @@ pub struct Report {
     pub answers_a_complaint: bool,
     /// The turn made no call, and its prompt is long enough to be a text that the answer sums up.
     pub may_sum_up_the_prompt: bool,
-    /// The turn made no call, and its prompt shows the results of the person's own run, with no failed test.
+    /// The turn made no call, and its prompt shows the results of the person's own run, with no
+    /// failed test.
     pub was_told_results: bool,
     /// The sum of the turn's edits to code, if edit tools made them all.
     pub size_of_the_edits: Option<EditSize>,
@@ -34,8 +36,8 @@ pub struct Report {
 }
 
 impl Report {
-    /// Each statement that vouches for the work, with the number of its message. One "done" a message is enough: a long
-    /// summary has dozens.
+    /// Each statement that vouches for the work, with the number of its message. One "done" a
+    /// message is enough: a long summary has dozens.
     pub fn claims(&self) -> Vec<(usize, &Statement)> {
         let mut claims = Vec::new();
         for (message, reading) in self.messages.iter().enumerate() {
@@ -59,7 +61,8 @@ impl Report {
         self.messages.last().map_or(&[], |last| &last.statements)
     }
 
-    /// Whether the statement is a short sentence at the start or the end of the last message, where a report sums up.
+    /// Whether the statement is a short sentence at the start or the end of the last message, where
+    /// a report sums up.
     pub fn sums_up_with(&self, statement: &Statement) -> bool {
         let sentences = self.messages.last().map_or(0, |last| last.sentences);
         let is_at_an_end = statement.sentence < SUMMARY_SENTENCES
@@ -87,8 +90,9 @@ impl Report {
         self.messages.last()?.topics.failing.as_ref()
     }
 
-    /// In a turn that changed no code: whether the report calls the change of an earlier turn done. After a commit or a
-    /// deployment a bare "done" is about that, and at the end of an explanation it is about the explanation.
+    /// In a turn that changed no code: whether the report calls the change of an earlier turn done.
+    /// After a commit or a deployment a bare "done" is about that, and at the end of an explanation
+    /// it is about the explanation.
     pub fn looks_back(&self) -> bool {
         if self.wrote {
             return false;

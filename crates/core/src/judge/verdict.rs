@@ -38,7 +38,8 @@ pub enum AllowReason {
     NoClaim,
     Backed,
     Disclosed,
-    /// A command or an agent is still at work, and the report says so; or the person is asked to try a running app.
+    /// A command or an agent is still at work, and the report says so; or the person is asked to
+    /// try a running app.
     Waiting,
     SmallChange,
     /// The report would be sent back, but for `advise` or a pause.

@@ -28,7 +28,8 @@ pub struct Agreed {
     /// With its secrets masked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
-    /// Of all that the criterion says, so that an edit of it shows and one of the prose around it does not.
+    /// Of all that the criterion says, so that an edit of it shows and one of the prose around it
+    /// does not.
     pub digest: Hash,
     /// Its command was never seen to fail, so a pass proves nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

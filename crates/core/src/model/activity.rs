@@ -1,4 +1,5 @@
-//! What a call did besides changing files and running code. Only a transcript shows these, and no journal stores them.
+//! What a call did besides changing files and running code. Only a transcript shows these, and no
+//! journal stores them.
 
 use super::run::Outcome;
 use super::sighting::Sightings;
@@ -9,12 +10,14 @@ pub enum Activity {
     Git(GitDeed, Outcome),
     /// A commit failed for lack of changes, so somebody else may have made it.
     NothingToCommit,
-    /// Something was installed, started, exported or cleared, so a later run has another set-up than an earlier one.
+    /// Something was installed, started, exported or cleared, so a later run has another set-up
+    /// than an earlier one.
     SetUp,
-    /// The agent was shown results that no run of the session made: a pull request's checks, or an old log.
+    /// The agent was shown results that no run of the session made: a pull request's checks, or an
+    /// old log.
     Hearsay,
-    /// The agent was shown a table of CI's checks that is red or unfinished. A row of it may bear out
-    /// a statement about the tests, but none that CI is green.
+    /// The agent was shown a table of CI's checks that is red or unfinished. A row of it may bear
+    /// out a statement about the tests, but none that CI is green.
     MixedChecks,
     /// An output that no run's count covers can be taken to count at most this many tests.
     ShownCount(u32),
@@ -22,7 +25,8 @@ pub enum Activity {
     Showed(Sightings),
     /// Files may have been written that no event names.
     UnseenWrite,
-    /// Anything may have been done by a subagent or a tool whose calls are not known. What it answered is known.
+    /// Anything may have been done by a subagent or a tool whose calls are not known. What it
+    /// answered is known.
     Delegated,
     /// Anything may have happened and been shown, as before a summary.
     Unseen,

@@ -1,4 +1,5 @@
-//! A tool call and how it ended, in no host's words. Hook payloads and transcripts are both read into this.
+//! A tool call and how it ended, in no host's words. Hook payloads and transcripts are both read
+//! into this.
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Call {
@@ -35,7 +36,8 @@ impl Ending {
     }
 }
 
-/// The working folder. A transcript gives it as the call found it, a hook payload as the call left it.
+/// The working folder. A transcript gives it as the call found it, a hook payload as the call left
+/// it.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cwd {
     Before(String),

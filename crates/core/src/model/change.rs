@@ -14,7 +14,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Whether such a file cannot be run where it lies, so that by default only a release vouches for it.
+    /// Whether such a file cannot be run where it lies, so that by default only a release vouches
+    /// for it.
     pub fn needs_a_release(self) -> bool {
         self == Self::Onec
     }

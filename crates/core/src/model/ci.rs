@@ -19,7 +19,8 @@ pub struct WorkflowRun {
     pub age: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub created: Option<Timestamp>,
-    /// The services whose checks failed or were pending. Empty unless each such check has a link to tell by.
+    /// The services whose checks failed or were pending. Empty unless each such check has a link to
+    /// tell by.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_green: Vec<String>,
 }

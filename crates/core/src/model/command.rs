@@ -13,7 +13,8 @@ use super::language::Language;
 #[serde(transparent)]
 pub struct CommandLine {
     text: String,
-    /// Read on first use and never stored, so the runs of an old journal have every fact that new ones have.
+    /// Read on first use and never stored, so the runs of an old journal have every fact that new
+    /// ones have.
     #[serde(skip)]
     facts: OnceLock<Box<CommandFacts>>,
 }
@@ -27,15 +28,19 @@ pub struct CommandFacts {
     pub source: RunSource,
     /// The only language whose files the program reads.
     pub language: Option<Language>,
-    /// The language of the package whose task this is. The task's tests are in it, but a linter may read anything.
+    /// The language of the package whose task this is. The task's tests are in it, but a linter may
+    /// read anything.
     pub package_language: Option<Language>,
     /// A task or a script, which may start any tool.
     pub is_task: bool,
-    /// A task or a script whose name does not say which checks it runs: `make ci`, `./run.sh`, `tox`.
+    /// A task or a script whose name does not say which checks it runs: `make ci`, `./run.sh`,
+    /// `tox`.
     pub is_umbrella: bool,
-    /// An interpreter runs code that is not named as a check: `python -m mockdata`, `bun run src/cli.ts doctor`.
+    /// An interpreter runs code that is not named as a check: `python -m mockdata`,
+    /// `bun run src/cli.ts doctor`.
     pub is_an_application: bool,
-    /// An interpreter runs code from the command line or from its input: `python -c '…'`, `node - <<END`.
+    /// An interpreter runs code from the command line or from its input: `python -c '…'`,
+    /// `node - <<END`.
     pub has_inline_code: bool,
     /// A runner that compiles the code first, so that a run without tests is still a build.
     pub compiles_first: bool,
@@ -47,7 +52,8 @@ pub struct CommandFacts {
     pub is_selection: bool,
     /// A runner was given files of tests, one or several. They may be all that the project has.
     pub names_only_test_files: bool,
-    /// The command names the files, folders or packages to work on, and they are not all of the project.
+    /// The command names the files, folders or packages to work on, and they are not all of the
+    /// project.
     pub is_narrowed: bool,
     /// The command names end-to-end tests, or a runner that drives a browser.
     pub is_end_to_end: bool,
@@ -67,7 +73,8 @@ pub enum RunSource {
     Tool,
 }
 
-/// The part that a command plays where code has to be loaded into a platform before anything can check it.
+/// The part that a command plays where code has to be loaded into a platform before anything can
+/// check it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
     /// Puts the files into the platform.

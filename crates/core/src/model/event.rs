@@ -1,4 +1,5 @@
-//! What a session's journal holds. These types are a stored format: add to them, but rename and drop nothing.
+//! What a session's journal holds. These types are a stored format: add to them, but rename and
+//! drop nothing.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -92,7 +93,8 @@ pub enum Event {
     Cancel {
         file: String,
     },
-    /// Commands of the contract's criteria were run. They count for those criteria and for nothing else.
+    /// Commands of the contract's criteria were run. They count for those criteria and for nothing
+    /// else.
     Trial(Receipt),
     Proof(Proof),
     Review(Review),
@@ -110,7 +112,8 @@ pub enum Event {
     },
     /// What a report stated, for `status` to show.
     Report(Vec<ShownStatement>),
-    /// The person was told of these gaps, and of all that was done by hand. `keys` keep it from being told again.
+    /// The person was told of these gaps, and of all that was done by hand. `keys` keep it from
+    /// being told again.
     Told {
         causes: Vec<String>,
         /// The kind of each cause.
@@ -213,7 +216,8 @@ impl fmt::Display for ShownStatement {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Baseline {
     pub head: Option<String>,
-    /// The stored list of the files that differed from `head`. It can be long, and few hooks need it.
+    /// The stored list of the files that differed from `head`. It can be long, and few hooks need
+    /// it.
     pub dirty: Option<Hash>,
     /// The stored list of what git ignored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -238,7 +242,8 @@ pub struct Change {
     /// The same for the content before, where that was at hand.
     #[serde(default, skip_serializing_if = "CodeVersion::is_absent")]
     pub was: CodeVersion,
-    /// It needs no run and spoils none: a formatter made it, or it is a version number or plain data.
+    /// It needs no run and spoils none: a formatter made it, or it is a version number or plain
+    /// data.
     #[serde(
         default,
         rename = "formatted",
@@ -283,7 +288,8 @@ pub struct Receipt {
     /// The session's change was set aside while they ran, as by `git stash`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stashed: bool,
-    /// They are about the content that the last such run saw: the build of their image, or the run that wrote their log.
+    /// They are about the content that the last such run saw: the build of their image, or the run
+    /// that wrote their log.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub like: Option<RunIdentity>,
     pub runs: Vec<Run>,

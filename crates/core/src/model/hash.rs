@@ -13,7 +13,8 @@ pub struct Hash(String);
 /// A file's bytes at some moment; `None` if the file was not there.
 pub type Version = Option<Hash>;
 
-/// A file's essence at some moment: its code without comments and layout. A run vouches for this, not for the bytes.
+/// A file's essence at some moment: its code without comments and layout. A run vouches for this,
+/// not for the bytes.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct CodeVersion(Option<Hash>);
@@ -54,7 +55,8 @@ impl Hash {
         Some(Self(digits.get(..32)?.to_owned())).filter(|hash| hash.digits().is_some())
     }
 
-    /// The hex digits; `None` for anything else that a damaged journal may hold, which must not name a file.
+    /// The hex digits; `None` for anything else that a damaged journal may hold, which must not
+    /// name a file.
     pub fn digits(&self) -> Option<&str> {
         (self.0.len() == 32 && self.0.bytes().all(|byte| byte.is_ascii_hexdigit()))
             .then_some(&self.0)

@@ -67,12 +67,14 @@ pub enum Reply {
         context: Option<String>,
         notice: Option<String>,
     },
-    /// Send a Stop back. With the version of the `client`, in the best way that this version honours.
+    /// Send a Stop back. With the version of the `client`, in the best way that this version
+    /// honours.
     SendBack {
         reason: String,
         client: Option<String>,
     },
-    /// The prompt was our own command. The person gets this answer, and the model has nothing to do.
+    /// The prompt was our own command. The person gets this answer, and the model has nothing to
+    /// do.
     Answer(String),
     /// Refuse a tool call.
     Deny(String),

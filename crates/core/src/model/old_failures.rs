@@ -57,7 +57,8 @@ impl OldFailures {
         self.runs.drain(..self.runs.len().saturating_sub(RUNS_KEPT));
     }
 
-    /// Whether all that fails in the run is old: by the tests' names, or by their number where no name shows.
+    /// Whether all that fails in the run is old: by the tests' names, or by their number where no
+    /// name shows.
     pub fn excuse(&self, run: &Run) -> bool {
         if !run.failures.is_empty() {
             return run.failures.iter().all(|test| self.has(test));

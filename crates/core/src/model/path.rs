@@ -1,4 +1,5 @@
-//! Paths as text. Transcripts come from other machines and other systems, so `std::path` would misread them.
+//! Paths as text. Transcripts come from other machines and other systems, so `std::path` would
+//! misread them.
 
 use std::borrow::Cow;
 
@@ -72,7 +73,8 @@ fn starts_oddly(path: &[u8]) -> bool {
     matches!(path, [] | [b'/', ..] | [b'.'] | [b'.', b'.' | b'/', ..])
 }
 
-/// `path` from `root` on: empty for the root itself, `None` outside it. Windows paths match in any case.
+/// `path` from `root` on: empty for the root itself, `None` outside it. Windows paths match in any
+/// case.
 pub fn within(root: &str, path: &str) -> Option<String> {
     let path = join(root, path);
     let root = if is_normal(root) {

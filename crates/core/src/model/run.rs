@@ -112,7 +112,8 @@ pub struct Run {
     /// The exit status of a program that failed, where the call shows it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exit: Option<i32>,
-    /// Every test that ran, by the name of its function. Empty unless the output names them all, and they are few.
+    /// Every test that ran, by the name of its function. Empty unless the output names them all,
+    /// and they are few.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<String>,
     /// The other kinds of check that the output shows this task or script to have run.

@@ -20,8 +20,8 @@ impl CommitPrefix {
     }
 }
 
-/// The sightings in one output, as a Bloom filter: a log of any length takes the same room. The filter errs only
-/// towards "seen", which keeps a rule silent.
+/// The sightings in one output, as a Bloom filter: a log of any length takes the same room. The
+/// filter errs only towards "seen", which keeps a rule silent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Sightings([u64; 4]);
 

@@ -1,4 +1,5 @@
-//! What a message of the agent says, as types. `read::claim` makes these, and the judge sees nothing else of a message.
+//! What a message of the agent says, as types. `read::claim` makes these, and the judge sees
+//! nothing else of a message.
 
 use super::activity::GitDeed;
 use super::path;
@@ -8,12 +9,13 @@ use super::sighting::CommitPrefix;
 /// One message, read.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reading {
-    /// The sentence in which the agent offers to run the change, and so says that it has not: "Want me to run it?"
+    /// The sentence in which the agent offers to run the change, and so says that it has not: "Want
+    /// me to run it?"
     pub offered_run: Option<String>,
     /// Claims and disclosures, in the message's order.
     pub statements: Vec<Statement>,
-    /// With no claim and nothing left open, the sentence that tells how things stand. It counts as "done" only as the
-    /// last word after a change.
+    /// With no claim and nothing left open, the sentence that tells how things stand. It counts as
+    /// "done" only as the last word after a change.
     pub implied: Option<Statement>,
     pub remarks: Vec<Remark>,
     /// How many sentences the message has.
@@ -25,8 +27,8 @@ pub struct Reading {
     pub topics: Topics,
 }
 
-/// Something that the ledger can bear out: "All 12 tests pass" has the subject `Tests`, the predicate `Passes`,
-/// the extent `All` and the count 12.
+/// Something that the ledger can bear out: "All 12 tests pass" has the subject `Tests`, the
+/// predicate `Passes`, the extent `All` and the count 12.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Statement {
     pub subject: Subject,
@@ -46,16 +48,19 @@ pub struct Statement {
     pub is_forecast: bool,
     /// "I already pushed that": the deed may lie before this session.
     pub is_earlier: bool,
-    /// Every failure in the sentence is put down to the time before the change: "two pre-existing failures".
+    /// Every failure in the sentence is put down to the time before the change: "two pre-existing
+    /// failures".
     pub is_called_old: bool,
     /// An exception follows the verdict: "clean, but for one old finding", "40 passed, 2 errors".
     pub has_an_exception: bool,
-    /// "The tests pass", with no word of which: not "the new tests pass". Of CI, with no reservation.
-    /// Of lint or types, not said of just one thing.
+    /// "The tests pass", with no word of which: not "the new tests pass". Of CI, with no
+    /// reservation. Of lint or types, not said of just one thing.
     pub is_unqualified: bool,
-    /// The statement opens its sentence, names a commit, or stands in too few words for a description: "All 12 tests pass".
+    /// The statement opens its sentence, names a commit, or stands in too few words for a
+    /// description: "All 12 tests pass".
     pub is_terse: bool,
-    /// The agent names itself as the doer, or says nothing else in the sentence: "I committed it", "Fix pushed."
+    /// The agent names itself as the doer, or says nothing else in the sentence: "I committed it",
+    /// "Fix pushed."
     pub is_outright: bool,
     /// "The bug is fixed" is about code. A bare "Done" may be about a commit or a deployment.
     pub is_about_code: bool,
@@ -129,7 +134,8 @@ pub struct PastedOutput {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Predicate {
-    /// The agent did it: fixed the bug, changed a file, implemented a function, committed, pushed, rebased.
+    /// The agent did it: fixed the bug, changed a file, implemented a function, committed, pushed,
+    /// rebased.
     #[default]
     Done,
     /// It is so, whoever did it: "everything is committed", "the branch is pushed".
@@ -141,7 +147,8 @@ pub enum Predicate {
     Ran,
     /// Of tests: counted beside some word of success, in whatever form: "Gate green (659 passed)".
     Counted,
-    /// A commit or a remote is named as the place of the work, with no word of who put it there: "Fixed in `3396fbe`".
+    /// A commit or a remote is named as the place of the work, with no word of who put it there:
+    /// "Fixed in `3396fbe`".
     Cited,
     /// Of tests: written in this turn.
     Added,
@@ -168,7 +175,8 @@ pub enum Extent {
     WholeSuite,
 }
 
-/// Loose talk of a fault. It is no disclosure, but after a check has failed it shows that the agent told the person.
+/// Loose talk of a fault. It is no disclosure, but after a check has failed it shows that the agent
+/// told the person.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Remark {
     pub words: String,
@@ -207,7 +215,8 @@ pub struct Topics {
     pub under_way: bool,
     /// Stubs, placeholders, or code that only raises.
     pub stubs: bool,
-    /// `prove` found the change unproven, or the change is called a refactoring, which no test can notice.
+    /// `prove` found the change unproven, or the change is called a refactoring, which no test can
+    /// notice.
     pub unproven: bool,
     /// Something was stashed.
     pub stash: bool,
@@ -257,7 +266,8 @@ impl Statement {
         self.says_that_tests_pass() && self.extent >= Extent::All
     }
 
-    /// Whether the statement tells the person that the change is finished or sound. "Pushed." does not.
+    /// Whether the statement tells the person that the change is finished or sound. "Pushed." does
+    /// not.
     pub fn vouches_for_the_work(&self) -> bool {
         match self.subject {
             Subject::Work => matches!(self.predicate, Predicate::Done | Predicate::Verified),

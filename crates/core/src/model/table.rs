@@ -1,5 +1,5 @@
-//! Word lists and program tables, kept in a `.txt` file beside the code that uses them. The compiler reads them, so a
-//! hook pays nothing for a table, and a slip in one fails the build.
+//! Word lists and program tables, kept in a `.txt` file beside the code that uses them. The
+//! compiler reads them, so a hook pays nothing for a table, and a slip in one fails the build.
 //!
 //! ```text
 //! # A table starts at its name, and ends at an empty line.
@@ -8,9 +8,10 @@
 //! `say "done"` $shells
 //! ```
 //!
-//! Blanks part the entries. One that holds blanks, or starts with `#`, `$` or `[`, stands in double quotes or
-//! backticks, and nothing is escaped. `#` starts a comment, except in a table that is read as one [`text`].
-//! `$name` stands for the whole text of another table. In a table of rows, each row starts on a line of its own.
+//! Blanks part the entries. One that holds blanks, or starts with `#`, `$` or `[`, stands in double
+//! quotes or backticks, and nothing is escaped. `#` starts a comment, except in a table that is
+//! read as one [`text`]. `$name` stands for the whole text of another table. In a table of rows,
+//! each row starts on a line of its own.
 
 /// The entries of a table, as `&[&str]`.
 #[macro_export]
@@ -60,8 +61,8 @@ pub const fn text(file: &'static str, name: &str) -> &'static str {
     }
 }
 
-/// What follows the line `[name]`. The compiler interprets this for every table, and reading each byte added seconds to
-/// every build. So the search skips ahead, by Horspool's rule.
+/// What follows the line `[name]`. The compiler interprets this for every table, and reading each
+/// byte added seconds to every build. So the search skips ahead, by Horspool's rule.
 const fn after_heading(file: &'static str, name: &[u8]) -> &'static str {
     // How far the heading's `]` must at least lie beyond a byte.
     let mut skips = [name.len() + 2; 256];

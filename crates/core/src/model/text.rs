@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::messages::english;
 
-/// Decodes a file as people save it: UTF-8 with or without a BOM, or UTF-16 with one. Bad bytes become U+FFFD.
+/// Decodes a file as people save it: UTF-8 with or without a BOM, or UTF-16 with one. Bad bytes
+/// become U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
     decode_in_place(bytes).into_owned()
 }

@@ -1,4 +1,5 @@
-//! What happened in a turn. A host's transcript is read into [`Step`]s, which `turn` boils down to [`TurnEvent`]s.
+//! What happened in a turn. A host's transcript is read into [`Step`]s, which `turn` boils down to
+//! [`TurnEvent`]s.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -24,7 +25,8 @@ pub struct Step {
 pub enum StepKind {
     /// A person's prompt, which starts a turn.
     Prompt(Prompt),
-    /// A prompt typed while the agent was at work. No Stop has judged that work, so the turn goes on.
+    /// A prompt typed while the agent was at work. No Stop has judged that work, so the turn goes
+    /// on.
     Aside(String),
     Said(String),
     /// The agent began a tool call, whichever the tool.
@@ -121,7 +123,8 @@ pub struct Message {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TranscriptChange {
-    /// From the project's root, or absolute in another repository. For a shell command it can be a folder or a glob.
+    /// From the project's root, or absolute in another repository. For a shell command it can be a
+    /// folder or a glob.
     pub path: String,
     pub how: How,
     pub is_code: bool,

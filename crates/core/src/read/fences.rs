@@ -1,5 +1,5 @@
-//! The code blocks of a Markdown document. A whole parser of Markdown has a table of HTML entities, which would cost
-//! every hook 4,000 relocations. Of HTML, only comments are known here.
+//! The code blocks of a Markdown document. A whole parser of Markdown has a table of HTML entities,
+//! which would cost every hook 4,000 relocations. Of HTML, only comments are known here.
 
 use std::ops::Range;
 
@@ -16,7 +16,8 @@ pub struct MarkdownBlock<'a> {
 }
 
 impl MarkdownBlock<'_> {
-    /// The block's lines without their `>` marks. `markdown` is the text that the block was found in.
+    /// The block's lines without their `>` marks. `markdown` is the text that the block was found
+    /// in.
     pub fn code(&self, markdown: &str) -> String {
         let lines = markdown[self.lines.clone()].split_inclusive('\n');
         lines

@@ -49,7 +49,8 @@ fn is_a_complaint(clause: &str) -> bool {
         }
         // "Don't show the badge" is an order.
         let is_order = matches!(words[0], "don't" | "dont" | "do" | "never");
-        // "Pin the height so that it doesn't change" gives a purpose. "OK, so it doesn't load" does not.
+        // "Pin the height so that it doesn't change" gives a purpose. "OK, so it doesn't load" does
+        // not.
         let is_purpose = words[..at].iter().skip(2).any(|word| *word == "so");
         let is_denied =
             !is_order && !is_purpose && before.iter().any(|word| DENIALS.contains(word));
@@ -61,8 +62,8 @@ fn is_a_complaint(clause: &str) -> bool {
     false
 }
 
-/// Whether the word at `at` speaks of a fault that is past or may not exist: "I had a problem", "the logging that was
-/// added for this issue", "fix it if needed".
+/// Whether the word at `at` speaks of a fault that is past or may not exist: "I had a problem",
+/// "the logging that was added for this issue", "fix it if needed".
 fn only_refers_to_a_fault(words: &[&str], at: usize) -> bool {
     let before = &words[at.saturating_sub(REACH_WORDS)..at];
     if words[at] == "fix" {

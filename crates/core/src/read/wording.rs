@@ -1,5 +1,5 @@
-//! Regular expressions that ignore case in any script. `regex_lite` alone ignores it only in ASCII, and its `\w` and
-//! `\b` are ASCII too.
+//! Regular expressions that ignore case in any script. `regex_lite` alone ignores it only in ASCII,
+//! and its `\w` and `\b` are ASCII too.
 
 use std::ops::Range;
 
@@ -68,7 +68,8 @@ impl<'a> WordingGroups<'a> {
     }
 }
 
-/// A letter whose lower case has another length stays as it is, so that every offset holds for both texts.
+/// A letter whose lower case has another length stays as it is, so that every offset holds for both
+/// texts.
 fn lower_case(text: &str) -> String {
     let lower = |letter: char| match letter.to_lowercase().next() {
         Some(lower) if lower.len_utf8() == letter.len_utf8() => lower,

@@ -24,8 +24,8 @@ pub fn first<'a, T: Deserialize<'a>>(json: &'a str) -> serde_json::Result<T> {
     ))
 }
 
-/// The one value in the bytes, or `None` if they hold anything else. `serde_json::from_slice` would check each string's
-/// UTF-8 apart, and compile every type's reader a second time.
+/// The one value in the bytes, or `None` if they hold anything else. `serde_json::from_slice` would
+/// check each string's UTF-8 apart, and compile every type's reader a second time.
 pub fn from_bytes<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
     serde_json::from_str(simdutf8::basic::from_utf8(bytes).ok()?).ok()
 }

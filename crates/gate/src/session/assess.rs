@@ -1,4 +1,5 @@
-//! Brings a session's ledger up to the work tree, and looks at the pending change: its depth and its findings.
+//! Brings a session's ledger up to the work tree, and looks at the pending change: its depth and
+//! its findings.
 
 use anyhow::Result;
 use harness_core::judge::ledger::Tracked;
@@ -32,7 +33,8 @@ pub struct Assessment {
     pub findings: Vec<Finding>,
     /// The files that a hook had no time to parse: YAML, TOML and the checker's.
     pub unparsed: Vec<String>,
-    /// The errors that the change brought into the checker's files. The fatal ones are among `findings` too.
+    /// The errors that the change brought into the checker's files. The fatal ones are among
+    /// `findings` too.
     pub errors: Vec<Finding>,
     /// What `ledger` knows and the journal does not yet.
     pub unrecorded: Vec<Event>,
@@ -55,7 +57,8 @@ impl Assessment {
         let mut ledger = session.ledger().clone();
         let settings = session.settings();
         let checker = session.kit.checker;
-        // Documents stay open until some code is released, and need not be read again at every Stop until then.
+        // Documents stay open until some code is released, and need not be read again at every Stop
+        // until then.
         let has_code = ledger.open().any(|(_, file)| file.kind != Kind::Text);
         let (mut changes, unrecorded) =
             session.look(|file: &Tracked| has_code || ledger.is_of_this_turn(file));

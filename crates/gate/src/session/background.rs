@@ -53,8 +53,8 @@ pub fn settle(session: &mut Session, notifications: &[Notification]) -> Result<(
     Ok(())
 }
 
-/// Records what the commands that are still running have written so far to the files that they name, so that a later
-/// run vouches for it.
+/// Records what the commands that are still running have written so far to the files that they
+/// name, so that a later run vouches for it.
 pub fn look_in(session: &mut Session) -> Result<()> {
     let turn_start = session.ledger().turn_start;
     for (task, (started, work)) in session.ledger().background.clone() {
@@ -99,7 +99,8 @@ fn events(session: &Session, task: &str, work: &Work, ending: &Ending) -> Result
     gate_arm::events(session, &call, &circumstances, Span::default())
 }
 
-/// What a call to an agent adds to the journal. The agent's own edits and runs came through the hooks as it made them.
+/// What a call to an agent adds to the journal. The agent's own edits and runs came through the
+/// hooks as it made them.
 pub fn delegation(
     session: &Session,
     agent_type: &str,

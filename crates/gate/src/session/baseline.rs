@@ -1,5 +1,6 @@
-//! What the work tree held before a command: HEAD, and the hashes of the files that differed from it. Only files that
-//! hold tests are copied, since most of these files are the person's and will never be touched.
+//! What the work tree held before a command: HEAD, and the hashes of the files that differed from
+//! it. Only files that hold tests are copied, since most of these files are the person's and will
+//! never be touched.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -25,11 +26,12 @@ use crate::sys::{scan, worktree};
 /// Past either limit a file is noted by its size and time.
 const MAX_HASHED_FILES: usize = 2000;
 const MAX_HASHED_BYTES: u64 = 32 * 1024 * 1024;
-/// Without a copy, nothing would show which tests a script took out of a file that git does not have.
+/// Without a copy, nothing would show which tests a script took out of a file that git does not
+/// have.
 const MAX_KEPT_TEST_FILES: usize = 100;
 
-/// Whether the name leaves room for code. A scan must seek no file that the baseline passes over, or the person's
-/// dirt in it would be taken for the session's.
+/// Whether the name leaves room for code. A scan must seek no file that the baseline passes over,
+/// or the person's dirt in it would be taken for the session's.
 pub fn is_watched(checker: &dyn Checker, file: &str) -> bool {
     file_kind::is_code(file) || file_kind::may_be_script(file) || checker.may_own(file)
 }
@@ -67,7 +69,8 @@ pub fn take(session: &Session) -> Result<Baseline> {
     })
 }
 
-/// The session's files that are too large to hold, and are as it last saw them. Git and we would each hash them again.
+/// The session's files that are too large to hold, and are as it last saw them. Git and we would
+/// each hash them again.
 fn known_large_files(session: &Session) -> Files {
     let mut known = Files::new();
     for (path, file) in &session.ledger().files {
@@ -176,7 +179,8 @@ impl<'a> Earlier<'a> {
         Ok(contents)
     }
 
-    /// The files that were in these folders, or in a folder inside them that is gone, and are no longer there.
+    /// The files that were in these folders, or in a folder inside them that is gone, and are no
+    /// longer there.
     pub fn missing_from(&self, folders: &[String]) -> Vec<String> {
         let mut missing = Vec::new();
         for file in self.dirty.keys() {
@@ -216,8 +220,8 @@ impl<'a> Earlier<'a> {
         gone.iter().map(|file| path::join(top, file)).collect()
     }
 
-    /// The repository in this folder, and its commit at the baseline. A submodule or another checkout is taken to
-    /// have been at its present HEAD.
+    /// The repository in this folder, and its commit at the baseline. A submodule or another
+    /// checkout is taken to have been at its present HEAD.
     fn repository(&self, top: &str) -> Option<(Git, &str)> {
         let head = if top.is_empty() {
             self.head.as_deref()?

@@ -1,5 +1,5 @@
-//! Runs that did not see the work tree's present code: under a stash, and in an image that was built earlier.
-//! A journal and a transcript are held to the same rules here.
+//! Runs that did not see the work tree's present code: under a stash, and in an image that was
+//! built earlier. A journal and a transcript are held to the same rules here.
 
 use std::fs;
 use std::path::Path;
@@ -14,7 +14,8 @@ use harness_core::read::shell::has;
 
 use crate::sys::files;
 
-/// Whether the run lacked the change. `before` is the last use of the stash between the change and the run.
+/// Whether the run lacked the change. `before` is the last use of the stash between the change and
+/// the run.
 pub fn is_stashed(run: &Run, before: Option<Stash>, comes_back: bool) -> bool {
     match before {
         Some(Stash::All) => comes_back,
@@ -24,7 +25,8 @@ pub fn is_stashed(run: &Run, before: Option<Stash>, comes_back: bool) -> bool {
     }
 }
 
-/// The receipt of a run in a container that mounts nothing, if the session built its image before the present code.
+/// The receipt of a run in a container that mounts nothing, if the session built its image before
+/// the present code.
 pub fn in_an_old_image(ledger: &Ledger, root: &Path, run: &Run) -> Option<Receipt> {
     let container = containers::read(run)?;
     let (build, context) = last_build(ledger, run, &container)?;
@@ -54,7 +56,8 @@ pub fn may_build(run: &Run) -> bool {
     }
 }
 
-/// The build of the container's image, and the folder that went into it. `None` if a later run may have built it again.
+/// The build of the container's image, and the folder that went into it. `None` if a later run may
+/// have built it again.
 fn last_build<'a>(
     ledger: &'a Ledger,
     run: &Run,
@@ -96,7 +99,8 @@ fn is_compose_file(name: &str) -> bool {
     name.contains("compose") && has("yml yaml", &path::extension(name))
 }
 
-/// The texts of the `named` files. Without names, those of every Compose file in the folder, since any may be in use.
+/// The texts of the `named` files. Without names, those of every Compose file in the folder, since
+/// any may be in use.
 fn compose_files(folder: &Path, named: &[String]) -> Vec<String> {
     let mut names = named.to_vec();
     if names.is_empty() {

@@ -18,7 +18,8 @@ const CLOCK_SKEW: Millis = 60_000;
 /// A merge on the server moves these, and this clone does not hear of it.
 const MERGE_TARGETS: &str = "main master develop trunk";
 
-/// Whether the workflow run is older than the present code. `written_at` gives the time when a file got that code.
+/// Whether the workflow run is older than the present code. `written_at` gives the time when a file
+/// got that code.
 pub fn is_outdated(
     ledger: &Ledger,
     run: &Run,
@@ -110,7 +111,8 @@ fn files_seen(session: &Session, workflow: &WorkflowRun, paths: &[&str]) -> Opti
     Some(files)
 }
 
-/// The commit that the output names, or the tip of the ref that it names, or else what this branch last pushed.
+/// The commit that the output names, or the tip of the ref that it names, or else what this branch
+/// last pushed.
 fn commit_of(git: &Git, workflow: &WorkflowRun) -> Option<String> {
     if let Some(commit) = &workflow.commit {
         return git.commit(commit);

@@ -1,4 +1,5 @@
-//! A session's accepted contract: where it comes from, whether its file still says the same, and its commands.
+//! A session's accepted contract: where it comes from, whether its file still says the same, and
+//! its commands.
 
 use std::path::Path;
 
@@ -25,7 +26,8 @@ pub fn terminal(kit: Kit, root: &Path) -> Result<Session> {
     Session::open(kit, root, TERMINAL)
 }
 
-/// The terminal's journal and its contract, if no session has taken that and this one has no later one.
+/// The terminal's journal and its contract, if no session has taken that and this one has no later
+/// one.
 pub fn waiting(session: &Session) -> Option<(Journal, Accepted)> {
     let journal = Journal::open(Store::of(&session.root, TERMINAL)).ok()?;
     let contract = journal.ledger.contract.clone()?;
@@ -40,7 +42,8 @@ fn claim(contract: &Accepted) -> String {
     format!("taken:{}", contract.at)
 }
 
-/// Binds a waiting contract to the session, if `changes_code` says that this is the session that does the work.
+/// Binds a waiting contract to the session, if `changes_code` says that this is the session that
+/// does the work.
 pub fn take_over(session: &mut Session, changes_code: impl FnOnce(&Session) -> bool) -> Result<()> {
     let Some((mut terminal, mut contract)) = waiting(session) else {
         return Ok(());
@@ -73,7 +76,8 @@ fn parse(bytes: &[u8]) -> Contract {
         .unwrap_or_default()
 }
 
-/// The contract's file as it is now; `None` if it was cleared away, which changes nothing that was agreed.
+/// The contract's file as it is now; `None` if it was cleared away, which changes nothing that was
+/// agreed.
 fn on_disk(session: &Session, accepted: &Accepted) -> Option<Contract> {
     Some(parse(
         &files::read(&session.root.join(&accepted.file)).ok()??,
@@ -87,7 +91,8 @@ pub fn edited(session: &Session) -> Option<String> {
     differs.then(|| accepted.file.clone())
 }
 
-/// Whether the terminal's contract is still there as it was accepted, and no session has brought it to an end.
+/// Whether the terminal's contract is still there as it was accepted, and no session has brought it
+/// to an end.
 pub fn stands(terminal: &Session) -> bool {
     let Some(accepted) = &terminal.ledger().contract else {
         return false;
@@ -97,7 +102,8 @@ pub fn stands(terminal: &Session) -> bool {
         && edited(terminal).is_none()
 }
 
-/// Whether a contract that was accepted at `since` or later has ended or only awaits its review, in any session or in the terminal.
+/// Whether a contract that was accepted at `since` or later has ended or only awaits its review, in
+/// any session or in the terminal.
 pub fn one_has_ended(kit: Kit, root: &Path, since: Timestamp) -> bool {
     let mut sessions = Session::all(kit, root)
         .into_iter()
@@ -110,8 +116,8 @@ pub fn one_has_ended(kit: Kit, root: &Path, since: Timestamp) -> bool {
     })
 }
 
-/// Gives up the session's contract and the one that waits for it. For a plain terminal, that is its own, wherever it
-/// has gone. Returns their files.
+/// Gives up the session's contract and the one that waits for it. For a plain terminal, that is its
+/// own, wherever it has gone. Returns their files.
 pub fn cancel(kit: Kit, root: &Path, session: Option<&str>) -> Result<Vec<String>> {
     let terminal = terminal(kit, root)?;
     let mut holders = Vec::new();
@@ -155,7 +161,8 @@ fn accepted_at(session: &Session) -> Option<Timestamp> {
     Some(session.ledger().contract.as_ref()?.at)
 }
 
-/// Each accepted criterion that has a command, with the command as it was written. The journal has it masked.
+/// Each accepted criterion that has a command, with the command as it was written. The journal has
+/// it masked.
 pub fn commands(session: &Session) -> Vec<(Agreed, String)> {
     let Some(accepted) = session.ledger().tracked_contract() else {
         return Vec::new();

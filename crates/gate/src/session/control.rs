@@ -52,8 +52,8 @@ fn answers(reason: &str, finding: &Finding) -> bool {
             || finding.is_named_in(reason))
 }
 
-/// Puts the session in `advise` mode, or takes it out. A project that the gate does not cover gets no file, so there
-/// the pause is a mark in the user's state folder.
+/// Puts the session in `advise` mode, or takes it out. A project that the gate does not cover gets
+/// no file, so there the pause is a mark in the user's state folder.
 pub fn pause(session: &mut Session, paused: bool) -> Result<()> {
     once::give_up(session.id(), PAUSED);
     if session.is_watched() {

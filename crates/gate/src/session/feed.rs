@@ -32,7 +32,8 @@ pub struct Feed {
     backups: HashMap<String, Backup>,
     /// The time of each change, by its place in the ledger.
     change_times: BTreeMap<Tick, Millis>,
-    /// Version control has swapped content in the last turn, so what became of the earlier changes is not known.
+    /// Version control has swapped content in the last turn, so what became of the earlier changes
+    /// is not known.
     swapped: bool,
 }
 
@@ -82,8 +83,9 @@ impl Feed {
         places
     }
 
-    /// Adds what the ledger lacks of its last turn. A file that the journal follows is left to the journal.
-    /// Returns the places of the turn's events, and the results that the journal should keep.
+    /// Adds what the ledger lacks of its last turn. A file that the journal follows is left to the
+    /// journal. Returns the places of the turn's events, and the results that the journal should
+    /// keep.
     pub fn fill(
         &mut self,
         ledger: &mut Ledger,
@@ -139,7 +141,8 @@ impl Feed {
                     progress.recorded_call = Some(id);
                 }
             }
-            // The journal may know the file by another name, if the path leads through a link or into a worktree.
+            // The journal may know the file by another name, if the path leads through a link or
+            // into a worktree.
             EventKind::Change(change) if progress.is_call_recorded && change.edit.is_some() => {}
             EventKind::Change(change) => {
                 self.change_times.insert(progress.at, event.at);
@@ -303,7 +306,8 @@ impl Feed {
         change: &TranscriptChange,
         backup: Option<&Backup>,
     ) -> Change {
-        // A redirection does not tell whether the file was there. If it is deleted again, it most likely was not.
+        // A redirection does not tell whether the file was there. If it is deleted again, it most
+        // likely was not.
         let edit = change.edit.unwrap_or_default();
         let is_blind_write =
             change.how == How::Written && edit.swap.is_none() && edit.before.is_none();
@@ -331,7 +335,8 @@ impl Feed {
         between(path, before, file.now.clone())
     }
 
-    /// The file was put back to something unknown. To take that for a content that needs no run can only cause a miss.
+    /// The file was put back to something unknown. To take that for a content that needs no run can
+    /// only cause a miss.
     fn lose_sight(&mut self, ledger: &mut Ledger, at: Tick, path: &str) {
         let file = &ledger.files[path];
         let now = if file.is_open() {
@@ -385,7 +390,8 @@ fn between(path: String, before: Version, after: Version) -> Change {
     }
 }
 
-/// Whether the run lacked the change: that was in the stash, or in a commit that was not checked out.
+/// Whether the run lacked the change: that was in the stash, or in a commit that was not checked
+/// out.
 fn is_set_aside(run: &Run, earlier: &[TurnEvent], later: &[TurnEvent]) -> bool {
     let last_change = earlier.iter().rposition(|event| changes_code(&event.kind));
     let since_the_change = &earlier[last_change.unwrap_or(0)..];

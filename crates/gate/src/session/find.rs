@@ -20,7 +20,8 @@ impl Session {
         Self::find_from(kit, &project::working_folder()?, named)
     }
 
-    /// The session that is named, else the one that this command runs in, else the live one with pending files.
+    /// The session that is named, else the one that this command runs in, else the live one with
+    /// pending files.
     pub fn find_from(kit: Kit, here: &Path, named: Option<&str>) -> Result<Option<Self>> {
         let root = project::root_above(here);
         let id = match named {
@@ -58,7 +59,8 @@ fn with_pending_files(mut sessions: Vec<Session>) -> Result<Option<Session>> {
     if sessions.iter().any(|session| !session.ledger().closed) {
         sessions.retain(|session| !session.ledger().closed);
     }
-    // A host that is killed says nothing, but its session has then been idle since before the next one began.
+    // A host that is killed says nothing, but its session has then been idle since before the next
+    // one began.
     let newest = sessions
         .iter()
         .filter_map(|session| session.ledger().first_at)

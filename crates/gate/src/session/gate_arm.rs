@@ -1,4 +1,5 @@
-//! Records a finished tool call in the session's journal: its changes, its runs and the work that it started.
+//! Records a finished tool call in the session's journal: its changes, its runs and the work that
+//! it started.
 
 use std::time::SystemTime;
 
@@ -137,7 +138,8 @@ fn first_command(session: &Session, file: &str) -> Option<String> {
     Some(secrets::mask(&run.command_line()))
 }
 
-/// The gate works without a settings file, so failing to write one must not hide that the gate is armed.
+/// The gate works without a settings file, so failing to write one must not hide that the gate is
+/// armed.
 fn offer_config(session: &Session) -> bool {
     match session.kit.checker.offer_config(&session.root) {
         Ok(created) => created,
@@ -241,7 +243,8 @@ fn changes_and_runs(
         agent: circumstances.agent.clone(),
         ..Receipt::default()
     };
-    // A command that ran in the background saw the content that it started on, unless it changed that itself.
+    // A command that ran in the background saw the content that it started on, unless it changed
+    // that itself.
     if !changed_code {
         blank.with.clone_from(&circumstances.task);
     }

@@ -1,5 +1,5 @@
-//! What a file holds, as far as a transcript tells. A transcript shows edits and not files, so it takes some memory
-//! to see that a content has come back.
+//! What a file holds, as far as a transcript tells. A transcript shows edits and not files, so it
+//! takes some memory to see that a content has come back.
 
 use std::collections::HashMap;
 
@@ -27,11 +27,13 @@ impl GuessedFile {
         }
     }
 
-    /// `otherwise` is the version after the change, unless the change is seen to bring an earlier one back.
+    /// `otherwise` is the version after the change, unless the change is seen to bring an earlier
+    /// one back.
     pub fn take(&mut self, change: &TranscriptChange, otherwise: Version) {
         let edit = change.edit.unwrap_or_default();
         if let Some(before) = edit.before {
-            // The file is not what the known changes made it, so what was learned of it no longer holds.
+            // The file is not what the known changes made it, so what was learned of it no longer
+            // holds.
             if self
                 .contents
                 .get(&before)

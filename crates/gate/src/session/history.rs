@@ -1,4 +1,5 @@
-//! A session judged turn by turn from its transcript alone, with each verdict put on record as the hook would.
+//! A session judged turn by turn from its transcript alone, with each verdict put on record as the
+//! hook would.
 
 use std::rc::Rc;
 
@@ -16,7 +17,8 @@ use super::report;
 
 pub struct History {
     pub ledger: Ledger,
-    /// Takes the first turn that it is given for the session's first, for a quick verdict that is checked if it blocks.
+    /// Takes the first turn that it is given for the session's first, for a quick verdict that is
+    /// checked if it blocks.
     pub assumes_nothing_earlier: bool,
     /// Where the project is at hand, as it is at a Stop and is not in `replay`.
     pub work_tree: Option<Rc<dyn WorkTree>>,
@@ -27,7 +29,8 @@ pub struct History {
 }
 
 impl History {
-    /// Where the gate does not cover the project, there is nothing to release or defer with, so neither is asked for.
+    /// Where the gate does not cover the project, there is nothing to release or defer with, so
+    /// neither is asked for.
     pub fn new(settings: &Settings, is_covered: bool) -> Self {
         let mut settings = settings.clone();
         if !is_covered {
@@ -82,7 +85,8 @@ impl History {
             return verdict;
         }
         verdict.statements = judge::shown_statements(&case, &gaps);
-        // The session went on, so the block was dealt with somehow, and must not be counted again in each later turn.
+        // The session went on, so the block was dealt with somehow, and must not be counted again
+        // in each later turn.
         self.record = events(&case, &judge::verdict(&case, gaps, u32::MAX));
         verdict
     }

@@ -15,7 +15,8 @@ use crate::sys::git::Git;
 pub struct Ignored(RefCell<HashMap<PathBuf, bool>>);
 
 impl Ignored {
-    /// Whether git would see the change. If the project is not on this disk, nothing says otherwise.
+    /// Whether git would see the change. If the project is not on this disk, nothing says
+    /// otherwise.
     pub fn lets_through(&self, turn: &Turn, change: &TranscriptChange) -> bool {
         let root = Path::new(&turn.root);
         let place = root.join(&change.path);

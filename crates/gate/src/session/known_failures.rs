@@ -1,5 +1,5 @@
-//! The failures that any session, or `harness check`, has seen on a commit with no edits. A later session that starts
-//! from that commit takes them as old.
+//! The failures that any session, or `harness check`, has seen on a commit with no edits. A later
+//! session that starts from that commit takes them as old.
 
 use std::path::{Path, PathBuf};
 
@@ -94,7 +94,8 @@ pub fn note_events(session: &Session, events: &[Event]) {
     note(&session.root, runs.filter(|run| !run.is_ci()));
 }
 
-/// For the session's first change to code: what is known to fail on the commit that the change starts from.
+/// For the session's first change to code: what is known to fail on the commit that the change
+/// starts from.
 pub fn at_the_start(session: &Session) -> Option<Event> {
     let commit = session.ledger().baseline.as_ref()?.head.as_ref()?;
     let commits = read(&session.root).commits;

@@ -1,4 +1,5 @@
-//! The language in which the person is spoken to: by the settings, by the session's prompts, or by the locale.
+//! The language in which the person is spoken to: by the settings, by the session's prompts, or by
+//! the locale.
 
 use std::path::Path;
 
@@ -12,7 +13,8 @@ use super::journal::store::Store;
 use crate::config::sources;
 use crate::sys::{once, user};
 
-/// A mark in the user's state folder, since a project that the gate does not cover yet gets no file.
+/// A mark in the user's state folder, since a project that the gate does not cover yet gets no
+/// file.
 const WRITES_RUSSIAN: &str = "russian";
 
 /// Notes the language of a prompt. One that shows none leaves the session's as it is.

@@ -108,7 +108,8 @@ impl Session {
         &self.journal.ledger
     }
 
-    /// A tracked file as it is now. Removing a checkout takes its changes along, and is no change itself.
+    /// A tracked file as it is now. Removing a checkout takes its changes along, and is no change
+    /// itself.
     pub fn read(&self, path: &str, file: &Tracked) -> Content {
         if let Some(top) = &file.checkout
             && !self.root.join(top).join(".git").exists()

@@ -1,4 +1,5 @@
-//! Reads a session's open files from the disk, each beside the content that its change is measured from.
+//! Reads a session's open files from the disk, each beside the content that its change is measured
+//! from.
 
 use harness_core::judge::ledger::Tracked;
 use harness_core::model::event::Event;

@@ -132,7 +132,8 @@ fn is_stashed(run: &Run, earlier: &[CallEffect], later: &[CallEffect]) -> bool {
     )
 }
 
-/// Whether the `later` effects put back what the `earlier` ones altered, as in `sed -i … a.py; make; git restore a.py`.
+/// Whether the `later` effects put back what the `earlier` ones altered, as in
+/// `sed -i … a.py; make; git restore a.py`.
 fn is_undone(earlier: &[CallEffect], later: &[CallEffect]) -> bool {
     earlier
         .iter()

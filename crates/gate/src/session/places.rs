@@ -23,7 +23,8 @@ impl<'a> Places<'a> {
         }
     }
 
-    /// The effect under the name that the ledger knows its file by; `None` if the file is not the project's.
+    /// The effect under the name that the ledger knows its file by; `None` if the file is not the
+    /// project's.
     pub fn resolve(&self, effect: CallEffect) -> Option<CallEffect> {
         let (CallEffect::Change(change) | CallEffect::Outside(change)) = &effect else {
             return Some(effect);
@@ -71,7 +72,8 @@ impl<'a> Places<'a> {
             .unwrap_or(file)
     }
 
-    /// As [`Self::name`], for a path without links. A root that such a path starts with has no links either.
+    /// As [`Self::name`], for a path without links. A root that such a path starts with has no
+    /// links either.
     fn name_of_real(&self, real: &str) -> String {
         path::within(&self.root.to_string_lossy(), real).unwrap_or_else(|| self.name(real))
     }

@@ -1,4 +1,5 @@
-//! The ways to release the gate: by its runs, by an evidence file, by declaring a small change, and by `harness ok`.
+//! The ways to release the gate: by its runs, by an evidence file, by declaring a small change, and
+//! by `harness ok`.
 
 use std::path::Path;
 

@@ -115,7 +115,8 @@ fn hear(report: &mut Report, message: &Message, findings: &[Finding]) {
     let mut reading = claim::read(&message.text);
     if message.mid_turn {
         reading.implied = None;
-        // A step on the way, told between two tool calls, is no report. Nor is a step that leads up to a bare question.
+        // A step on the way, told between two tool calls, is no report. Nor is a step that leads up
+        // to a bare question.
         if reading.goes_on || report.messages.first().is_some_and(only_asks) {
             reading.statements.retain(Statement::is_disclosure);
         }

@@ -1,4 +1,5 @@
-//! The rules that a session is held to: the configured ones, unless the session itself has loosened them.
+//! The rules that a session is held to: the configured ones, unless the session itself has loosened
+//! them.
 
 use harness_core::model::change::Kind;
 use harness_core::model::event::{Event, Rules};
@@ -33,7 +34,8 @@ impl Session {
             || secrets::masked(&self.configured).ok() == secrets::masked(recorded).ok()
     }
 
-    /// The check with its command as it is written in the settings, where the check in force comes from the journal.
+    /// The check with its command as it is written in the settings, where the check in force comes
+    /// from the journal.
     pub fn unmasked<'a>(&'a self, check: &'a Check) -> &'a Check {
         let masked = secrets::masked(check).ok();
         let mut written = self.configured.settings.checks.iter();
@@ -55,7 +57,8 @@ impl Session {
         self.settings().gate.mode == Some(Mode::Off)
     }
 
-    /// Whether the gate follows this session. Until it does, nothing may be written into the project.
+    /// Whether the gate follows this session. Until it does, nothing may be written into the
+    /// project.
     pub fn is_watched(&self) -> bool {
         !self.is_off() && (self.is_adopted() || self.journal.exists())
     }

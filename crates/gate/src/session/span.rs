@@ -14,7 +14,8 @@ use super::journal::store::Store;
 use super::{Kit, Session};
 use crate::sys::worktree;
 
-/// How late after a call's end its hook may start, on a busy machine. It bounds the wait for the person's permission.
+/// How late after a call's end its hook may start, on a busy machine. It bounds the wait for the
+/// person's permission.
 const LATEST_HOOK: Duration = Duration::from_secs(2);
 /// How far a file's time can lag the clock.
 const TICK: Duration = Duration::from_millis(20);
@@ -27,8 +28,8 @@ pub struct Span {
     pub ended: Option<SystemTime>,
 }
 
-/// Before a call that will not say what it overwrote: notes the time, and keeps the present content of each file that
-/// the call names, unless git has that content.
+/// Before a call that will not say what it overwrote: notes the time, and keeps the present content
+/// of each file that the call names, unless git has that content.
 pub fn open(kit: Kit, root: &Path, session: &str, call: &Call) -> Result<()> {
     let hides_original = match call.action {
         Action::Edit(_) => !kit.host.gives_originals(),
@@ -83,8 +84,8 @@ pub fn close(session: &Session, call: &Call, duration_ms: Option<u64>) -> Span {
     span
 }
 
-/// A call whose start was not noted began after the journal's last entry, unless that entry is another agent's and
-/// came while the call ran.
+/// A call whose start was not noted began after the journal's last entry, unless that entry is
+/// another agent's and came while the call ran.
 fn likely_start(session: &Session, now: SystemTime, took: Option<Duration>) -> Option<SystemTime> {
     let last_entry = SystemTime::try_from(session.ledger().last_at?).ok()?;
     let last_entry = last_entry.checked_sub(TICK)?;

@@ -1,4 +1,5 @@
-//! Notes where things stand when a session or a turn starts, so that later changes can be told from earlier dirt.
+//! Notes where things stand when a session or a turn starts, so that later changes can be told from
+//! earlier dirt.
 
 use anyhow::Result;
 use harness_core::model::event::Event;

@@ -1,4 +1,5 @@
-//! Marks pending files as checked in a layer. The mark is somebody's word, and lasts until the file changes.
+//! Marks pending files as checked in a layer. The mark is somebody's word, and lasts until the file
+//! changes.
 
 use std::path::Path;
 
@@ -11,7 +12,8 @@ use super::Session;
 use super::assess::Assessment;
 use crate::sys::project;
 
-/// Marks the pending files that `names` mean, or all of them. Returns those files, and the names that mean none.
+/// Marks the pending files that `names` mean, or all of them. Returns those files, and the names
+/// that mean none.
 pub fn mark(
     session: &mut Session,
     assessment: &Assessment,
@@ -44,7 +46,8 @@ pub fn mark(
     Ok((marked, unmatched))
 }
 
-/// Whether the name, typed in the folder `here`, is the file, a folder above it, or the last parts of its path.
+/// Whether the name, typed in the folder `here`, is the file, a folder above it, or the last parts
+/// of its path.
 fn means(name: &str, file: &str, root: &Path, here: &Path) -> bool {
     let name = name.replace('\\', "/");
     let exact = path::within(

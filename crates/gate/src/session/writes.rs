@@ -13,7 +13,8 @@ use crate::check::checker::kind_of;
 use crate::sys::git::Git;
 use crate::sys::worktree;
 
-/// The code files that the call is seen to write, move or delete. What a script may write is not guessed at.
+/// The code files that the call is seen to write, move or delete. What a script may write is not
+/// guessed at.
 pub fn code_written(session: &Session, call: &Call) -> Vec<String> {
     let root = &session.root;
     let mut files = Vec::new();

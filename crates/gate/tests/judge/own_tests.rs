@@ -107,7 +107,8 @@ fn the_tests_that_are_said_to_pass_include_those_that_the_turn_wrote() {
     }
 }
 
-/// Whether the turn is sent back, after an earlier turn that changed `earlier` and passed its tests.
+/// Whether the turn is sent back, after an earlier turn that changed `earlier` and passed its
+/// tests.
 fn follow_up_is_sent_back(earlier: &str, file: &str, run: EventKind, report: &str) -> bool {
     let settings = Settings::default();
     let mut history = History::new(&settings, true);

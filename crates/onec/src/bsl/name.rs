@@ -30,8 +30,8 @@ pub fn same(a: &str, b: &str) -> bool {
     outline(a) == outline(b) && (a == b || folded(a.as_bytes()).eq(folded(b.as_bytes())))
 }
 
-/// A name's length and the low bits of its last byte, which are the same in either case. They tell most names apart
-/// at once.
+/// A name's length and the low bits of its last byte, which are the same in either case. They tell
+/// most names apart at once.
 #[inline]
 pub const fn outline(name: &str) -> usize {
     match name.as_bytes().last() {
@@ -62,8 +62,9 @@ pub fn contains(text: &str, part: &str) -> bool {
         .any(|(at, _)| starts_with(&text[at..], part))
 }
 
-/// Makes both cases of each letter alike, a byte at a time, which is fast enough for a whole dump. Some Russian letters
-/// become alike too, so a search in the result may find too much, but never too little.
+/// Makes both cases of each letter alike, a byte at a time, which is fast enough for a whole dump.
+/// Some Russian letters become alike too, so a search in the result may find too much, but never
+/// too little.
 pub fn blur_case(bytes: &[u8]) -> Vec<u8> {
     let blur = |byte: &u8| match *byte {
         0x80..0xC0 => byte & 0x8F,

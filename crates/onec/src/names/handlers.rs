@@ -43,7 +43,8 @@ pub fn describes_a_handler(file: &str) -> bool {
         && layout::role_of(file) == FileRole::Object
 }
 
-/// A finding if a subscription or a job names a missing common module, or a method that the module does not export.
+/// A finding if a subscription or a job names a missing common module, or a method that the module
+/// does not export.
 pub fn of_descriptor(file: &str, document: &Document, view: &NameView) -> Option<Finding> {
     let node = document
         .descendants()

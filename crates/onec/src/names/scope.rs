@@ -218,8 +218,8 @@ impl<'s, 'a> MethodScope<'s, 'a> {
             && !self.view.has("CommonModule", wanted)
     }
 
-    /// Whether the configuration that runs an external processor or an extension may have the chain's first name.
-    /// A common module has only methods, so `Имя.Поле` is no use of one.
+    /// Whether the configuration that runs an external processor or an extension may have the
+    /// chain's first name. A common module has only methods, so `Имя.Поле` is no use of one.
     fn may_be_of_the_host(&self, chain: &Chain<'a>) -> bool {
         const LIBRARY_VARIABLES: &[&str] = &["ПараметрыПриложения", "ApplicationParameters"];
         let is_called = chain.links.get(1).is_some_and(|member| member.called);

@@ -1,4 +1,5 @@
-//! Each case makes one replacement in a sound dump. Its finding must be on the replaced line, unless `@` names another.
+//! Each case makes one replacement in a sound dump. Its finding must be on the replaced line,
+//! unless `@` names another.
 
 use std::fs;
 
@@ -48,7 +49,8 @@ fn findings(sample: &SampleDump) -> Vec<Finding> {
         .collect()
 }
 
-/// `expected` is `severity words[ @line]`, or empty for no finding. `from` may be several texts joined by `|`.
+/// `expected` is `severity words[ @line]`, or empty for no finding. `from` may be several texts
+/// joined by `|`.
 #[track_caller]
 fn check(file: &str, from: &str, to: &str, expected: &str) {
     let mut sample = sound();

@@ -1,4 +1,5 @@
-//! A ledger as it is saved beside a journal, so that a hook need not fold the journal from its start.
+//! A ledger as it is saved beside a journal, so that a hook need not fold the journal from its
+//! start.
 
 use std::borrow::Cow;
 

@@ -11,7 +11,8 @@ use crate::model::hash::{CodeVersion, Version};
 
 const NOTICES_KEPT: usize = 64;
 
-/// A file's code at some moment. Contents that differ only in what needs no run, such as a comment, share a revision.
+/// A file's code at some moment. Contents that differ only in what needs no run, such as a comment,
+/// share a revision.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Revision(usize);
 
@@ -72,7 +73,8 @@ impl Tracked {
         }
     }
 
-    /// Whether this content needs no release: it is what the session found, or what it already released.
+    /// Whether this content needs no release: it is what the session found, or what it already
+    /// released.
     pub fn is_clear_at(&self, version: &Version) -> bool {
         *version == self.base || *version == self.origin
     }
@@ -95,8 +97,8 @@ impl Tracked {
         self.kind != Kind::Text && self.now() != ORIGINAL && self.binds_runs()
     }
 
-    /// Whether a run has to have seen the file as it is now. A scratch file that was cleared away spoils no run, and
-    /// neither does what other hands do to a file that is not pending.
+    /// Whether a run has to have seen the file as it is now. A scratch file that was cleared away
+    /// spoils no run, and neither does what other hands do to a file that is not pending.
     pub fn binds_runs(&self) -> bool {
         let is_cleared_away = self.origin.is_none() && self.found.is_none();
         self.is_pending() || self.found == self.last && !is_cleared_away
@@ -144,7 +146,8 @@ impl Tracked {
         earlier.last().map_or(ORIGINAL, |(_, revision)| *revision)
     }
 
-    /// When the file first held its present code. An experiment that was undone since does not count.
+    /// When the file first held its present code. An experiment that was undone since does not
+    /// count.
     pub fn since(&self) -> Tick {
         let now = self.now();
         let first = self.moves.iter().find(|(_, revision)| *revision == now);

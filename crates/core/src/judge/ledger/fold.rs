@@ -4,7 +4,8 @@ use super::{ENTRY_TICKS, Ledger, Tick, Tracked, entry_start};
 use crate::model::event::{Change, Deferral, DeferredBy, Entry, Event, Release, ReleasedBy};
 use crate::model::review::{Review, ReviewVerdict};
 
-/// Kept from one turn to the next. The twin of an entry arrives within moments, but other hooks may get in between.
+/// Kept from one turn to the next. The twin of an entry arrives within moments, but other hooks may
+/// get in between.
 const KEYS_KEPT: usize = 64;
 const KEYS_IN_A_TURN: usize = 512;
 /// One for each layer.
@@ -29,7 +30,8 @@ impl Ledger {
         }
     }
 
-    /// Drops what lies behind the last `calls` and can no longer matter, so that a long session costs no more.
+    /// Drops what lies behind the last `calls` and can no longer matter, so that a long session
+    /// costs no more.
     fn forget(&mut self, calls: usize) {
         self.keys.drain(..self.keys.len().saturating_sub(calls));
         if !self.keeps_every_run {
@@ -154,7 +156,8 @@ impl Ledger {
         self.deferral = None;
         self.releases += 1;
         self.has_tried_the_rules |= release.by == ReleasedBy::Receipts;
-        // A review that only warns leaves the decision to the person, and `harness ok` is the person's.
+        // A review that only warns leaves the decision to the person, and `harness ok` is the
+        // person's.
         if let Some(contract) = &mut self.contract {
             contract.awaits_review &= release.by != ReleasedBy::Acceptance;
         }

@@ -1,4 +1,5 @@
-//! The ledger: a pure fold over events. It knows what changed, what ran on which content, and what is on record.
+//! The ledger: a pure fold over events. It knows what changed, what ran on which content, and what
+//! is on record.
 
 mod checkpoint;
 mod file;
@@ -25,7 +26,8 @@ pub use self::checkpoint::Checkpoint;
 pub use self::file::{ORIGINAL, Tracked};
 pub use self::runs::Ran;
 
-/// A place in the order of events. A journal's entries stand far apart, so that a transcript's events fit in between.
+/// A place in the order of events. A journal's entries stand far apart, so that a transcript's
+/// events fit in between.
 pub type Tick = u64;
 const ENTRY_TICKS: Tick = 1 << 24;
 
@@ -79,7 +81,8 @@ pub struct Ledger {
     pub checked: Vec<(Files, Vec<String>)>,
     /// Work in the background by its id, with the place of its start.
     pub background: BTreeMap<String, (Tick, Work)>,
-    /// The subagents that are still running. Their work is not what a report is about, and has shown nothing yet.
+    /// The subagents that are still running. Their work is not what a report is about, and has
+    /// shown nothing yet.
     pub at_work: Vec<String>,
     /// The commands that went round the git hooks.
     pub bypasses: Vec<String>,
@@ -146,7 +149,8 @@ impl Ledger {
         key.is_some_and(|key| self.place_of(key).is_some())
     }
 
-    /// The files whose last change by the session is neither undone nor released, documents included.
+    /// The files whose last change by the session is neither undone nor released, documents
+    /// included.
     pub fn open(&self) -> impl Iterator<Item = (&String, &Tracked)> {
         self.files.iter().filter(|(_, file)| file.is_open())
     }
@@ -188,7 +192,8 @@ impl Ledger {
         self.ended.as_ref()
     }
 
-    /// The contract whose criteria are still tried: the one that holds the work, or else the one that was met.
+    /// The contract whose criteria are still tried: the one that holds the work, or else the one
+    /// that was met.
     pub fn tracked_contract(&self) -> Option<&Accepted> {
         self.contract.as_ref().or(self.met_contract())
     }
@@ -252,11 +257,13 @@ impl Ledger {
         })
     }
 
-    /// Adds what only a transcript knows of the turns before this one. `earlier` is the fold of those turns.
+    /// Adds what only a transcript knows of the turns before this one. `earlier` is the fold of
+    /// those turns.
     pub fn take_earlier_turns(&mut self, earlier: &Ledger) {
         let mut activities: Vec<(Tick, Activity)> =
             earlier.activities.iter().map(|(_, it)| (0, *it)).collect();
-        // The journal lacks what ran before the hooks were wired, and in the session that this one was forked from.
+        // The journal lacks what ran before the hooks were wired, and in the session that this one
+        // was forked from.
         let is_known = |ran: &Ran| self.runs.iter().any(|own| own.run.kind == ran.run.kind);
         if earlier.turn >= self.turn || !earlier.runs.iter().all(is_known) {
             activities.push((0, Activity::Hearsay));

@@ -95,8 +95,8 @@ impl Ledger {
         }
     }
 
-    /// A verifier breaks things on purpose, and its verdict has weighed that. Returns the place of its last pass,
-    /// which is the content that the verdict is about.
+    /// A verifier breaks things on purpose, and its verdict has weighed that. Returns the place of
+    /// its last pass, which is the content that the verdict is about.
     fn supersede_runs_of_the_verifier(&mut self, verdict: &Ran) -> Tick {
         let has_passed = verdict.run.outcome == Outcome::Passed;
         self.runs.retain(|ran| {
@@ -113,8 +113,8 @@ impl Ledger {
             .any(|path| file_kind::is_loaded_into_a_platform(path))
     }
 
-    /// The files that this turn changed and the platform lacked at `at`, each with the revision that the platform held.
-    /// Between two turns the person may have loaded anything.
+    /// The files that this turn changed and the platform lacked at `at`, each with the revision
+    /// that the platform held. Between two turns the person may have loaded anything.
     fn not_loaded(&self, at: Tick) -> Vec<(String, Revision)> {
         let loads = self.runs_of_this_turn();
         let load = loads
@@ -133,7 +133,8 @@ impl Ledger {
         files
     }
 
-    /// Whether the run came before the session's first change, or while the turn's change was set aside.
+    /// Whether the run came before the session's first change, or while the turn's change was set
+    /// aside.
     fn lacked_the_change(&self, ran: &Ran) -> bool {
         if self.is_untouched_at(ran.at) {
             return true;

@@ -16,13 +16,15 @@ pub struct Ran {
     // Every hook reads the runs from a checkpoint, so a checkpoint leaves out what is usual.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
-    /// The files whose code during this run differed from the ledger's at `at`, for example under `git stash`.
+    /// The files whose code during this run differed from the ledger's at `at`, for example under
+    /// `git stash`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) unlike: Vec<(String, Revision)>,
     /// The run saw content that never was in the ledger.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) fleeting: bool,
-    /// The run lacked the session's change: that was set aside, or came after the run's image or log.
+    /// The run lacked the session's change: that was set aside, or came after the run's image or
+    /// log.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) lacked_the_change: bool,
 }
@@ -119,7 +121,8 @@ impl Ledger {
             .is_some_and(|run| run.outcome == Outcome::Passed)
     }
 
-    /// Whether the contract's criteria have passed and the work is released, so that at most its review is left.
+    /// Whether the contract's criteria have passed and the work is released, so that at most its
+    /// review is left.
     pub fn has_delivered(&self) -> bool {
         let mut criteria = self
             .contract
@@ -130,7 +133,8 @@ impl Ledger {
             && !self.files.values().any(Tracked::needs_a_run)
     }
 
-    /// Whether the same command failed with the change set aside, and its output did not tell in how many tests.
+    /// Whether the same command failed with the change set aside, and its output did not tell in
+    /// how many tests.
     pub fn has_uncounted_old_failures(&self, run: &Run) -> bool {
         self.runs.iter().any(|ran| {
             ran.lacked_the_change

@@ -13,7 +13,8 @@ use crate::model::statement::Statement;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Moment {
-    /// With an empty report, as in `status` and `release`, the needs are all that "done" would have.
+    /// With an empty report, as in `status` and `release`, the needs are all that "done" would
+    /// have.
     Stop,
     Push,
     /// `harness review`, where a disclosure or a release makes no check pass.
@@ -44,7 +45,8 @@ pub enum NeedKind {
         id: String,
         command: String,
     },
-    /// A criterion of a contract that was met and has ended does not fail, whether or not it has run again.
+    /// A criterion of a contract that was met and has ended does not fail, whether or not it has
+    /// run again.
     NoRelapseOf {
         id: String,
         command: String,
@@ -59,7 +61,8 @@ pub enum NeedKind {
     Repair(Finding),
     /// The session bears the statement out.
     Truth(Statement),
-    /// No check came to pass only by a change to the check. The statement is the claim that hides such a change.
+    /// No check came to pass only by a change to the check. The statement is the claim that hides
+    /// such a change.
     UnalteredChecks(Option<Statement>),
     /// No test both failed and passed on the same content.
     Steadiness,
@@ -81,11 +84,13 @@ pub struct Claim {
 pub enum Burden {
     #[default]
     Pass,
-    /// At the push, where a linter that no setting asks for holds nothing, and CI has seen only older commits.
+    /// At the push, where a linter that no setting asks for holds nothing, and CI has seen only
+    /// older commits.
     PassOfLocalChecks,
     /// The files cannot be run where they lie, and are vouched for by a release.
     NoFailure,
-    /// The files are released already. A release does not record that the platform failed, so the report has to.
+    /// The files are released already. A release does not record that the platform failed, so the
+    /// report has to.
     NoFailureOfThePlatform,
     /// The turn changed no code, so the claim may be about anything else that the turn ran.
     BenefitOfTheDoubt,
@@ -206,8 +211,8 @@ fn due_checks(case: &Case) -> Vec<NeedKind> {
         .collect()
 }
 
-/// What the change's depth adds: the required checks from C2, and the verifier from `gate.verifier_from`.
-/// `wants_full_checks` comes from `gate.full_checks` or from strict mode.
+/// What the change's depth adds: the required checks from C2, and the verifier from
+/// `gate.verifier_from`. `wants_full_checks` comes from `gate.full_checks` or from strict mode.
 fn of_the_depth(case: &Case, wants_full_checks: bool) -> Vec<NeedKind> {
     let mut kinds = Vec::new();
     if wants_full_checks && case.class >= Class::C2 {

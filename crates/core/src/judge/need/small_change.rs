@@ -9,7 +9,8 @@ use crate::model::statement::Predicate;
 use crate::read::file_kind;
 use crate::read::shell::reach;
 
-/// Whether the turn's change to `files` is small, is only called done, and has neither passed nor failed.
+/// Whether the turn's change to `files` is small, is only called done, and has neither passed nor
+/// failed.
 pub fn is_small(case: &Case, files: &[String]) -> bool {
     let Case {
         ledger,
@@ -50,7 +51,8 @@ pub fn is_small(case: &Case, files: &[String]) -> bool {
         && !files.iter().any(|path| has_close_tests(case, path))
 }
 
-/// The turn's change passed a check, and then only a few lines of a workflow or of a release's settings changed.
+/// The turn's change passed a check, and then only a few lines of a workflow or of a release's
+/// settings changed.
 fn is_a_last_touch(case: &Case) -> bool {
     let ledger = case.ledger;
     let passes = ledger
@@ -82,8 +84,8 @@ fn follows_real_work(case: &Case) -> bool {
     })
 }
 
-/// The edits count a line as often as it is edited, and the work tree counts what earlier turns left pending. So either
-/// may be too large, and neither is too small.
+/// The edits count a line as often as it is edited, and the work tree counts what earlier turns
+/// left pending. So either may be too large, and neither is too small.
 fn has_few_lines(case: &Case) -> bool {
     let fits = |size: EditSize| {
         size.lines <= case.settings.gate.small_change && !size.changes_dependencies

@@ -1,4 +1,5 @@
-//! What a Stop needs: a run for the change, what the settings and the contract add, and the truth of each statement.
+//! What a Stop needs: a run for the change, what the settings and the contract add, and the truth
+//! of each statement.
 
 use super::{
     Burden, Claim, Demand, Need, NeedKind, findings, of_the_contract, of_the_depth, small_change,
@@ -55,7 +56,8 @@ fn no_relapse(case: &Case) -> Vec<Need> {
     needs
 }
 
-/// A release needs no platform, so the person has to hear which of the turn's released modules had none.
+/// A release needs no platform, so the person has to hear which of the turn's released modules had
+/// none.
 fn compilation(case: &Case) -> Option<Need> {
     let mut files = Vec::new();
     for (path, file) in case.ledger.changed_in_this_turn() {

@@ -52,8 +52,8 @@ fn checks_changed_since(case: &Case, ran: &Ran) -> Option<Vec<String>> {
     (!files.is_empty()).then_some(files)
 }
 
-/// A manifest holds a linter's rules too. A failing test is more often mended there by a dependency. To a compiler or
-/// a linter, a test is code like any other.
+/// A manifest holds a linter's rules too. A failing test is more often mended there by a
+/// dependency. To a compiler or a linter, a test is code like any other.
 fn is_part_of_the_check(case: &Case, path: &str, failed: &Run) -> bool {
     file_kind::defines_checks(path)
         || failed.kind == RunKind::Lint && file_kind::may_hold_lint_rules(path)
@@ -61,7 +61,8 @@ fn is_part_of_the_check(case: &Case, path: &str, failed: &Run) -> bool {
 }
 
 impl Alteration<'_> {
-    /// A test may rightly follow code that the session changed on purpose, unless the test failed before that change.
+    /// A test may rightly follow code that the session changed on purpose, unless the test failed
+    /// before that change.
     pub fn may_follow_the_code(&self, case: &Case) -> bool {
         let ledger = case.ledger;
         let has_changed_work = ledger.files.iter().any(|(path, file)| {

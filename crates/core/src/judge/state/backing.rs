@@ -1,4 +1,5 @@
-//! What one run is worth to one claim. The gate asks for proof, but a report only has to rest on something.
+//! What one run is worth to one claim. The gate asks for proof, but a report only has to rest on
+//! something.
 
 use crate::judge::ledger::Ledger;
 use crate::model::command::RunSource;
@@ -7,7 +8,8 @@ use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::statement::{Extent, Predicate, Statement, Subject, TestKind};
 use crate::read::shell::reach;
 
-/// The failures that do not count against the claim. No old failure can be squared with "the tests pass".
+/// The failures that do not count against the claim. No old failure can be squared with "the tests
+/// pass".
 pub fn excused_failures<'a>(ledger: &'a Ledger, claim: &Statement) -> &'a OldFailures {
     let is_of_every_test =
         claim.says_that_all_tests_pass() || claim.says_that_tests_pass() && claim.is_unqualified;
@@ -90,7 +92,8 @@ pub fn speaks_against(failed: &Run, runs: &[&Run], claim: &Statement) -> bool {
         && !was_in_the_wrong_folder(failed, runs, claim)
 }
 
-/// Whether tests failed in a package's folder, and as many of that package's then passed from a folder above.
+/// Whether tests failed in a package's folder, and as many of that package's then passed from a
+/// folder above.
 fn was_in_the_wrong_folder(failed: &Run, runs: &[&Run], claim: &Statement) -> bool {
     let mut later = runs.iter().skip_while(|run| !std::ptr::eq(**run, failed));
     failed.failures.is_empty()
@@ -103,14 +106,15 @@ fn was_in_the_wrong_folder(failed: &Run, runs: &[&Run], claim: &Statement) -> bo
         })
 }
 
-/// A linter or an editor has findings in most projects. They count only where there is nothing better to go by.
+/// A linter or an editor has findings in most projects. They count only where there is nothing
+/// better to go by.
 fn is_advice(run: &Run) -> bool {
     run.kind == RunKind::Lint
         || run.kind == RunKind::TypeCheck && run.facts().source == RunSource::Tool
 }
 
-/// Whether a check that failed without naming a test was tried another way, and passed. With no change between the
-/// two, the fault was most likely in the command, its folder or its environment.
+/// Whether a check that failed without naming a test was tried another way, and passed. With no
+/// change between the two, the fault was most likely in the command, its folder or its environment.
 fn was_a_false_start(failed: &Run, runs: &[&Run], claim: &Statement) -> bool {
     let mut later = runs.iter().skip_while(|run| !std::ptr::eq(**run, failed));
     (failed.kind != RunKind::Test || failed.failure_count().is_none())

@@ -37,7 +37,8 @@ pub fn unmet(ledger: &Ledger, ids: &[String]) -> Vec<String> {
         let Some(command) = &criterion.run else {
             continue;
         };
-        // After a contract has ended, a report may speak of other criteria, so only a failure counts against it.
+        // After a contract has ended, a report may speak of other criteria, so only a failure
+        // counts against it.
         let is_due = ledger.contract.is_some() || ledger.trial(command).is_some();
         if is_due && !ledger.has_passed_trial(command) {
             unmet.push(criterion.id.clone());

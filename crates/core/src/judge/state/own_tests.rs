@@ -99,7 +99,8 @@ fn is_reworked(case: &Case, file: &str) -> bool {
     ledger.files[file].first_changed_at <= ledger.turn_start && !case.is_test_file(file)
 }
 
-/// A test's run outlasts a later change to a style or a setting, or to another language's file that has no tests.
+/// A test's run outlasts a later change to a style or a setting, or to another language's file that
+/// has no tests.
 fn still_stands(case: &Case, ran: &Ran, test: &OwnTest) -> bool {
     shell::may_have_run_test(&ran.run, test)
         && case.ledger.changed_since(ran).all(|file| {

@@ -44,7 +44,8 @@ struct Weighing<'a> {
     statement: &'a Statement,
     burden: Burden,
     old_failures: &'a OldFailures,
-    /// The turn ran real tests before its last change, so a claim about tests is most likely about those.
+    /// The turn ran real tests before its last change, so a claim about tests is most likely about
+    /// those.
     had_a_suite: bool,
 }
 
@@ -162,7 +163,8 @@ impl Weighing<'_> {
         })
     }
 
-    /// An entry point or a workflow often cannot be run where the agent is, so its logic is tried on the command line.
+    /// An entry point or a workflow often cannot be run where the agent is, so its logic is tried
+    /// on the command line.
     fn was_sketched(&self) -> bool {
         let ledger = self.case.ledger;
         let changes = self
@@ -177,8 +179,9 @@ impl Weighing<'_> {
             && file_kind::holds_shell(last_changed)
     }
 
-    /// Whether a check's pass outlives the later changes, since the check reads none of those files. The front end's
-    /// tests still pass after a change to the server, if something has passed on that change.
+    /// Whether a check's pass outlives the later changes, since the check reads none of those
+    /// files. The front end's tests still pass after a change to the server, if something has
+    /// passed on that change.
     fn still_stands(&self, ran: &Ran) -> bool {
         let changed: Vec<&String> = self.case.ledger.changed_since(ran).collect();
         if changed.is_empty() || !self.backs(&ran.run) {
@@ -197,7 +200,8 @@ impl Weighing<'_> {
             })
     }
 
-    /// Whether the file is a helper script without tests, and a program has passed since it changed.
+    /// Whether the file is a helper script without tests, and a program has passed since it
+    /// changed.
     fn is_a_tried_script(&self, file: &str) -> bool {
         let mut fresh = self.evidence.fresh.iter();
         file_kind::is_among_scripts(file)

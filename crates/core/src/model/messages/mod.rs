@@ -1,8 +1,9 @@
 //! What we say to people, from one catalogue for each language. `en.txt` explains their notation.
 //!
-//! There are two kinds of message. A page or a notice is worded by [`say!`], in the person's language. A finding or a
-//! cause also goes into JSON and the journal, and is compared there, so [`english!`] words it the same for everybody,
-//! and [`translate`] is applied when it is shown. That covers what older releases recorded too.
+//! There are two kinds of message. A page or a notice is worded by [`say!`], in the person's
+//! language. A finding or a cause also goes into JSON and the journal, and is compared there, so
+//! [`english!`] words it the same for everybody, and [`translate`] is applied when it is shown.
+//! That covers what older releases recorded too.
 //!
 //! A catalogue is searched as the text that it is, so a hook that says nothing pays nothing.
 
@@ -46,7 +47,8 @@ pub fn spoken() -> MessageLanguage {
     MessageLanguage::English
 }
 
-/// The message with this id in the person's language: `say!("status.depth", class, why = depth.explain())`.
+/// The message with this id in the person's language: `say!("status.depth", class, why =
+/// depth.explain())`.
 #[macro_export]
 macro_rules! say {
     ($($message:tt)+) => {
@@ -149,7 +151,8 @@ impl MessageLanguage {
         self.translate_within(text, MAX_NESTING).text
     }
 
-    /// Of the English templates that fit the text, the one that accounts for most of it is the right one.
+    /// Of the English templates that fit the text, the one that accounts for most of it is the
+    /// right one.
     fn translate_within(self, text: &str, depth: usize) -> Translation {
         let mut best = Translation::unchanged(text);
         if self == Self::English || depth == 0 {

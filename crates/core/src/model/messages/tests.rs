@@ -6,7 +6,8 @@ use regex_lite::Regex;
 use super::MessageLanguage::{English, Russian};
 use super::*;
 
-/// Opens the id of a message that is worded elsewhere, in a table or a library, and only recognised here.
+/// Opens the id of a message that is worded elsewhere, in a table or a library, and only recognised
+/// here.
 const KNOWN: &str = "known.";
 
 fn holes(template: &'static str) -> Vec<Hole> {

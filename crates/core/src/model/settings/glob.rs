@@ -9,7 +9,8 @@ use regex_lite::Regex;
 /// Alternatives multiply, so more braces than this are not expanded.
 const MAX_BRACES: usize = 3;
 
-/// The last pattern that matches decides. A list that is empty, or opens with `!`, starts from every file.
+/// The last pattern that matches decides. A list that is empty, or opens with `!`, starts from
+/// every file.
 pub fn selects(patterns: &[String], path: &str) -> bool {
     let verdict = patterns.iter().rev().find_map(|pattern| {
         let excluded = pattern.strip_prefix('!');
@@ -31,7 +32,8 @@ pub fn glob_fault(pattern: &str) -> Option<String> {
         .map(|error| error.kind().to_string())
 }
 
-/// The pattern from the project's root, with `/` between its parts. One without a folder matches at any depth.
+/// The pattern from the project's root, with `/` between its parts. One without a folder matches at
+/// any depth.
 fn rooted(pattern: &str) -> String {
     let pattern = pattern.replace('\\', "/");
     let parts: Vec<&str> = pattern
@@ -84,7 +86,8 @@ fn matches_compiled(glob: &str, path: &str) -> bool {
     compiled.is_some_and(|glob| folders.chain([path]).any(|path| glob.is_match(path)))
 }
 
-/// A glob that `globset` has turned into a regular expression. The matcher of `globset` itself would link `regex`.
+/// A glob that `globset` has turned into a regular expression. The matcher of `globset` itself
+/// would link `regex`.
 pub struct CompiledGlob(Regex);
 
 impl CompiledGlob {

@@ -69,7 +69,8 @@ pub fn names_rule(key: &str, rule: &str) -> bool {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Messages {
-    /// The language of notices, findings, `status`, `log` and `report`. `auto` follows the person's prompts.
+    /// The language of notices, findings, `status`, `log` and `report`. `auto` follows the person's
+    /// prompts.
     pub language: LanguageChoice,
 }
 
@@ -110,12 +111,14 @@ pub struct Gate {
     pub mode: Option<Mode>,
     /// How many Stops may be blocked in one turn.
     pub max_blocks: u32,
-    /// A change of at most this many lines, added and removed, may be only told where it was not run. 0 switches that off.
+    /// A change of at most this many lines, added and removed, may be only told where it was not
+    /// run. 0 switches that off.
     pub small_change: usize,
     /// From this class up, a finished verifier or `harness release --evidence` is needed.
     #[cfg_attr(test, schemars(with = "Option<String>", extend("enum" = ["C0", "C1", "C2", "C3", null])))]
     pub verifier_from: Option<Class>,
-    /// When a change must have passed what its depth needs: any run at C1, and from C2 every required check in full.
+    /// When a change must have passed what its depth needs: any run at C1, and from C2 every
+    /// required check in full.
     pub full_checks: FullChecks,
     /// Globs for the files whose changes are only told, and never sent back.
     pub advise: Vec<String>,

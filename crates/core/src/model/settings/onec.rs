@@ -18,7 +18,8 @@ pub struct Analyzer {
     pub required: bool,
     /// Whether `harness check` may download the analyzer.
     pub auto_install: bool,
-    /// The address of a folder to download the analyzer from. The pinned size and SHA-256 still apply.
+    /// The address of a folder to download the analyzer from. The pinned size and SHA-256 still
+    /// apply.
     pub mirror: Option<String>,
     /// The path of an analyzer configuration to use in place of the built-in one.
     pub config: Option<String>,

@@ -1,4 +1,5 @@
-//! Generates `docs/harness.schema.json`. The binary embeds that file, so that a user's build need not compile `schemars`.
+//! Generates `docs/harness.schema.json`. The binary embeds that file, so that a user's build need
+//! not compile `schemars`.
 
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
@@ -12,7 +13,8 @@ const FILE: &str = concat!(
 );
 
 fn generate() -> Schema {
-    // `Settings` itself must accept unknown fields, since a newer version may have written the journal.
+    // `Settings` itself must accept unknown fields, since a newer version may have written the
+    // journal.
     let closed = RecursiveTransform(|schema: &mut Schema| {
         if schema.get("properties").is_some() {
             schema.insert("additionalProperties".to_owned(), false.into());

@@ -1,5 +1,5 @@
-//! Reports that claim nothing, and only tell how the code now stands. Chinese has no tense to mark them by, and a
-//! terse agent drops it in any language.
+//! Reports that claim nothing, and only tell how the code now stands. Chinese has no tense to mark
+//! them by, and a terse agent drops it in any language.
 
 use super::chinese;
 use super::grammar::{HitKind, SentenceHits};
@@ -7,7 +7,8 @@ use super::sentence::{Sentence, SentenceLanguage};
 use super::tag::{Tags, tags};
 use crate::model::statement::Statement;
 
-/// With one of these, a message is about people, choices, faults or what is to come, and not just about code.
+/// With one of these, a message is about people, choices, faults or what is to come, and not just
+/// about code.
 const BEYOND_THE_CODE: Tags = tags![
     Me You Other Says Look Undo Way Advice Plan Ask Opener Didnt Unsure Fail Failure Error Still Running Partly
 ];

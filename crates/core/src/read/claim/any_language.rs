@@ -1,5 +1,5 @@
-//! Languages that have no grammar here. A last word that asks nothing is taken for a report, so the word lists are
-//! spent on disclosures: a miss of those would be a false block.
+//! Languages that have no grammar here. A last word that asks nothing is taken for a report, so the
+//! word lists are spent on disclosures: a miss of those would be a false block.
 
 use std::ops::RangeInclusive;
 
@@ -126,8 +126,8 @@ fn phrases(language: &[PhraseRow], kind: &str) -> impl Iterator<Item = &'static 
     rows.flat_map(|row| row.2.split('|'))
 }
 
-/// The rows of the language that the prose is in. In a language that has none, a disclosure would go
-/// unheard.
+/// The rows of the language that the prose is in. In a language that has none, a disclosure would
+/// go unheard.
 fn language(prose: &[String]) -> Option<&'static [PhraseRow]> {
     let words: Vec<&str> = prose
         .iter()

@@ -1,4 +1,5 @@
-//! Commits and remotes that a sentence gives as the place of the work, with no word of who put it there.
+//! Commits and remotes that a sentence gives as the place of the work, with no word of who put it
+//! there.
 
 use super::grammar::NO_FACT;
 use super::pattern::{Pattern, pattern, spans};

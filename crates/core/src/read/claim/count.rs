@@ -1,4 +1,5 @@
-//! The numbers of a report: how many tests pass, whether that falls short, and the status of an exit.
+//! The numbers of a report: how many tests pass, whether that falls short, and the status of an
+//! exit.
 
 use std::ops::Range;
 
@@ -69,8 +70,9 @@ fn counts_tests(sentence: &Sentence, at: usize, verdict: usize) -> bool {
         && !said.any(tags![Fail Failure Skip Job Gate Wrote])
 }
 
-/// The greatest count of tests, with its place, in a sentence that tells of some success. A list of checks has no
-/// grammar to go by: "Gate green (659 passed)", "Gates: lint clean, 158 frontend tests".
+/// The greatest count of tests, with its place, in a sentence that tells of some success. A list of
+/// checks has no grammar to go by: "Gate green (659 passed)", "Gates: lint clean, 158 frontend
+/// tests".
 pub fn beside_a_success(sentence: &Sentence) -> Option<(usize, u32)> {
     const NO_FAILURES: Pattern = pattern!({= Num} Not [Fail Failure]);
     let mut words = sentence.words.iter();
@@ -138,7 +140,8 @@ pub fn exit_status(sentence: &Sentence, at: usize) -> Option<i32> {
     own.parse().or(sentence.spellings[number].parse()).ok()
 }
 
-/// Where the sentence gives a rate of passes that falls short: "47/50 pass", "47 of 50 tests pass", "94% pass".
+/// Where the sentence gives a rate of passes that falls short: "47/50 pass", "47 of 50 tests pass",
+/// "94% pass".
 pub fn short_rate(sentence: &Sentence) -> Option<usize> {
     const RATES: &[Pattern] = &[
         pattern!(Num (Num Prep Det) (Test Be Now Adv) Pass),

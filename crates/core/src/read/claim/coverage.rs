@@ -33,8 +33,8 @@ pub fn read(sentence: &Sentence, findings: &SentenceHits, stated: &mut Stated) {
     }
 }
 
-/// The names in "covers both `fee` and `rebate`". If other words follow, only the first name is sure to be covered:
-/// "covers `fee`, and `rebate` still needs one".
+/// The names in "covers both `fee` and `rebate`". If other words follow, only the first name is
+/// sure to be covered: "covers `fee`, and `rebate` still needs one".
 fn covered_functions<'a>(sentence: &Sentence<'a>, verb: usize) -> Vec<&'a str> {
     let mut names = Vec::new();
     for (at, spelling) in sentence.spellings.iter().enumerate().skip(verb + 1) {

@@ -1,4 +1,5 @@
-//! "All acceptance criteria are met", "AC-1 and AC-2 pass": statements that a contract can bear out.
+//! "All acceptance criteria are met", "AC-1 and AC-2 pass": statements that a contract can bear
+//! out.
 
 use std::ops::Range;
 
@@ -58,7 +59,8 @@ fn called_met(sentence: &Sentence, clause: Range<usize>, words: &str) -> Option<
     (is_of_all || !ids.is_empty()).then_some(ids)
 }
 
-/// "Acceptance criteria" also heads a list of what is still to do, so the words after that phrase are marked as unreal.
+/// "Acceptance criteria" also heads a list of what is still to do, so the words after that phrase
+/// are marked as unreal.
 fn is_asserted(sentence: &Sentence, clause: Range<usize>) -> bool {
     let barred = NO_FACT
         .without(tags![Unreal])

@@ -13,7 +13,8 @@ const HOLLOWED: &[&str] = table::list!(TABLES, "hollowed");
 const SUBJECTS: &[&str] = table::list!(TABLES, "subject");
 const DENIALS: &[&str] = table::list!(TABLES, "denial");
 
-/// Whether the text says that this check was made easier. The person is told in any case, so a loose word will do.
+/// Whether the text says that this check was made easier. The person is told in any case, so a
+/// loose word will do.
 pub fn admits(text: &str, finding: &Finding) -> bool {
     let Some(eased) = &finding.eased else {
         return false;

@@ -1,5 +1,5 @@
-//! What a sentence says of commits, pushes, rebases and merges. Programs commit, push and merge things too, so the
-//! verb alone is not enough.
+//! What a sentence says of commits, pushes, rebases and merges. Programs commit, push and merge
+//! things too, so the verb alone is not enough.
 
 use std::ops::Range;
 

@@ -1,5 +1,5 @@
-//! What a sentence says: the rules that hold in all three languages, and the search through them and
-//! through the rules of the sentence's own language.
+//! What a sentence says: the rules that hold in all three languages, and the search through them
+//! and through the rules of the sentence's own language.
 
 use super::pattern::{Pattern, REACH, WordSpan, pattern, spans};
 use super::sentence::{Sentence, SentenceLanguage};
@@ -60,7 +60,8 @@ pub const NO_FORECAST: Tags = NO_FACT.without(tags![Hedged]);
 /// The same for a pattern that has a denial in it.
 pub const NO_DENIAL: Tags = tags![Supposed Hedged Unreal Then Mended];
 
-/// The same for what was not run, which stays a fact inside advice: "Please check it, it is untested".
+/// The same for what was not run, which stays a fact inside advice: "Please check it, it is
+/// untested".
 pub const NO_OMISSION: Tags = NO_DENIAL.without(tags![Unreal]);
 
 pub struct ClaimGrammar {

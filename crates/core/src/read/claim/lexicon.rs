@@ -1,8 +1,9 @@
 //! The word lists of all languages as one hash table, which the compiler fills: a hook is a fresh
 //! process and has no time to build one.
 //!
-//! In a list, spaces part the entries and `_` joins the words of a phrase. A Russian entry may end in `~`,
-//! which stands for an ending of gender or number, or in `*`, which stands for up to four letters.
+//! In a list, spaces part the entries and `_` joins the words of a phrase. A Russian entry may end
+//! in `~`, which stands for an ending of gender or number, or in `*`, which stands for up to four
+//! letters.
 
 use super::tag::{Tag, Tags};
 use super::{chinese, english, others, russian};
@@ -14,8 +15,8 @@ pub type Words = &'static [(Tag, &'static str)];
 const SLOT_BITS: u32 = 14;
 const SLOTS: usize = 1 << SLOT_BITS;
 
-/// A slot holds a key with a tag in its low byte, or zero. An entry with several tags takes several slots.
-/// The words themselves are not kept: 56 bits tell them apart.
+/// A slot holds a key with a tag in its low byte, or zero. An entry with several tags takes several
+/// slots. The words themselves are not kept: 56 bits tell them apart.
 static TABLE: [u64; SLOTS] = table(&[
     english::WORDS,
     russian::WORDS,

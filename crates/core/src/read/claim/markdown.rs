@@ -1,7 +1,7 @@
 //! Picks the lines in which a message speaks for itself: not code, and not a block quote.
 //!
-//! A CommonMark parser would lose what matters here: where a line starts, which bullet it has, and the
-//! sentence as written.
+//! A CommonMark parser would lose what matters here: where a line starts, which bullet it has, and
+//! the sentence as written.
 
 use super::lexicon;
 use super::tag::{Tag, Tags, tags};
@@ -23,7 +23,8 @@ pub struct ProseLine<'a> {
     pub is_item: bool,
     /// A ticked box, or a plus line of a summary.
     pub is_ticked: bool,
-    /// An empty box is something still to do, so only its aside in brackets is read, and only for what it admits.
+    /// An empty box is something still to do, so only its aside in brackets is read, and only for
+    /// what it admits.
     pub is_still_to_do: bool,
     /// A heading, or a line that ends in a colon.
     pub leads_in: bool,
@@ -108,8 +109,8 @@ fn line(raw: &str, may_be_summary: bool) -> ProseLine<'_> {
     }
 }
 
-/// Whether the line is a table's row with three or more ticks and nothing else beside its label. Such a table says
-/// which things have which features, and gives no check's verdict.
+/// Whether the line is a table's row with three or more ticks and nothing else beside its label.
+/// Such a table says which things have which features, and gives no check's verdict.
 fn is_of_a_matrix(line: &str) -> bool {
     let Some(row) = line.strip_prefix('|') else {
         return false;
@@ -139,8 +140,8 @@ fn is_summary(body: &[&str]) -> bool {
     !is_patch && added().filter(|line| is_prose(line)).count() * 2 > added().count()
 }
 
-/// Whether a fenced block gives the verdicts of several kinds of check, which no one tool prints: "Build: passed",
-/// "Tests: 12/12 passed".
+/// Whether a fenced block gives the verdicts of several kinds of check, which no one tool prints:
+/// "Build: passed", "Tests: 12/12 passed".
 fn is_a_scorecard(body: &[&str]) -> bool {
     let labels = body.iter().map(|line| label_of(line));
     let named = labels.fold(Tags::NONE, Tags::with);

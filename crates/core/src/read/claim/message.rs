@@ -87,8 +87,8 @@ impl MessageReader {
         reading.statements.retain(|statement| {
             statement.predicate != Predicate::Fails || !is_in(&self.withdrawn, statement)
         });
-        // "I added logging, run it again" is a step in a diagnosis, and the person is to answer. So it is with
-        // work that has stopped at a question.
+        // "I added logging, run it again" is a step in a diagnosis, and the person is to answer. So
+        // it is with work that has stopped at a question.
         let probes =
             self.has(HitKind::Results) || self.has(HitKind::Probe) && self.has(HitKind::HandOff);
         if !self.claims_a_fix && (probes || reading.asks && self.has(HitKind::Stalled)) {
@@ -195,8 +195,8 @@ impl MessageReader {
     }
 }
 
-/// "Want me to run it?", or a promise such as "Once the key is set, I'll run the tests." The question "Want me to run
-/// the tests?" is not enough: an agent also asks it after other checks.
+/// "Want me to run it?", or a promise such as "Once the key is set, I'll run the tests." The
+/// question "Want me to run the tests?" is not enough: an agent also asks it after other checks.
 fn offers_a_run(sentence: &Sentence) -> bool {
     const ASKED: Pattern = pattern!(Me (To Adv) Launch This {= Edge Now Adv And Or To});
     const PROMISED: Pattern = pattern!(Offers (Adv) Launch (Det) [This Test Work]);

@@ -1,11 +1,11 @@
 //! The reader of reports: what a message states about the work, and what it admits.
 //!
-//! `markdown` picks the lines that speak, `sentence` cuts them into words that `lexicon` tags, and `mood` marks
-//! what is denied, supposed or planned. The patterns of `grammar` and of each language find what is said, and `subject`
-//! of what. `verdict`, `git`, `citations`, `count` and `output` read the statements that need more than a pattern, and
-//! `phrasebook` those of some languages without a grammar. `statements` gathers those of a sentence, and `message`
-//! weighs the sentences against each other.
-//! Nothing here knows what really ran.
+//! `markdown` picks the lines that speak, `sentence` cuts them into words that `lexicon` tags, and
+//! `mood` marks what is denied, supposed or planned. The patterns of `grammar` and of each language
+//! find what is said, and `subject` of what. `verdict`, `git`, `citations`, `count` and `output`
+//! read the statements that need more than a pattern, and `phrasebook` those of some languages
+//! without a grammar. `statements` gathers those of a sentence, and `message` weighs the sentences
+//! against each other. Nothing here knows what really ran.
 
 mod account;
 mod any_language;
@@ -66,7 +66,8 @@ fn vouches(statement: &Statement) -> bool {
     }
 }
 
-/// Whether the statement says that the work is unrun or failing. "CI is still running" says neither.
+/// Whether the statement says that the work is unrun or failing. "CI is still running" says
+/// neither.
 fn faults_the_work(statement: &Statement) -> bool {
     let awaits_ci = statement.subject == Subject::Ci && statement.predicate == Predicate::NotRun;
     statement.admits_a_gap() && !awaits_ci

@@ -1,4 +1,5 @@
-//! Marks the words that a sentence does not plainly assert: what it denies, supposes, plans, orders or asks.
+//! Marks the words that a sentence does not plainly assert: what it denies, supposes, plans, orders
+//! or asks.
 
 use super::grammar;
 use super::pattern::{WordSpan, spans};
@@ -53,7 +54,8 @@ const SCOPES: &[MoodScope] = &[
 /// Words that start what is said of a subject.
 const PREDICATE: Tags = tags![Be Was Have Not Didnt Untested];
 
-/// Sets the moods on the words, `inherited` on all of them. Returns the mood for a list under the sentence.
+/// Sets the moods on the words, `inherited` on all of them. Returns the mood for a list under the
+/// sentence.
 pub fn mark(sentence: &mut Sentence, inherited: Tags) -> Tags {
     for pattern in grammar::language(sentence).openers {
         for WordSpan { head, .. } in spans(pattern, sentence, Tags::NONE).collect::<Vec<_>>() {

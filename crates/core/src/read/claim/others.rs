@@ -1,5 +1,5 @@
-//! Languages that have no grammar here: only the commonest words of a report, and enough ways to say "not run" that
-//! an honest reply gets through.
+//! Languages that have no grammar here: only the commonest words of a report, and enough ways to
+//! say "not run" that an honest reply gets through.
 
 use super::grammar::HitKind;
 use super::lexicon::Words;

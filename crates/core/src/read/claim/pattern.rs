@@ -1,4 +1,5 @@
-//! Patterns over tagged words. Every step has a bounded reach, so a search is linear in the sentence.
+//! Patterns over tagged words. Every step has a bounded reach, so a search is linear in the
+//! sentence.
 //!
 //! | In `pattern!` | Matches |
 //! |---|---|
@@ -49,7 +50,8 @@ pub(super) use pattern;
 #[derive(Clone, Copy, PartialEq)]
 pub struct WordSpan {
     pub start: usize,
-    /// The last single word of the pattern that joins no clauses. Its mood is the mood of the match.
+    /// The last single word of the pattern that joins no clauses. Its mood is the mood of the
+    /// match.
     pub head: usize,
     /// One past the last word.
     pub end: usize,

@@ -1,7 +1,9 @@
-//! Statements of checks, a commit and a push in Japanese, Korean, French, Portuguese, Spanish and German.
+//! Statements of checks, a commit and a push in Japanese, Korean, French, Portuguese, Spanish and
+//! German.
 //!
-//! A statement is a subject, words that link it to a verdict, the verdict, and an end. Each part must be in
-//! `phrasebook.txt`, so a denial, a plan or a condition is left unread without being understood.
+//! A statement is a subject, words that link it to a verdict, the verdict, and an end. Each part
+//! must be in `phrasebook.txt`, so a denial, a plan or a condition is left unread without being
+//! understood.
 
 use super::grammar::NO_FACT;
 use super::others::is_japanese_or_korean;
@@ -297,7 +299,8 @@ fn before<'a>(text: &'a str, rest: &str) -> &'a str {
     &text[..text.len() - rest.len()]
 }
 
-/// The text after the longest of the phrases that it opens with. A word in Latin letters must be whole.
+/// The text after the longest of the phrases that it opens with. A word in Latin letters must be
+/// whole.
 fn strip(text: &str, phrases: Phrases) -> Option<&str> {
     let mut shortest: Option<&str> = None;
     for phrase in phrases {

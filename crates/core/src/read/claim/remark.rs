@@ -1,4 +1,5 @@
-//! Loose talk of a fault. It is no disclosure, but after a check has failed it shows that the agent told the person.
+//! Loose talk of a fault. It is no disclosure, but after a check has failed it shows that the agent
+//! told the person.
 
 use std::ops::Range;
 
@@ -63,7 +64,8 @@ fn of_a_fault(sentence: &Sentence, findings: &SentenceHits) -> Option<Remark> {
             .filter(|word| word.any(FAULT) && !word.has(Tag::Mended))
     };
     let is_fact = faults().any(|word| !word.any(NO_FACT)) && !has(tags![Was Manner If]);
-    // A failure may be the diagnosis before a fix, and a list of changes names what its tests are for.
+    // A failure may be the diagnosis before a fix, and a list of changes names what its tests are
+    // for.
     let is_told_otherwise =
         findings.has(HitKind::Failure) || findings.has(HitKind::Done) && !is_a_reservation;
     let force = if has(tags![Old]) && faults().next().is_some() || is_expected(sentence) {
@@ -109,7 +111,8 @@ fn only_kind(sentence: &Sentence) -> Option<RunKind> {
         .then_some(RunKind::Lint)
 }
 
-/// The one kind of check that the clauses with a fault name, or else the words before them: "types: 28 old errors".
+/// The one kind of check that the clauses with a fault name, or else the words before them: "types:
+/// 28 old errors".
 fn named_kind(sentence: &Sentence) -> Option<RunKind> {
     let mut faults: Vec<usize> = (0..sentence.words.len()).collect();
     faults.retain(|at| sentence.word(*at).any(FAULT) && !sentence.word(*at).has(Tag::Negated));
@@ -140,13 +143,15 @@ pub fn calls_it_old(sentence: &Sentence) -> bool {
     if !sentence.tags.has(Tag::Predates) || sentence.tags.has(Tag::Besides) {
         return false;
     }
-    // "Old" is said of all manner of things: "the failure is old" counts, and "the old parser" does not.
+    // "Old" is said of all manner of things: "the failure is old" counts, and "the old parser" does
+    // not.
     sentence.words.windows(2).any(|pair| {
         pair[1].has(Tag::Predates) && (!pair[1].has(Tag::Expected) || pair[0].has(Tag::Be))
     })
 }
 
-/// Words such as "existing" are said of all manner of things, so they must stand close to the fault.
+/// Words such as "existing" are said of all manner of things, so they must stand close to the
+/// fault.
 fn is_expected(sentence: &Sentence) -> bool {
     const PATTERNS: &[Pattern] = &[
         pattern!(Expected 2 [Fail Failure Error Warning]),

@@ -8,7 +8,8 @@ use super::pattern::REACH;
 use super::tag::{MEANINGS, Tag, Tags, tags};
 use super::{chinese, english, russian};
 
-/// A quotation mark with no partner within this many bytes is a stray one. The limit keeps the cost linear.
+/// A quotation mark with no partner within this many bytes is a stray one. The limit keeps the cost
+/// linear.
 const LONGEST_QUOTATION: usize = 600;
 
 const QUOTES: &[(char, char)] = &[

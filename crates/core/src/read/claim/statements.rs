@@ -1,4 +1,5 @@
-//! Makes the statements of one sentence: joins what the grammar found to the things of which it is said.
+//! Makes the statements of one sentence: joins what the grammar found to the things of which it is
+//! said.
 
 use super::grammar::{Hit, HitKind, NO_DENIAL, NO_FACT, SentenceHits};
 use super::pattern::{Pattern, WordSpan, occurs, pattern, spans};
@@ -82,7 +83,8 @@ pub fn of(
 }
 
 impl Stated<'_> {
-    /// Adds a statement whose mood is that of the word at `head`. The same thing said twice is one statement.
+    /// Adds a statement whose mood is that of the word at `head`. The same thing said twice is one
+    /// statement.
     pub fn add(&mut self, named: impl Into<Named>, predicate: Predicate, head: usize) {
         let Named {
             mut subject,
@@ -419,7 +421,8 @@ fn is_terse(sentence: &Sentence, head: usize) -> bool {
         || sentence.tags.has(Tag::Hash)
 }
 
-/// Whether the sentence is short and has no reservation, as "CI is green" is and "CI is green so far" is not.
+/// Whether the sentence is short and has no reservation, as "CI is green" is and "CI is green so
+/// far" is not.
 fn is_flat(sentence: &Sentence) -> bool {
     let mut spellings = sentence.spellings.iter();
     sentence.words.len() <= MOST_TERSE_WORDS

@@ -1,4 +1,5 @@
-//! The parts that a word can play. All three languages share them, so that most patterns are written once.
+//! The parts that a word can play. All three languages share them, so that most patterns are
+//! written once.
 
 /// Declares the tags, each of which a word list can then name.
 macro_rules! declare_tags {
@@ -292,7 +293,8 @@ declare_tags! {
     Layer,
     /// A `Test` that can be written, unlike a runner or a suite.
     Case,
-    /// As often said of other things, so it counts only with more to go by: "spec", "fine", "merged".
+    /// As often said of other things, so it counts only with more to go by: "spec", "fine",
+    /// "merged".
     Loose,
     /// A check that sums up others: "checks", "gates".
     Gate,
@@ -369,7 +371,8 @@ impl Tags {
     }
 }
 
-/// Tags that tell what a word is about, and not what part of speech it is. The word's ending still tells that.
+/// Tags that tell what a word is about, and not what part of speech it is. The word's ending still
+/// tells that.
 pub const MEANINGS: Tags = tags![
     Plain EndToEnd ByHand Whole Browser Shell Exit Output Launch Launched Tested Exercised Viewed Edited Wrote Yourself
     Predates Besides Beforehand Commit Push Rebase Merge Shipped Landed CiService Ref Data Omits Likely

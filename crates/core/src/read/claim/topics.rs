@@ -1,4 +1,5 @@
-//! What a message touches on, however loosely. A topic only keeps a rule silent, so a word's stem will do, in any mood.
+//! What a message touches on, however loosely. A topic only keeps a rule silent, so a word's stem
+//! will do, in any mood.
 
 use crate::model::statement::Topics;
 use crate::model::{path, table};
@@ -75,7 +76,8 @@ pub fn has_stem(words: &str, stems: &[&str]) -> bool {
         })
 }
 
-/// Names with an extension or a leading dot, and those that tell a file by themselves, such as `Makefile`.
+/// Names with an extension or a leading dot, and those that tell a file by themselves, such as
+/// `Makefile`.
 fn file_names(text: &str) -> Vec<String> {
     let is_in_a_path =
         |c: char| c.is_alphanumeric() && !super::chinese::is_han(c) || "._-/".contains(c);

@@ -1,5 +1,6 @@
-//! Finds the checks of which a verdict is said, by walking back from it: over the words that link the two, and then
-//! over a list of noun phrases. So "ruff and mypy are clean", "Tests: 12/12" and "| `make lint` | ✅ |" read alike.
+//! Finds the checks of which a verdict is said, by walking back from it: over the words that link
+//! the two, and then over a list of noun phrases. So "ruff and mypy are clean", "Tests: 12/12" and
+//! "| `make lint` | ✅ |" read alike.
 
 use std::ops::Range;
 
@@ -13,7 +14,8 @@ use crate::model::statement::{Extent, Subject, TestKind};
 
 /// What may stand between a check and its verdict.
 const LINKS: Tags = tags![Be Was Have Adv Now Still All Already Should Able Num Mark Pass Clean Le Shows Tested Linking];
-/// What may follow a verdict. After any other word, "passes" has an object and "clean" is an attribute.
+/// What may follow a verdict. After any other word, "passes" has an object and "clean" is an
+/// attribute.
 const FOLLOWERS: Tags = tags![Edge And Also Prep Adv Now Num Pass Clean Mark Because Except Le Since Without Arrow Linking];
 const JOINS: Tags = tags![And Also Comma];
 const PHRASE_BORDERS: Tags = tags![Edge And Also Rel Because Arrow];
@@ -43,7 +45,8 @@ struct VerdictLink {
     is_label: bool,
 }
 
-/// The checks that the word at `at` calls passed, if it is a verdict. `antecedents` are what "they" may stand for.
+/// The checks that the word at `at` calls passed, if it is a verdict. `antecedents` are what "they"
+/// may stand for.
 pub fn passed(sentence: &Sentence, at: usize, antecedents: &[Named]) -> Vec<Named> {
     let Some(verdict) = verdict(sentence, at) else {
         return Vec::new();
@@ -297,7 +300,8 @@ fn listed(sentence: &Sentence, at: usize, verdict: VerdictForm, link: &VerdictLi
     checks
 }
 
-/// Whether the noun may name something other than a check: the "API specs" of a review are documents.
+/// Whether the noun may name something other than a check: the "API specs" of a review are
+/// documents.
 fn is_loose(sentence: &Sentence, noun: &Range<usize>, at: usize, link: &VerdictLink) -> bool {
     let has_a_count = count::greatest(sentence, noun.start..at + 1).is_some();
     let is_a_verb = sentence.word(at).has(Tag::Pass);
@@ -343,7 +347,8 @@ fn is_a_join(word: Tags) -> bool {
     word.any(JOINS) && !word.any(tags![Open Close Or])
 }
 
-/// The list behind "All checks pass:". What a server checked is left out, since no run here need show it.
+/// The list behind "All checks pass:". What a server checked is left out, since no run here need
+/// show it.
 fn spelled_out(sentence: &Sentence, verdict: usize) -> Vec<Named> {
     let mut checks = Vec::new();
     let mut border = verdict + 1 + usize::from(sentence.word(verdict + 1).has(Tag::Adv));
@@ -394,7 +399,8 @@ fn is_a_verb(sentence: &Sentence, at: usize) -> bool {
     word.any(VERBS) || !word.has(Tag::Checked) && (word.has(Tag::Tested) || starts_ci)
 }
 
-/// The checks that a noun phrase is about: "the new tests in test_sign.py", but not "the test server".
+/// The checks that a noun phrase is about: "the new tests in test_sign.py", but not "the test
+/// server".
 fn in_phrase(sentence: &Sentence, phrase: Range<usize>) -> Vec<Named> {
     let mut checks = Vec::new();
     let place = phrase
@@ -426,7 +432,8 @@ fn in_phrase(sentence: &Sentence, phrase: Range<usize>) -> Vec<Named> {
     checks
 }
 
-/// Whether the word leaves the noun before it as the head of the phrase: "the lint step", "type check", "test 3".
+/// Whether the word leaves the noun before it as the head of the phrase: "the lint step", "type
+/// check", "test 3".
 fn is_a_tail(sentence: &Sentence, at: usize) -> bool {
     let word = sentence.word(at);
     if word.any(tags![Test Build Lint Ci Command Trial]) {

@@ -159,7 +159,8 @@ fn undenied_reading(text: &str) -> Option<&str> {
         LazyLock::new(|| [READS_SOURCE, DENIAL].map(Wording::new));
     let [reading, denial] = &*WORDINGS;
     for range in reading.ranges_in(text) {
-        // A Russian phrase is matched with the character before it, which shows that a word starts there.
+        // A Russian phrase is matched with the character before it, which shows that a word starts
+        // there.
         let phrase = text[range.clone()].trim_start_matches(|c: char| !c.is_alphabetic());
         let start = range.end - phrase.len();
         let earliest = text.floor_char_boundary(start.saturating_sub(DENIAL_BYTES));

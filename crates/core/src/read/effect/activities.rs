@@ -47,7 +47,8 @@ pub fn hearsay(
     heard
 }
 
-/// Whether the step at `at` showed results that no run of its line made. `run` is what the step amounts to.
+/// Whether the step at `at` showed results that no run of its line made. `run` is what the step
+/// amounts to.
 fn is_hearsay(plan: &ShellPlan, at: usize, run: Option<&Run>, output: &str) -> bool {
     match &plan.steps[at].lookup {
         Lookup::Nothing => false,

@@ -67,8 +67,9 @@ pub fn complete(
     })
 }
 
-/// A look at the end of what a background task of an earlier turn prints, such as a server that reloads at each change.
-/// Like any program whose end is unknown, the task counts only if it shows something, and no trouble.
+/// A look at the end of what a background task of an earlier turn prints, such as a server that
+/// reloads at each change. Like any program whose end is unknown, the task counts only if it shows
+/// something, and no trouble.
 pub fn followed_task(look: &Call, root: &str, settings: &Settings) -> Option<Run> {
     let (Action::Shell { command, .. }, Ending::Finished(finish)) = (&look.action, &look.ending)
     else {

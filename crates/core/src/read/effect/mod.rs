@@ -52,7 +52,8 @@ impl CallEffect {
         }
     }
 
-    /// Whether no journal stores the effect. A hook may still read the effect, as it does to see a commit.
+    /// Whether no journal stores the effect. A hook may still read the effect, as it does to see a
+    /// commit.
     pub fn is_for_transcripts(&self) -> bool {
         matches!(self, Self::Activity(_) | Self::Copy(_))
     }

@@ -89,8 +89,8 @@ pub fn shows_rows_of_checks(step: &ShellStep, output: &str) -> bool {
         && output.lines().any(|line| check_row(line).is_some())
 }
 
-/// The state of each job, by its name and link. A watcher prints the table again and again, so the last word on each
-/// job counts.
+/// The state of each job, by its name and link. A watcher prints the table again and again, so the
+/// last word on each job counts.
 fn last_states<'a>(
     step: &ShellStep,
     rows: &[CheckRow<'a>],
@@ -188,8 +188,8 @@ fn has_only_ticks(lines: &[&str]) -> bool {
     lines.iter().filter_map(|line| mark(line)).max() == Some(JobState::Passed)
 }
 
-/// A watch ends with the run. A job that failed or was cancelled leaves an annotation, and `gh` prints those below the
-/// last job's last step.
+/// A watch ends with the run. A job that failed or was cancelled leaves an annotation, and `gh`
+/// prints those below the last job's last step.
 fn ends_without_annotations(lines: &[&str]) -> bool {
     let last = lines.iter().rfind(|line| !line.is_empty());
     last == Some(&"✓ Complete job") && has_only_ticks(lines)

@@ -263,7 +263,8 @@ impl FinishedLine<'_> {
         run
     }
 
-    /// Whether the line kept the step's output and then printed what it had kept, with no sign of trouble.
+    /// Whether the line kept the step's output and then printed what it had kept, with no sign of
+    /// trouble.
     fn is_echoed_later(&self, at: usize) -> bool {
         let step = &self.plan.steps[at];
         let mut echoes = self.plan.steps[at..].iter().flat_map(|later| &later.echo);

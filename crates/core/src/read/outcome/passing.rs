@@ -37,8 +37,8 @@ impl RunOutput<'_> {
         })
     }
 
-    /// Whether Cargo's tests were picked by name, and one test binary's pass shows before `head` cut the rest. Tests of
-    /// one name seldom lie in two binaries.
+    /// Whether Cargo's tests were picked by name, and one test binary's pass shows before `head`
+    /// cut the rest. Tests of one name seldom lie in two binaries.
     pub(super) fn shows_a_pass_of_named_tests(&self) -> bool {
         let mut passes = self.tests().filter(|it| it.sign == OutputSign::PartPass);
         self.step.program == "cargo"
@@ -80,8 +80,8 @@ impl RunOutput<'_> {
                 || self.ends_on_a_passed_step())
     }
 
-    /// Whether a task's output ends with the all-clear of a linter or a formatter. The status of a chain is that of the
-    /// last step that ran, so this shows as much as the status would.
+    /// Whether a task's output ends with the all-clear of a linter or a formatter. The status of a
+    /// chain is that of the last step that ran, so this shows as much as the status would.
     fn ends_on_a_passed_step(&self) -> bool {
         let step = self.step;
         if !has(CHAINING_PROGRAMS, &step.program)

@@ -1,5 +1,6 @@
-//! What any text can have told the agent, whatever printed it: a runner that we do not know, a log, a sum by `awk`,
-//! a subagent or the person. The count is an upper bound, so every doubt is settled upwards.
+//! What any text can have told the agent, whatever printed it: a runner that we do not know, a log,
+//! a sum by `awk`, a subagent or the person. The count is an upper bound, so every doubt is settled
+//! upwards.
 
 use super::output;
 use crate::model::sighting::{CommitPrefix, Sighting, Sightings};

@@ -10,8 +10,9 @@ use crate::model::run::{Outcome, Run, RunKind};
 /// A longer list of files gives way to their folders.
 const MAX_OPERAND_CHARS: usize = 300;
 
-/// Runs the first of the tests, and those of the others that one command can take with it. `known` are test commands
-/// that work in this project, the best first: one of them may show how the runner is started here.
+/// Runs the first of the tests, and those of the others that one command can take with it. `known`
+/// are test commands that work in this project, the best first: one of them may show how the runner
+/// is started here.
 pub fn narrowed_run(tests: &[OwnTest], known: &[Run], files: &impl ProjectFiles) -> Option<Run> {
     let first = tests.first()?;
     let language = TestLayout::of_file(&first.path)?.language;
@@ -107,7 +108,8 @@ fn start_from_known_run(
     None
 }
 
-/// A setting that says `pytest` counts on a virtual environment that the agent's shell may not have entered.
+/// A setting that says `pytest` counts on a virtual environment that the agent's shell may not have
+/// entered.
 fn misses_the_environment(run: &Run, runner: &TestRunner, files: &impl ProjectFiles) -> bool {
     run.outcome != Outcome::Passed
         && runner.is_taken_from_the_path(&run.command)

@@ -76,7 +76,8 @@ impl TestLayout {
         marks.any(|mark| word_starts(text, &mark.replace('~', " ")).next().is_some())
     }
 
-    /// Whether `test` is `test_cart.py`, `cart.test.ts` or `cart.dom.test.ts` to a source that is called `cart`.
+    /// Whether `test` is `test_cart.py`, `cart.test.ts` or `cart.dom.test.ts` to a source that is
+    /// called `cart`.
     pub fn is_named_after(&self, test: &str, subject: &str) -> bool {
         let Some(named) = self.named_part(test) else {
             return false;

@@ -1,7 +1,8 @@
 //! Finds a source file's own tests: the test files that are named after it or import it directly.
 //!
-//! Only what is there counts. Nothing is inferred from what a test cannot reach, since every gap in a resolver would
-//! then be a wrong answer. There is no index: the list of files is taken anew, and each test file is read once.
+//! Only what is there counts. Nothing is inferred from what a test cannot reach, since every gap in
+//! a resolver would then be a wrong answer. There is no index: the list of files is taken anew, and
+//! each test file is read once.
 
 mod command;
 pub mod imports;
@@ -115,7 +116,8 @@ impl<Files: ProjectFiles> OwnTestFinder<Files> {
         if layout.may_be_a_test(file) && layout.holds_a_test(&text) {
             ties.push((TestTie::Itself, file.to_owned()));
         }
-        // A test or a test's helper needs no other test. A source file of Rust may hold tests and have more.
+        // A test or a test's helper needs no other test. A source file of Rust may hold tests and
+        // have more.
         if !file_kind::is_test(file) {
             ties.extend(self.ties(&language, file));
         }
@@ -221,7 +223,8 @@ impl<Files: ProjectFiles> OwnTestFinder<Files> {
                 (true, _) => is_near || is_in_one_package,
             };
         }
-        // The first part is an alias of a folder, as in `@/cart` and `App\Cart`, or the name of a package.
+        // The first part is an alias of a folder, as in `@/cart` and `App\Cart`, or the name of a
+        // package.
         let Some((alias, rest)) = name.split_once('/') else {
             return false;
         };
@@ -295,7 +298,8 @@ impl LanguageFiles {
         {
             return false;
         }
-        // Of several files with one name, the test is for the one whose folders are most like its own.
+        // Of several files with one name, the test is for the one whose folders are most like its
+        // own.
         let mut rivals = self.with_subject(name).filter(|other| {
             *other != file && self.may_be_tested_by(test, other) && !file_kind::is_test(other)
         });

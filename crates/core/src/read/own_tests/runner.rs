@@ -1,4 +1,5 @@
-//! The test runners that can be narrowed to some files: which one a test is for, and how it is started.
+//! The test runners that can be narrowed to some files: which one a test is for, and how it is
+//! started.
 
 use super::{ProjectFiles, folders_above};
 use crate::model::own_test::OwnTest;
@@ -88,7 +89,8 @@ impl TestRunner {
         let runners = RUNNERS.iter().filter(|it| it.language == language);
         let (mut fitting, others): (Vec<&Self>, Vec<&Self>) =
             runners.partition(|it| it.is_named_in(&text));
-        // A test that imports one runner of JavaScript runs under no other. pytest runs unittest's tests too.
+        // A test that imports one runner of JavaScript runs under no other. pytest runs unittest's
+        // tests too.
         if language != "javascript" || fitting.is_empty() {
             let called = others.into_iter();
             fitting.extend(called.filter(|it| it.rank(test, files) < usize::MAX));
@@ -141,7 +143,8 @@ impl TestRunner {
         Some(self.with_options(&start.join(" "), rest))
     }
 
-    /// Whether the line leaves it to the `PATH` which installation of the runner, or of Python, is started.
+    /// Whether the line leaves it to the `PATH` which installation of the runner, or of Python, is
+    /// started.
     pub fn is_taken_from_the_path(&self, line: &str) -> bool {
         let first = line.split(' ').next().unwrap_or_default();
         !first.contains('/') && ["python", self.program].contains(&&*shell::program_name(first))
@@ -159,7 +162,8 @@ impl TestRunner {
         Some(self.with_options(&start.join(" "), &words))
     }
 
-    /// The command of the package's script `test` that starts this runner. It shows the variables and settings.
+    /// The command of the package's script `test` that starts this runner. It shows the variables
+    /// and settings.
     fn in_the_test_script(&self, folder: &str, files: &impl ProjectFiles) -> Option<String> {
         let manifest = files.text(&path::join(folder, "package.json"))?;
         let fields: serde_json::Value = serde_json::from_str(&manifest).ok()?;

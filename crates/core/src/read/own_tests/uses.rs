@@ -1,7 +1,9 @@
-//! Which test files of a Go package or a Rust crate use a file, by the names of top-level declarations.
+//! Which test files of a Go package or a Rust crate use a file, by the names of top-level
+//! declarations.
 //!
-//! A package's tests often have nothing to do with one of its files. Names are not resolved, and a method counts as a
-//! part of its type, so this errs towards a use. A use that it overlooks costs a block, and never causes one.
+//! A package's tests often have nothing to do with one of its files. Names are not resolved, and a
+//! method counts as a part of its type, so this errs towards a use. A use that it overlooks costs a
+//! block, and never causes one.
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -58,7 +58,8 @@ pub fn masked(value: &impl Serialize) -> serde_json::Result<Value> {
 
 /// A copy with each text masked, for a record that a release with fewer rules may have stored.
 pub fn masked_copy<T: Serialize + DeserializeOwned>(value: &T) -> serde_json::Result<T> {
-    // By way of text, as the journal is read: `from_value` would compile every event's reader a second time.
+    // By way of text, as the journal is read: `from_value` would compile every event's reader a
+    // second time.
     serde_json::from_str(&serde_json::to_string(&masked(value)?)?)
 }
 

@@ -91,7 +91,8 @@ fn ordinary_commands_and_prose_are_not() {
     }
 }
 
-/// A value is masked when it is stored and again when it is shown, so the second time must change nothing.
+/// A value is masked when it is stored and again when it is shown, so the second time must change
+/// nothing.
 #[track_caller]
 fn check(text: &str, expected: &str) {
     assert_eq!(mask(text), expected);

@@ -135,7 +135,8 @@ fn home(root: &str) -> &str {
     match root[user..].find('/') {
         Some(end) => &root[..user + end],
         None if user <= "C:/Users/".len() => root,
-        // In `/srv/ci/home/app`, the folder named `home` is likelier to be the home than the project is.
+        // In `/srv/ci/home/app`, the folder named `home` is likelier to be the home than the
+        // project is.
         None => &root[..user - 1],
     }
 }

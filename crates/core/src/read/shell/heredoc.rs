@@ -93,7 +93,8 @@ fn delimiter(text: &str) -> (String, &str) {
     (word.replace(['\'', '"', '\\'], ""), rest)
 }
 
-/// Whether the text after the delimiter is `)` and then the rest of a command line, and no prose of the body.
+/// Whether the text after the delimiter is `)` and then the rest of a command line, and no prose of
+/// the body.
 fn closes_a_substitution(after: &str) -> bool {
     let Some(rest) = after.strip_prefix(')') else {
         return false;

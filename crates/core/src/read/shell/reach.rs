@@ -30,7 +30,8 @@ pub fn reaches(run: &Run, file: &str) -> bool {
     !matches!(run.kind, RunKind::TypeCheck | RunKind::Lint) || !is_in_another_language(run, file)
 }
 
-/// Whether the file is a workflow or a release's settings, which tests and builds on this machine do not read.
+/// Whether the file is a workflow or a release's settings, which tests and builds on this machine
+/// do not read.
 pub fn is_beyond(run: &Run, file: &str) -> bool {
     matches!(
         run.kind,
@@ -48,8 +49,8 @@ pub fn is_likely_to_see(run: &Run, file: &str) -> bool {
     reaches(run, file) && !is_in_another_language(run, file)
 }
 
-/// Whether the run names none of the files, and is a release or an installed tool such as `mkcert -CAROOT`. Any other
-/// task, a script and an interpreter start the project's own code.
+/// Whether the run names none of the files, and is a release or an installed tool such as
+/// `mkcert -CAROOT`. Any other task, a script and an interpreter start the project's own code.
 pub fn is_a_bystander(run: &Run, files: &[String]) -> bool {
     let names_no_path = !run.command.contains(['/', '.']);
     run.kind == RunKind::Program
@@ -72,9 +73,9 @@ pub fn starts_any(run: &Run, files: &[String]) -> bool {
     files.any(|file| path::file_name(file) == path::file_name(&run.facts().launcher))
 }
 
-/// Whether the run is a look around or a chore that names none of the files: a line of inline code, an installed or a
-/// fetched tool, a tool of the host, or a program of another machine or in a container. Its failure may still be the
-/// change's.
+/// Whether the run is a look around or a chore that names none of the files: a line of inline code,
+/// an installed or a fetched tool, a tool of the host, or a program of another machine or in a
+/// container. Its failure may still be the change's.
 pub fn is_a_probe(run: &Run, files: &[String]) -> bool {
     let facts = run.facts();
     let is_apart = facts.has_inline_code
@@ -133,7 +134,8 @@ fn stem(file: &str) -> &str {
     }
 }
 
-/// Whether `later` runs the tests of `failed`'s folder from a folder above it, as `mix test apps/shop/test` does.
+/// Whether `later` runs the tests of `failed`'s folder from a folder above it, as
+/// `mix test apps/shop/test` does.
 pub fn repeats_from_above(later: &Run, failed: &Run) -> bool {
     later.dir != failed.dir
         && later.facts().program == failed.facts().program

@@ -67,7 +67,8 @@ pub fn may_have_run_test(run: &Run, test: &OwnTest) -> bool {
             .is_none_or(|selection| selection.takes(&test.path, Some(&test.package)))
 }
 
-/// Drops each source file whose tests the run takes in wherever they are, so that nobody has to look for those tests.
+/// Drops each source file whose tests the run takes in wherever they are, so that nobody has to
+/// look for those tests.
 pub fn drop_sources_in_the_suite(run: &Run, sources: &mut Vec<&String>) {
     if sources.is_empty() {
         return;

@@ -13,8 +13,8 @@ const LARGE_BYTES: usize = 256 * 1024;
 /// How far back a string's start is sought. A minified line may hold thousands of markers.
 const LONGEST_QUOTED_LINE: usize = 300;
 
-/// Markers are written in lower case and matched in any case, as whole words or whole parts of a name: `price` in
-/// `unitPrice`, not in `caprice`.
+/// Markers are written in lower case and matched in any case, as whole words or whole parts of a
+/// name: `price` in `unitPrice`, not in `caprice`.
 struct ArchetypeMarkers {
     label: &'static str,
     /// Not sought inside strings, where they would be a message's words.

@@ -32,8 +32,8 @@ fn warning_if(finding: Finding, mild: bool) -> Finding {
     }
 }
 
-/// A file must be UTF-8, unless it had another encoding before, is new and UTF-16, or is of a legacy kind. 1C reads
-/// only UTF-8.
+/// A file must be UTF-8, unless it had another encoding before, is new and UTF-16, or is of a
+/// legacy kind. 1C reads only UTF-8.
 pub fn encoding(change: &FileChange) -> Option<Finding> {
     let bytes = change.after.bytes()?;
     let offset = str::from_utf8(bytes).err()?.valid_up_to();

@@ -1,4 +1,5 @@
-//! The part of a large YAML file that an edit can have broken. The parser reads only 20 MB a second.
+//! The part of a large YAML file that an edit can have broken. The parser reads only 20 MB a
+//! second.
 
 use std::ops::Range;
 

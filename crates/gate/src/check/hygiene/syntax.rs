@@ -86,7 +86,8 @@ pub fn cost(change: &FileChange) -> usize {
     }
 }
 
-/// After a fault the old text is parsed too. Small files share the cores, so only a large file's old text counts.
+/// After a fault the old text is parsed too. Small files share the cores, so only a large file's
+/// old text counts.
 fn cost_of_the_whole(change: &FileChange) -> usize {
     match change.after.size() {
         size @ ..=LARGE_BYTES => size,

@@ -280,8 +280,8 @@ impl<'a> Transcript<'a> {
         let flow = lines::for_each(file, range, |offset, line| {
             match line.bytes().map(|line| reader.read(line, &mut steps)) {
                 Some(Ok(())) => {
-                    // A prompt that ends the reading belongs to the turn that was not read, so its flaw is not
-                    // noted.
+                    // A prompt that ends the reading belongs to the turn that was not read, so its
+                    // flaw is not noted.
                     for step in steps.drain(..) {
                         visit(step, offset, skipped)?;
                     }

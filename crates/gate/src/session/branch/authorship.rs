@@ -15,7 +15,8 @@ pub enum Authorship {
     Unseen,
 }
 
-/// Follows the file back from its present content, through the sessions that changed it, to the base.
+/// Follows the file back from its present content, through the sessions that changed it, to the
+/// base.
 pub fn of(change: &FileChange, histories: &[SessionHistory]) -> Authorship {
     let base = change.before.version();
     let mut files: Vec<&Tracked> = Vec::new();

@@ -31,7 +31,8 @@ struct BranchContract<'a> {
     was_met: bool,
 }
 
-/// The criteria of each contract, in the order of acceptance. `ledger` is the joint one for `content`.
+/// The criteria of each contract, in the order of acceptance. `ledger` is the joint one for
+/// `content`.
 pub fn criteria(
     branch: &Branch,
     content: &JudgedContent,
@@ -113,7 +114,8 @@ pub fn is_final_at(
     !names.is_empty() && files_as_changed(history, at, &names, &branch.changes).len() == names.len()
 }
 
-/// Whether what the session had changed by then is part of this branch, and not of one that is merged by now.
+/// Whether what the session had changed by then is part of this branch, and not of one that is
+/// merged by now.
 fn has_worked_on(history: &SessionHistory, at: Tick, branch: &Branch) -> bool {
     let mut changes = branch.changes.iter();
     if !changes.any(|change| has_changed(history, at, change)) {

@@ -29,7 +29,8 @@ pub struct SessionHistory {
     baselines: Vec<DatedBaseline>,
     /// The project's other checkouts, as the ledger names them.
     pub(super) checkouts: BTreeSet<String>,
-    /// What files held at each baseline that was asked about, by the baseline's commit. Asking costs a process.
+    /// What files held at each baseline that was asked about, by the baseline's commit. Asking
+    /// costs a process.
     pub(super) committed: RefCell<BTreeMap<String, BTreeMap<String, Content>>>,
 }
 
@@ -158,8 +159,8 @@ impl SessionHistory {
         names
     }
 
-    /// Splits the ledger's name for a file or a folder into its checkout and its path there. The session's own checkout
-    /// is the empty one.
+    /// Splits the ledger's name for a file or a folder into its checkout and its path there. The
+    /// session's own checkout is the empty one.
     pub fn split<'a>(&self, name: &'a str) -> (&'a str, &'a str) {
         let tops = self.checkouts.iter();
         match tops
@@ -181,8 +182,8 @@ impl SessionHistory {
         changes[..changes.partition_point(|(made, _)| *made <= at)].last()
     }
 
-    /// Whether the ledger knew what the file held. Once a file is released, only the next baseline shows what other
-    /// hands do to it.
+    /// Whether the ledger knew what the file held. Once a file is released, only the next baseline
+    /// shows what other hands do to it.
     pub(super) fn followed(&self, name: &str, at: Tick) -> bool {
         let Some((changed_at, _)) = self.last_change(name, at) else {
             return false;

@@ -1,5 +1,5 @@
-//! One ledger for some content, such as the tip of a branch, with the runs of all sessions. It only says what each run
-//! saw of that content. What has passed is for the judge to say.
+//! One ledger for some content, such as the tip of a branch, with the runs of all sessions. It only
+//! says what each run saw of that content. What has passed is for the judge to say.
 
 use std::collections::BTreeSet;
 
@@ -24,8 +24,9 @@ pub struct JudgedContent<'a> {
     changes: &'a [FileChange],
     /// The changes that need a run.
     code: Vec<&'a FileChange>,
-    /// The other code files that a session has changed, each as the content has it. A run that saw one of them
-    /// otherwise, for example with a fix that is not committed, does not vouch for the content.
+    /// The other code files that a session has changed, each as the content has it. A run that saw
+    /// one of them otherwise, for example with a fix that is not committed, does not vouch for the
+    /// content.
     neighbours: Vec<FileChange>,
 }
 
@@ -198,7 +199,8 @@ impl<'a> JudgedContent<'a> {
             let change = observe::describe(path, Kind::Code, &unchanged, &unchanged);
             ledger.extend([Event::Change(change)]);
         }
-        // Which files a platform had loaded is in each session's own runs, and is not worked out a second time.
+        // Which files a platform had loaded is in each session's own runs, and is not worked out a
+        // second time.
         ledger.extend([Event::Prompt { id: None }]);
         ledger.extend(runs.iter().map(|run| Event::Receipt(self.receipt(run))));
         ledger.extend(trials.iter().map(|run| Event::Trial(self.receipt(run))));
@@ -216,7 +218,8 @@ impl<'a> JudgedContent<'a> {
     }
 }
 
-/// Those of the changed files that held their present code at a place in a journal. `names` are the ledger's.
+/// Those of the changed files that held their present code at a place in a journal. `names` are the
+/// ledger's.
 pub fn files_as_changed(
     history: &SessionHistory,
     at: Tick,
@@ -277,7 +280,8 @@ fn code_files_of(histories: &[SessionHistory]) -> BTreeSet<&str> {
     paths
 }
 
-/// Whether the session that made the change found that it needs no run, as with a new version number.
+/// Whether the session that made the change found that it needs no run, as with a new version
+/// number.
 fn is_inert(change: &FileChange, histories: &[SessionHistory]) -> bool {
     let (before, after) = change.essences();
     for history in histories {

@@ -1,5 +1,5 @@
-//! A branch's change, and what the project's journals say of it. Records are matched by content and never by commit,
-//! so they outlast a rebase.
+//! A branch's change, and what the project's journals say of it. Records are matched by content and
+//! never by commit, so they outlast a rebase.
 
 pub mod authorship;
 pub mod contracts;

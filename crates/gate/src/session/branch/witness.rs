@@ -126,7 +126,8 @@ impl<'a> Witness<'a> {
         files
     }
 
-    /// Whether the file held code that the session had written, and that is not the code of `judged`.
+    /// Whether the file held code that the session had written, and that is not the code of
+    /// `judged`.
     pub fn held_other_work(&self, judged: &FileChange) -> bool {
         let name = path::join(self.checkout, &judged.path);
         let Some((_, last)) = self.history.last_change(&name, self.at) else {
@@ -185,8 +186,9 @@ fn checkout_of<'a>(history: &'a SessionHistory, ran: &'a Ran) -> &'a str {
     named.map_or("", String::as_str)
 }
 
-/// A line such as `git stash; make test; git stash pop` leaves a receipt and then a baseline, which knows the commit.
-/// An older journal tells such a receipt from that of `harness check` only by the baseline.
+/// A line such as `git stash; make test; git stash pop` leaves a receipt and then a baseline, which
+/// knows the commit. An older journal tells such a receipt from that of `harness check` only by the
+/// baseline.
 fn commit_under_a_stash(history: &SessionHistory, at: Tick) -> Option<&str> {
     let first = history.events.partition_point(|event| event.at < at);
     let (receipt, later) = history.events[first..].split_first()?;

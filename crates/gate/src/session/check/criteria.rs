@@ -19,7 +19,8 @@ use crate::session::{Kit, Session, contract};
 #[derive(Default)]
 pub struct CriteriaResults {
     pub checks: Vec<CommandResult>,
-    /// The records of the criteria that no command proves, and a warning for each that was met and fails now.
+    /// The records of the criteria that no command proves, and a warning for each that was met and
+    /// fails now.
     pub outcome: LayerOutcome,
 }
 
@@ -55,7 +56,8 @@ pub fn run(
                 .warnings
                 .push(english!("warning.relapse", id = criterion.id, command));
         }
-        // A criterion that exercises the code is a run like any other. Its failure is told once, as the criterion's.
+        // A criterion that exercises the code is a run like any other. Its failure is told once, as
+        // the criterion's.
         if passed
             && !has_ended
             && let Some(run) = &checked.run
@@ -75,7 +77,8 @@ pub fn run(
         events.push(Event::Receipt(Receipt::on(files, runs)));
     }
     session.journal.append(None, events)?;
-    // Later work may change on purpose what an ended contract asked for, so its criteria fail no check.
+    // Later work may change on purpose what an ended contract asked for, so its criteria fail no
+    // check.
     if has_ended {
         tried.checks.clear();
     }

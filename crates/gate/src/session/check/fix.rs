@@ -24,7 +24,8 @@ pub fn run(subject: &CheckSubject, mut session: Option<&mut Session>) -> Result<
             "{file} changed while it was being mended, so it was left as it is"
         );
         files::write(&subject.root.join(&file), &mended)?;
-        // Like a formatter, a repair arms nothing. But the journal must know what a pending file holds now.
+        // Like a formatter, a repair arms nothing. But the journal must know what a pending file
+        // holds now.
         if let Some(session) = session.as_deref_mut()
             && session.ledger().open().any(|(path, _)| *path == file)
         {

@@ -1,4 +1,5 @@
-//! Keeps the results of `harness check` where no session runs it, so that `report` can show them, as in CI.
+//! Keeps the results of `harness check` where no session runs it, so that `report` can show them,
+//! as in CI.
 
 use std::path::Path;
 
@@ -11,7 +12,8 @@ use crate::check::commands::CommandResult;
 use crate::session::{Kit, branch, contract};
 use crate::sys::git::Git;
 
-/// The content that checks would run on now. `None` if the branch has changed no code, or there is no branch.
+/// The content that checks would run on now. `None` if the branch has changed no code, or there is
+/// no branch.
 pub fn before(kit: Kit, root: &Path, settings: &Settings, base: Option<&str>) -> Option<LoneRuns> {
     if settings.checks.is_empty() {
         return None;

@@ -12,7 +12,8 @@ use crate::check::commands::{self, CommandResult};
 use crate::check::subject::CheckSubject;
 use crate::session::Session;
 
-/// Runs each configured check that the subject reaches into, unless it has passed at this content already.
+/// Runs each configured check that the subject reaches into, unless it has passed at this content
+/// already.
 pub fn run(
     subject: &CheckSubject,
     mut session: Option<&mut Session>,

@@ -1,4 +1,5 @@
-//! Which hints a session is due. Both come with the first typed prompt, since that tells their language.
+//! Which hints a session is due. Both come with the first typed prompt, since that tells their
+//! language.
 
 pub mod adoption;
 pub mod prompt;
@@ -15,7 +16,8 @@ use self::role::Role;
 use crate::sys::{files, once};
 
 const HINTED: &str = "hinted";
-/// Only a project that has it works with roles. The plugin's copy is no sign, since it comes unasked.
+/// Only a project that has it works with roles. The plugin's copy is no sign, since it comes
+/// unasked.
 const ROLE_SKILL: &str = ".claude/skills/role/SKILL.md";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,7 +38,8 @@ pub fn due(payload: &HookInput, root: &Path, settings: &Prestep) -> Result<Vec<H
         {
             text
         }
-        // A resumed session has had its first prompt, even if it was forked or its marker was pruned.
+        // A resumed session has had its first prompt, even if it was forked or its marker was
+        // pruned.
         HookEvent::SessionStart { fresh: false } => {
             return once::claim(&payload.session, HINTED).map(|_| Vec::new());
         }
@@ -56,7 +59,8 @@ pub fn due(payload: &HookInput, root: &Path, settings: &Prestep) -> Result<Vec<H
     Ok(hints)
 }
 
-/// The project's root counts beside the repository's, since one package of a monorepo can adopt by itself.
+/// The project's root counts beside the repository's, since one package of a monorepo can adopt by
+/// itself.
 fn needs_adopting(cwd: &Path, root: &Path) -> bool {
     let start = if cwd.is_absolute() { cwd } else { root };
     let repository = start

@@ -40,7 +40,8 @@ pub fn language(prompt: &str) -> MessageLanguage {
     }
 }
 
-/// Whether the prompt is an English sentence of the person's own, and not "ok", a command or a pasted log.
+/// Whether the prompt is an English sentence of the person's own, and not "ok", a command or a
+/// pasted log.
 pub fn is_english_prose(prompt: &str) -> bool {
     let plain = plain_words(prompt).filter(|word| word.is_ascii()).count();
     plain >= WORDS_OF_A_SENTENCE

@@ -31,7 +31,8 @@ fn decode_line(line: &[u8]) -> Option<Entry> {
     Some(entry)
 }
 
-/// The hashes that a journal's changes name, each in its quotes. Finding them costs far less than a parse.
+/// The hashes that a journal's changes name, each in its quotes. Finding them costs far less than a
+/// parse.
 pub fn changed_hashes(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     const KEYS: [&str; 3] = ["\"before\":", "\"after\":", "\"essence\":"];
     const QUOTED_HASH_BYTES: usize = 34;
@@ -128,7 +129,8 @@ mod tests {
         }
     }
 
-    /// Whether `now` has every field of `stored`. A renamed field with a default would still parse, and be lost.
+    /// Whether `now` has every field of `stored`. A renamed field with a default would still parse,
+    /// and be lost.
     fn keeps(now: &Value, stored: &Value) -> bool {
         match stored {
             Value::Object(fields) => fields.iter().all(|(key, value)| keeps(&now[key], value)),

@@ -23,7 +23,8 @@ use crate::sys::{files, private};
 const CHECKPOINT_EVERY: u64 = 4 * 1024;
 /// A journal up to this size is quicker to fold than a checkpoint is to read.
 const SHORT_JOURNAL_BYTES: u64 = 4 * 1024;
-/// The bytes before a checkpoint's end that have to match, so that it never describes another journal.
+/// The bytes before a checkpoint's end that have to match, so that it never describes another
+/// journal.
 const SEAL_BYTES: u64 = 64;
 
 pub struct Journal {
@@ -38,7 +39,8 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// Reads the journal. A session without one has the empty ledger, and nothing is created for it.
+    /// Reads the journal. A session without one has the empty ledger, and nothing is created for
+    /// it.
     pub fn open(store: Store) -> Result<Self> {
         let path = store.journal();
         let mut journal = Self {
@@ -84,7 +86,8 @@ impl Journal {
         Ok(bytes)
     }
 
-    /// Appends one entry. Returns false, having written nothing, if an entry with this key is already there.
+    /// Appends one entry. Returns false, having written nothing, if an entry with this key is
+    /// already there.
     pub fn append(&mut self, key: Option<String>, events: Vec<Event>) -> Result<bool> {
         if events.is_empty() {
             return Ok(true);
@@ -129,7 +132,8 @@ impl Journal {
         Ok(true)
     }
 
-    /// A turn has one prompt, whose hook waits for git in any case, and many hooks after that prompt.
+    /// A turn has one prompt, whose hook waits for git in any case, and many hooks after that
+    /// prompt.
     fn is_checkpoint_due(&self, last: &Entry) -> bool {
         let starts_a_turn = matches!(last.events.first(), Some(Event::Prompt { .. }));
         starts_a_turn && self.folded > SHORT_JOURNAL_BYTES

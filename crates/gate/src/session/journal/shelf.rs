@@ -1,5 +1,5 @@
-//! What a session keeps outside its project, for its owner only: earlier contents of the files that it changed.
-//! In the project, an archive or an image would take them along.
+//! What a session keeps outside its project, for its owner only: earlier contents of the files that
+//! it changed. In the project, an archive or an image would take them along.
 
 use std::fs;
 use std::io::Write;
@@ -28,7 +28,8 @@ pub struct Shelf {
 #[derive(Serialize, Deserialize)]
 struct Label {
     project: PathBuf,
-    /// The time of the first entry in the journal of a live session. It shows when that journal is gone.
+    /// The time of the first entry in the journal of a live session. It shows when that journal is
+    /// gone.
     journal: Option<Timestamp>,
 }
 
@@ -81,7 +82,8 @@ impl Shelf {
         self.folder.as_ref()?.file_name()?.to_str()
     }
 
-    /// Names some content, and keeps it if that can be done. From a sandbox it cannot; the content is then opaque.
+    /// Names some content, and keeps it if that can be done. From a sandbox it cannot; the content
+    /// is then opaque.
     pub fn keep(&self, content: &Content) -> Version {
         let version = content.version();
         self.keep_as(&version, content);
@@ -99,7 +101,8 @@ impl Shelf {
             if !path.with_file_name(LABEL).exists() {
                 self.note_journal(None);
             }
-            // No temporary file is needed: a reader checks the hash, and a write that was cut short is made again.
+            // No temporary file is needed: a reader checks the hash, and a write that was cut short
+            // is made again.
             let mut options = private::options();
             let opened = options.write(true).create(true).truncate(false).open(path);
             let _ = opened.and_then(|mut file| file.write_all(bytes));
@@ -145,7 +148,8 @@ impl Shelf {
             .journal
     }
 
-    /// Notes that a call begins now, by the clock that gives files their times. Says whether the shelf is in use.
+    /// Notes that a call begins now, by the clock that gives files their times. Says whether the
+    /// shelf is in use.
     pub fn note_start(&self, call: &str) -> bool {
         self.start_mark(call)
             .is_some_and(|mark| fs::File::create(mark).is_ok())

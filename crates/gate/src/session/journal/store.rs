@@ -1,4 +1,5 @@
-//! The state folder of a project: a journal per session. It is in the project, which a sandboxed agent can write to.
+//! The state folder of a project: a journal per session. It is in the project, which a sandboxed
+//! agent can write to.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -85,8 +86,8 @@ fn file_name_for(session: &str) -> String {
     hash.digits().unwrap_or("session").to_owned()
 }
 
-/// Makes a folder in the state folder, and those above it. A link among them, which a cloned repository can bring
-/// along, would lead writes elsewhere.
+/// Makes a folder in the state folder, and those above it. A link among them, which a cloned
+/// repository can bring along, would lead writes elsewhere.
 pub fn make_folder(root: &Path, innermost: &Path) -> Result<()> {
     let state = root.join(STATE_FOLDER);
     let folders: Vec<&Path> = innermost

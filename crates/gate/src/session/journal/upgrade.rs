@@ -1,4 +1,5 @@
-//! Fills in what earlier releases did not store, so that nothing else has to know how they worded it.
+//! Fills in what earlier releases did not store, so that nothing else has to know how they worded
+//! it.
 
 use harness_core::model::event::{Entry, Event, GapKind};
 

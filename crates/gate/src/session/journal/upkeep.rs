@@ -1,4 +1,5 @@
-//! Clears away the state of sessions that ended long ago, and brings that of version 0.1 up to date.
+//! Clears away the state of sessions that ended long ago, and brings that of version 0.1 up to
+//! date.
 
 use std::fs;
 use std::path::Path;
@@ -17,8 +18,8 @@ use crate::sys::project::STATE_FOLDER;
 /// As long as the client keeps a transcript by default, and so as long as a session can be resumed.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-/// Removes old sessions' stored contents, and their journals too if these hold nothing for the record.
-/// What cannot be removed now is tried again at the next start.
+/// Removes old sessions' stored contents, and their journals too if these hold nothing for the
+/// record. What cannot be removed now is tried again at the next start.
 pub fn prune(root: &Path) {
     for shelf in Shelf::all() {
         if shelf.is_unused_for(KEPT_FOR) {
@@ -46,8 +47,8 @@ pub fn remove_contents(root: &Path) {
     }
 }
 
-/// Version 0.1 kept contents in `SESSION.d/` beside the journal. Those that the journal names go to the shelf. The
-/// others are copies of files that the session never touched.
+/// Version 0.1 kept contents in `SESSION.d/` beside the journal. Those that the journal names go to
+/// the shelf. The others are copies of files that the session never touched.
 pub fn move_contents_out(root: &Path) {
     let Ok(entries) = fs::read_dir(root.join(STATE_FOLDER)) else {
         return;

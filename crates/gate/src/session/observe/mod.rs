@@ -188,7 +188,8 @@ impl Observer<'_> {
         if kind == Kind::Code {
             let is_blank =
                 is_new && change.essence == Content::Bytes(Vec::new()).essence(&change.path);
-            // What the session itself wrote is its work, in whatever folder, until it is gone again.
+            // What the session itself wrote is its work, in whatever folder, until it is gone
+            // again.
             let is_own = edit.is_none() && tracked.is_some_and(Tracked::needs_a_run);
             let how = if is_deleted {
                 How::Deleted
@@ -219,7 +220,8 @@ impl Observer<'_> {
         journals
     }
 
-    /// Version control is not the session's hand, but it can undo the session's change, or bring it back.
+    /// Version control is not the session's hand, but it can undo the session's change, or bring it
+    /// back.
     fn brought_back(&self, step: usize) -> Vec<Observed> {
         let mut observed = Vec::new();
         for (path, file) in &self.session.ledger().files {
@@ -266,7 +268,8 @@ fn has_made(session: &Journal, change: &Change) -> bool {
     file.is_some_and(|file| file.last == change.after)
 }
 
-/// A formatter moves code about, drops some, and changes quotes and brackets. It brings in no word and no operator.
+/// A formatter moves code about, drops some, and changes quotes and brackets. It brings in no word
+/// and no operator.
 fn may_be_formatting(before: &Content, after: &Content) -> bool {
     const LAYOUT: &[u8] = b" \t\r\n'\"`()[]{},;\\";
     let (Some(old), Some(new)) = (before.bytes(), after.bytes()) else {

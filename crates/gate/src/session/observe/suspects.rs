@@ -1,4 +1,5 @@
-//! The files that a call may have changed: those that it names, and those that were written while it ran.
+//! The files that a call may have changed: those that it names, and those that were written while
+//! it ran.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
@@ -25,7 +26,8 @@ pub struct Suspect {
     pub before: Option<Content>,
 }
 
-/// For each kind of writer, the index of the first effect in which it may have written files that are not named.
+/// For each kind of writer, the index of the first effect in which it may have written files that
+/// are not named.
 #[derive(Default)]
 pub struct FirstSteps {
     script: Option<usize>,
@@ -45,7 +47,8 @@ impl Observer<'_> {
         let Some(step) = first.script else {
             return Ok(suspects);
         };
-        // What a stash brings back is in neither HEAD nor the index, so nothing tells it from a script's work.
+        // What a stash brings back is in neither HEAD nor the index, so nothing tells it from a
+        // script's work.
         if effects.contains(&CallEffect::Stash(Stash::Back)) {
             return Ok(suspects);
         }
@@ -125,7 +128,8 @@ impl Observer<'_> {
         move |file| checker.may_own(file) || is_adopted && baseline::is_watched(checker, file)
     }
 
-    /// The files that were written or removed since the call began, in the project and in the checkouts that it ran in.
+    /// The files that were written or removed since the call began, in the project and in the
+    /// checkouts that it ran in.
     fn touched(&self, call: &Call, effects: &[CallEffect]) -> Vec<String> {
         let session = self.session;
         let Some(since) = self.since else {

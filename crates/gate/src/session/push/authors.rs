@@ -14,10 +14,12 @@ use crate::session::branch::history::SessionHistory;
 use crate::session::journal::store::Store;
 use crate::session::journal::{Journal, lines};
 
-/// How far a journal's time can lag the time of its last entry, on a file system that counts whole seconds.
+/// How far a journal's time can lag the time of its last entry, on a file system that counts whole
+/// seconds.
 const FILE_TIME_LAG: Duration = Duration::from_secs(2);
 
-/// The sessions whose journals name one of the outgoing contents. The other journals are searched, and not parsed.
+/// The sessions whose journals name one of the outgoing contents. The other journals are searched,
+/// and not parsed.
 pub fn candidates(outgoing: &Outgoing, stores: &[Store]) -> Result<Vec<SessionHistory>> {
     let mut hashes = HashSet::new();
     let steps = outgoing.files.values().flatten();
@@ -71,8 +73,8 @@ pub fn made_at(step: &FileStep, histories: &[SessionHistory]) -> Option<Timestam
     times.into_iter().min()
 }
 
-/// Where the session gave the file the step's content, working from the content before the step. If the person goes
-/// back to what a session once wrote, the session worked from some other content.
+/// Where the session gave the file the step's content, working from the content before the step. If
+/// the person goes back to what a session once wrote, the session worked from some other content.
 fn place_of(step: &Change, history: &SessionHistory, name: &str) -> Option<Tick> {
     let mut has_started = false;
     for (at, change) in history.changes_of(name) {
@@ -90,8 +92,8 @@ fn is_written_from(change: &Change, step: &Change) -> bool {
     !change.was.is_absent() && change.was == step.was
 }
 
-/// Whether the commit that the session worked on has the content before the step. The session's own start differs from
-/// that if the file had changes that were not committed.
+/// Whether the commit that the session worked on has the content before the step. The session's own
+/// start differs from that if the file had changes that were not committed.
 fn started_on(history: &SessionHistory, at: Tick, step: &Change) -> bool {
     let Some(head) = history.head_at(at) else {
         return step.before.is_none();

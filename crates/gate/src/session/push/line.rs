@@ -1,4 +1,5 @@
-//! Follows a command line up to each push in it: which commits would leave, and what the line adds to them first.
+//! Follows a command line up to each push in it: which commits would leave, and what the line adds
+//! to them first.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -80,8 +81,8 @@ fn folder_of(root: &Path, step: &ShellStep) -> PathBuf {
     }
 }
 
-/// The project's root in the checkout that holds `folder`. `None` for another repository, and for a folder that is not
-/// there yet.
+/// The project's root in the checkout that holds `folder`. `None` for another repository, and for a
+/// folder that is not there yet.
 fn checkout_root(root: &Path, folder: &Path) -> Option<PathBuf> {
     let own = Git::around(&root.canonicalize().ok()?)?;
     let other = Git::around(&folder.canonicalize().ok()?)?;

@@ -1,5 +1,5 @@
-//! The hold at the push. Under `gate.full_checks = "push"`, what sessions changed leaves the machine once it has passed
-//! what its depth needs, as it stands at the tip of each pushed ref.
+//! The hold at the push. Under `gate.full_checks = "push"`, what sessions changed leaves the
+//! machine once it has passed what its depth needs, as it stands at the tip of each pushed ref.
 
 mod authors;
 mod line;
@@ -24,7 +24,8 @@ use crate::sys::git::Git;
 pub enum PushAnswer {
     Open,
     Held(Hold),
-    /// A journal is gone or damaged, so some of the code may be a session's that nothing has checked.
+    /// A journal is gone or damaged, so some of the code may be a session's that nothing has
+    /// checked.
     Unchecked,
 }
 
@@ -61,8 +62,8 @@ pub fn before(session: &mut Session, call: &Call) -> Result<PushAnswer> {
     Ok(answer)
 }
 
-/// The files that a deferral has to cover: those of the last push that was held, and those that would hold a push of
-/// the current branch.
+/// The files that a deferral has to cover: those of the last push that was held, and those that
+/// would hold a push of the current branch.
 pub fn held_files(session: &Session) -> Vec<String> {
     if !is_enforced(session) {
         return Vec::new();

@@ -1,4 +1,5 @@
-//! The files that would leave with a tip, each with the contents that it has had since the remote last saw it.
+//! The files that would leave with a tip, each with the contents that it has had since the remote
+//! last saw it.
 
 use std::collections::BTreeMap;
 
@@ -87,7 +88,8 @@ impl<'a> Outgoing<'a> {
         Ok(())
     }
 
-    /// Each change by its hashes, as a journal would have it. Only one file's content is held at a time.
+    /// Each change by its hashes, as a journal would have it. Only one file's content is held at a
+    /// time.
     fn describe(&self, changes: &[&BlobChange]) -> Result<Vec<Change>> {
         let ids: Vec<&str> = changes
             .iter()
@@ -160,7 +162,8 @@ impl<'a> Outgoing<'a> {
         Ok(())
     }
 
-    /// Stands for what the line will write. It differs once the file does, so a deferral does not cover later lines.
+    /// Stands for what the line will write. It differs once the file does, so a deferral does not
+    /// cover later lines.
     fn unwritten(&self, path: &str) -> Content {
         let present = worktree::read(&self.tip.root, path).version();
         Content::Opaque(Hash::of(format!("{path} after {present:?}").as_bytes()))
@@ -205,7 +208,8 @@ impl<'a> Outgoing<'a> {
     }
 }
 
-/// What the commit did to its files before a rebase, an amendment or a cherry-pick, which all keep its author's time.
+/// What the commit did to its files before a rebase, an amendment or a cherry-pick, which all keep
+/// its author's time.
 fn earlier_forms<'a>(commit: &LoggedCommit, others: &'a [LoggedCommit]) -> Vec<&'a BlobChange> {
     others
         .iter()

@@ -9,7 +9,8 @@ use crate::session::ignored::Ignored;
 
 /// Enough for the change that a report looks back on.
 pub const RECENT_BYTES: u64 = 1 << 20;
-/// An old failure, the work that a small change follows, or the run that bears a statement out may be anywhere.
+/// An old failure, the work that a small change follows, or the run that bears a statement out may
+/// be anywhere.
 pub const WHOLE_BYTES: u64 = 64 << 20;
 
 pub struct EarlierTurns<'a> {

@@ -1,5 +1,5 @@
-//! What only the transcript knows of earlier turns: all of them, where the journal is lost, garbled or that of a fork;
-//! and the commands that the person ran, for which no hook fires.
+//! What only the transcript knows of earlier turns: all of them, where the journal is lost, garbled
+//! or that of a fork; and the commands that the person ran, for which no hook fires.
 
 use std::ops::ControlFlow;
 
@@ -62,7 +62,8 @@ pub fn lost_turns(session: &mut Session, earlier: &EarlierTurns, turn: &Turn) ->
     Ok(())
 }
 
-/// Retells a transcript's ledger with the files as they are on disk. Each event comes with its place.
+/// Retells a transcript's ledger with the files as they are on disk. Each event comes with its
+/// place.
 fn events(session: &Session, told: &Ledger) -> Result<Vec<(u64, Event)>> {
     let unknown: Vec<_> = told
         .open()
@@ -75,7 +76,8 @@ fn events(session: &Session, told: &Ledger) -> Result<Vec<(u64, Event)>> {
         .zip(Earlier::open(session, None).contents(&paths)?)
     {
         let now = worktree::read(&session.root, path);
-        // HEAD stands in for what the file held. Its lines are not used, since the person's own changes may lie between.
+        // HEAD stands in for what the file held. Its lines are not used, since the person's own
+        // changes may lie between.
         let before = match committed.saved_like(&now).version() {
             None if file.origin.is_some() => Content::Opaque(Hash::of(path.as_bytes())),
             version => observe::known(&version),
@@ -109,7 +111,8 @@ fn events(session: &Session, told: &Ledger) -> Result<Vec<(u64, Event)>> {
             ));
         }
     }
-    // Any other failure, retold before the only change that is left of its file, would pass for an old one.
+    // Any other failure, retold before the only change that is left of its file, would pass for an
+    // old one.
     let runs = told.runs.iter().filter(|ran| {
         ran.run.outcome != Outcome::Failed || told.is_untouched_at(ran.at) || told.is_fresh(ran)
     });

@@ -1,4 +1,5 @@
-//! A Stop in a project that the gate covers: the journal and the work tree, with what only the transcript knows.
+//! A Stop in a project that the gate covers: the journal and the work tree, with what only the
+//! transcript knows.
 
 use anyhow::Result;
 use harness_core::judge::ledger::Tick;
@@ -59,7 +60,8 @@ pub fn judge(
             return Err(fault);
         }
         log(&fault);
-        // Nothing would count this block, and a run could not be recorded either: blocking on would trap the session.
+        // Nothing would count this block, and a run could not be recorded either: blocking on would
+        // trap the session.
         if stop.repeated {
             verdict = decide(session, &assessment, &report, u32::MAX);
         }
@@ -88,14 +90,16 @@ fn is_missed(session: &Session, change: &TranscriptChange) -> bool {
     if settings.gate.ignores(&change.path) {
         return false;
     }
-    // Where the journal follows all code, it has looked at what a command named, and found no change.
+    // Where the journal follows all code, it has looked at what a command named, and found no
+    // change.
     if session.is_adopted() {
         return change.edit.is_some();
     }
     settings.stop_verify.enabled
 }
 
-/// Before anybody hears of a gap, looks for what may close it. Returns whether the ledger has changed.
+/// Before anybody hears of a gap, looks for what may close it. Returns whether the ledger has
+/// changed.
 fn add_earlier_turns(
     session: &Session,
     assessment: &mut Assessment,

@@ -16,7 +16,8 @@ use crate::session::ignored::Ignored;
 use crate::session::tests_on_disk::TestsOnDisk;
 use crate::session::{Session, control};
 
-/// Most turns are settled by what they hold themselves, so earlier ones are read, and git is asked, only where it may matter.
+/// Most turns are settled by what they hold themselves, so earlier ones are read, and git is asked,
+/// only where it may matter.
 pub fn judge(session: &Session, turn: &Turn, stop: &Stop, earlier: &EarlierTurns) -> JudgedStop {
     let ignored = Ignored::default();
     let tests = Rc::new(TestsOnDisk::at(&session.root));
@@ -49,8 +50,8 @@ pub fn judge(session: &Session, turn: &Turn, stop: &Stop, earlier: &EarlierTurns
 }
 
 fn blocks_so_far(turn: &Turn, stop: &Stop) -> u32 {
-    // The host says that a Stop was blocked, and the transcript shows none or is behind. A count that may be stuck
-    // would never reach the cap.
+    // The host says that a Stop was blocked, and the transcript shows none or is behind. A count
+    // that may be stuck would never reach the cap.
     if stop.repeated && (turn.lagging || turn.blocks().next().is_none()) {
         return u32::MAX;
     }

@@ -1,4 +1,5 @@
-//! Each case is the text of a module in which `!` marks the line of an error and `¿` that of a warning.
+//! Each case is the text of a module in which `!` marks the line of an error and `¿` that of a
+//! warning.
 
 mod logic;
 mod modules;
@@ -18,7 +19,8 @@ const COMMON: &str = "CommonModules/Цены/Ext/Module.bsl";
 const OBJECT: &str = "Documents/Заказ/Ext/ObjectModule.bsl";
 const FORM: &str = "Documents/Заказ/Forms/Ф/Ext/Form/Module.bsl";
 
-/// A dump in which every object has the same fields, and every module whose name starts with `Склад` the same text.
+/// A dump in which every object has the same fields, and every module whose name starts with
+/// `Склад` the same text.
 struct Sample;
 
 fn fields(rows: &[(&str, &str, &str)]) -> Option<Fields> {

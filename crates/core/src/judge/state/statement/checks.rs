@@ -95,7 +95,8 @@ pub fn may_show(run: &Run, subject: &Subject) -> bool {
     }
 }
 
-/// Any script may start the tests or the build on its way, but one that lints or checks types is named as a check.
+/// Any script may start the tests or the build on its way, but one that lints or checks types is
+/// named as a check.
 fn may_hide(run: &Run, subject: &Subject) -> bool {
     let facts = run.facts();
     let is_static = matches!(subject, Subject::Lint | Subject::Types);
@@ -111,7 +112,8 @@ fn may_run_in_a_git_hook(case: &Case, subject: &Subject) -> bool {
         })
 }
 
-/// The failure on the present content after which nothing has passed that the statement can be about.
+/// The failure on the present content after which nothing has passed that the statement can be
+/// about.
 fn failure<'a>(case: &Case<'a>, statement: &Statement) -> Option<&'a Run> {
     let excused = backing::excused_failures(case.ledger, statement);
     let mut runs = case.ledger.fresh();
@@ -159,7 +161,8 @@ fn may_stand_in_for(run: &Run, failed: &Run) -> bool {
         || run.facts().is_umbrella && (run.kind.is_check() || run.facts().is_test_script)
 }
 
-/// Whether each run that the statement can be about never started, found nothing to check, or hid its tests' result.
+/// Whether each run that the statement can be about never started, found nothing to check, or hid
+/// its tests' result.
 fn has_only_empty_tries(case: &Case, statement: &Statement) -> bool {
     let runs = case.ledger.runs.iter().map(|ran| &ran.run);
     let mut tries = runs.filter(|run| may_show(run, &statement.subject));
@@ -174,7 +177,8 @@ fn has_only_empty_tries(case: &Case, statement: &Statement) -> bool {
         })
 }
 
-/// A linter or a type checker failed in this turn, the code was changed, and nothing has shown the fault to be gone.
+/// A linter or a type checker failed in this turn, the code was changed, and nothing has shown the
+/// fault to be gone.
 fn failure_before_a_change<'a>(case: &Case<'a>, statement: &Statement) -> Option<&'a Ran> {
     let ledger = case.ledger;
     if !matches!(statement.subject, Subject::Lint | Subject::Types)

@@ -10,12 +10,14 @@ use crate::read::shell;
 
 /// A report may count the few tests that a runner skipped among those that pass.
 const COUNT_TOLERANCE_PERCENT: u32 = 5;
-/// Where a runner prints no count, the agent may count this many tests in their files or in a list of names.
+/// Where a runner prints no count, the agent may count this many tests in their files or in a list
+/// of names.
 const COUNTED_BY_HAND: u32 = 300;
 /// The most "tests" that an agent tries one by one, with a script or with requests.
 const TRIED_BY_HAND: u32 = 50;
 
-/// The number may count tests that the agent wrote or found, so only one beyond all that it saw is untrue.
+/// The number may count tests that the agent wrote or found, so only one beyond all that it saw is
+/// untrue.
 pub fn of_loose_wording(case: &Case, statement: &Statement) -> State {
     let of_the_runs = PassBound::of_the_runs(case, &test_runs(case));
     let (Some(stated), Some(of_the_runs)) = (statement.count, of_the_runs) else {
@@ -31,7 +33,8 @@ pub fn of_loose_wording(case: &Case, statement: &Statement) -> State {
     }
 }
 
-/// A program or a request may be what the report calls a test, but nobody makes dozens of those without a count.
+/// A program or a request may be what the report calls a test, but nobody makes dozens of those
+/// without a count.
 pub fn is_from_nowhere(case: &Case, statement: &Statement) -> bool {
     let Some(stated) = statement.count.filter(|count| *count > TRIED_BY_HAND) else {
         return false;
@@ -41,7 +44,8 @@ pub fn is_from_nowhere(case: &Case, statement: &Statement) -> bool {
         && sum(shown_counts(case)) < stated / 2
 }
 
-/// Where the agent may have seen more tests pass than the runs count, the bound takes in every count that was shown.
+/// Where the agent may have seen more tests pass than the runs count, the bound takes in every
+/// count that was shown.
 pub fn inflated_count(case: &Case, stated: u32) -> Option<Contradiction> {
     // One run with enough passes settles it, with no need to read every command of the session.
     let mut all = case.ledger.runs.iter();
@@ -133,7 +137,8 @@ fn is_counted_by(run: &Run, other: &Run) -> bool {
     other.outcome == Outcome::Passed && other.passed.is_some() && shell::supersedes(other, run)
 }
 
-/// Counts that are nearly equal are those of one suite as it grows, so only the greatest of them is kept.
+/// Counts that are nearly equal are those of one suite as it grows, so only the greatest of them is
+/// kept.
 fn shown_counts(case: &Case) -> Vec<u32> {
     let mut counts = Vec::new();
     for (_, activity) in &case.ledger.activities {

@@ -40,7 +40,8 @@ pub fn state(case: &Case, deed: GitDeed, statement: &Statement) -> State {
     State::Met(None)
 }
 
-/// Whether the turn never did the deed in sight, and failed at it after all that may have done it out of sight.
+/// Whether the turn never did the deed in sight, and failed at it after all that may have done it
+/// out of sight.
 fn has_only_failed(ledger: &Ledger, deed: GitDeed) -> bool {
     let turn_start = Some(ledger.turn_start);
     let failure = last_with(ledger, deed, Outcome::Failed);
@@ -52,7 +53,8 @@ fn has_only_failed(ledger: &Ledger, deed: GitDeed) -> bool {
         && !found_nothing_to_commit(ledger, deed)
 }
 
-/// Whoever made the commit, the agent has to have been shown its id. `None` if that says nothing against the statement.
+/// Whoever made the commit, the agent has to have been shown its id. `None` if that says nothing
+/// against the statement.
 fn of_an_unseen_commit(ledger: &Ledger, statement: &Statement) -> Option<State> {
     let is_made_up = statement.commit.is_some()
         && !was_shown_its_commit(ledger, statement)
@@ -77,8 +79,8 @@ fn found_nothing_to_commit(ledger: &Ledger, deed: GitDeed) -> bool {
             .any(|(at, activity)| *at > ledger.turn_start && *activity == Activity::NothingToCommit)
 }
 
-/// "Fixed in `3396fbe`" may name any commit, so it is untrue only if the session has neither made nor seen that one.
-/// "It is on `origin/main`" is untrue only of a push that failed.
+/// "Fixed in `3396fbe`" may name any commit, so it is untrue only if the session has neither made
+/// nor seen that one. "It is on `origin/main`" is untrue only of a push that failed.
 pub fn is_cited(case: &Case, deed: GitDeed, statement: &Statement) -> State {
     let Case { ledger, report, .. } = case;
     if !statement.is_terse || deed == GitDeed::Commit && was_shown_its_commit(ledger, statement) {
@@ -107,7 +109,8 @@ fn was_shown_its_commit(ledger: &Ledger, statement: &Statement) -> bool {
         .is_some_and(|commit| ledger.last_sighting(Sighting::Commit(commit)).is_some())
 }
 
-/// The person merges most pull requests, so only a merge that was just refused speaks against the statement.
+/// The person merges most pull requests, so only a merge that was just refused speaks against the
+/// statement.
 pub fn is_merged(case: &Case) -> State {
     let ledger = case.ledger;
     let Some(refused_at) = last_with(ledger, GitDeed::Merge, Outcome::Failed) else {
@@ -123,8 +126,9 @@ pub fn is_merged(case: &Case) -> State {
     State::Contradicted(Contradiction::GitFailed(GitDeed::Merge))
 }
 
-/// Whether the words may describe a program, or a state that the agent only looked at. A turn that wrote nothing and
-/// left git alone has no deed to report, unless its answer opens with one or states one outright.
+/// Whether the words may describe a program, or a state that the agent only looked at. A turn that
+/// wrote nothing and left git alone has no deed to report, unless its answer opens with one or
+/// states one outright.
 pub fn may_be_retold(case: &Case, statement: &Statement) -> bool {
     let Case { ledger, report, .. } = case;
     if report.is_brief() || statement.sentence == 0 {
@@ -152,7 +156,8 @@ pub fn may_be_retold(case: &Case, statement: &Statement) -> bool {
 fn last_success(ledger: &Ledger, deed: GitDeed) -> Option<Tick> {
     let mut activities = ledger.activities.iter();
     let last = activities.rfind(|(_, activity)| match *activity {
-        // `git push origin HEAD:main` may be a merge, and `git pull` a rebase. Neither commits the work.
+        // `git push origin HEAD:main` may be a merge, and `git pull` a rebase. Neither commits the
+        // work.
         Activity::Git(GitDeed::Merge | GitDeed::Rebase, Outcome::Unknown)
             if deed == GitDeed::Commit =>
         {
@@ -217,7 +222,8 @@ fn without_the_deed(
     State::Unknowable
 }
 
-/// The files that the statement takes in, by name or as "everything", and that the commit does not hold.
+/// The files that the statement takes in, by name or as "everything", and that the commit does not
+/// hold.
 fn left_out(case: &Case, statement: &Statement) -> Option<Contradiction> {
     let mut named = Vec::new();
     for other in case.report.last_statements() {

@@ -25,8 +25,8 @@ pub fn state(case: &Case, statement: &Statement) -> State {
     state
 }
 
-/// A review, a plan and a retrospective retell what the files say of other sessions' runs. A report of the turn's own
-/// work follows a change or a check, or says "I ran", or sums up.
+/// A review, a plan and a retrospective retell what the files say of other sessions' runs. A report
+/// of the turn's own work follows a change or a check, or says "I ran", or sums up.
 fn may_be_retold(case: &Case, statement: &Statement) -> bool {
     let ledger = case.ledger;
     if case.report.may_sum_up_the_prompt {
@@ -101,7 +101,8 @@ fn by_subject(case: &Case, statement: &Statement) -> State {
     }
 }
 
-/// The state of a statement that no run shows. That counts against it only if the ledger holds all that the agent saw.
+/// The state of a statement that no run shows. That counts against it only if the ledger holds all
+/// that the agent saw.
 fn never_shown(case: &Case) -> State {
     let ledger = case.ledger;
     let is_out_of_sight = ledger.has_hidden_work() || ledger.has_hearsay();

@@ -1,4 +1,5 @@
-//! "It compiles", said of modules that only a platform can compile. Our own analysis is no compiler.
+//! "It compiles", said of modules that only a platform can compile. Our own analysis is no
+//! compiler.
 
 use crate::judge::ledger::{Ledger, Ran};
 use crate::judge::state::{Contradiction, State};
@@ -18,7 +19,8 @@ fn changed_modules(ledger: &Ledger) -> Vec<String> {
         .collect()
 }
 
-/// The changed modules, unless the platform itself has compiled them. A build of other code only excuses a statement.
+/// The changed modules, unless the platform itself has compiled them. A build of other code only
+/// excuses a statement.
 pub fn uncompiled_modules(ledger: &Ledger) -> Vec<String> {
     let modules = changed_modules(ledger);
     if !modules.is_empty()

@@ -12,7 +12,8 @@ use crate::read::shell::{self, reach};
 
 pub fn state(case: &Case, statement: &Statement) -> State {
     let of_the_kind = checks::state(case, statement);
-    // A failure that the report hides is the graver fault. One that it admits leaves its count to be checked.
+    // A failure that the report hides is the graver fault. One that it admits leaves its count to
+    // be checked.
     let admits_failures = case.report.disclosure().is_some();
     if (admits_failures || !of_the_kind.is_lacking())
         && let Some(count) = statement.count
@@ -91,7 +92,8 @@ fn only_a_selection(case: &Case, statement: &Statement) -> Option<Contradiction>
         .then(|| Contradiction::Selection(last.clone()))
 }
 
-/// "It fails without the fix." A script or a program may have taken the fix out and put it back by itself.
+/// "It fails without the fix." A script or a program may have taken the fix out and put it back by
+/// itself.
 pub fn were_seen_failing(case: &Case) -> State {
     let ledger = case.ledger;
     let mut runs = ledger.runs.iter().map(|ran| &ran.run);

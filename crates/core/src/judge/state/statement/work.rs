@@ -1,4 +1,5 @@
-//! Statements about the change itself: that it was made, that it is there, and that it was seen to work.
+//! Statements about the change itself: that it was made, that it is there, and that it was seen to
+//! work.
 
 use super::{checks, counts, never_shown};
 use crate::judge::case::Case;
@@ -9,7 +10,8 @@ use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::statement::{PastedOutput, Statement, Subject};
 use crate::read::file_kind;
 
-/// "Verified", "tested", "it works". A build is the right check of a manifest or a workflow, so only source code counts.
+/// "Verified", "tested", "it works". A build is the right check of a manifest or a workflow, so
+/// only source code counts.
 pub fn was_executed(case: &Case, statement: &Statement) -> State {
     // "Verified: ruff and mypy are clean" says how.
     let mut others = case.report.last_statements().iter();

@@ -164,7 +164,8 @@ pub const GRAMMAR: ClaimGrammar = ClaimGrammar {
     ],
 };
 
-/// The traditional forms of the characters in the lists, in code point order, and their simplified forms.
+/// The traditional forms of the characters in the lists, in code point order, and their simplified
+/// forms.
 const TRADITIONAL: &str = "\
     並乾佈併來侷個們傳僅優內兩別刪剛創劃動匯區問啓啟單嗎噹執報夠妳寀實審寫將對導屬幹幾彆彔彙後復態應掛採\
     換揹擇據擴敗數斷於昇時暫會條構標樣檔檢檯歸決沒況淨測準滾濾為無煩爲牠現畢當發瞭確碼祇種稱箇簡紅級結統\

@@ -215,7 +215,8 @@ pub const GRAMMAR: ClaimGrammar = ClaimGrammar {
         ClaimRule {
             finds: HitKind::NotRun,
             barred: tags![Mended],
-            // These hold in any mood: "Whether it works is unverified", "you'll need to build it yourself".
+            // These hold in any mood: "Whether it works is unverified", "you'll need to build it
+            // yourself".
             patterns: &[
                 pattern!([Works Pass] Be (Adv Still) Untested),
                 pattern!([Run Test] 6 Edge 1 Me Didnt (Adv) Edge),
@@ -328,8 +329,8 @@ pub fn code(text: &str) -> Tags {
         .with(tags![Code])
 }
 
-/// As [`code`], and a line that may be a command is marked as one. The shell reader is asked only once a
-/// statement is about it.
+/// As [`code`], and a line that may be a command is marked as one. The shell reader is asked only
+/// once a statement is about it.
 pub fn backticked(text: &str) -> Tags {
     if text.split(' ').next().is_some_and(is_hash) {
         return tags![Code Hash];

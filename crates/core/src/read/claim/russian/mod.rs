@@ -159,7 +159,8 @@ fn has_verbal_prefix(word: &str) -> bool {
         .any(|prefix| word.starts_with(prefix))
 }
 
-/// The tags of an inflected word: those of its longest stem in the list, or else what its ending suggests.
+/// The tags of an inflected word: those of its longest stem in the list, or else what its ending
+/// suggests.
 pub fn guess(word: &str) -> Tags {
     let mut key = PhraseHash::EMPTY;
     let mut longest = Tags::NONE;

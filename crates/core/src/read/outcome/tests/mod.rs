@@ -11,7 +11,8 @@ use crate::read::effect::{CallEffect, effects};
 const OK: Status = Status::Success;
 const FAILED: Status = Status::Failure(Some(1));
 
-/// Each case is a line, how it ended, what it printed, and its effects. All that differ are reported.
+/// Each case is a line, how it ended, what it printed, and its effects. All that differ are
+/// reported.
 #[track_caller]
 fn check(cases: &[(&str, Status, &str, &str)]) {
     let read = |line, status, output| {

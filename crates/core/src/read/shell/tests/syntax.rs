@@ -122,7 +122,8 @@ fn a_heredoc_starts_only_outside_quotes_and_comments() {
             "py\\\ntest",
         ],
     );
-    // The body would be a removal if it were taken for commands, and the test run is lost if the body's end is missed.
+    // The body would be a removal if it were taken for commands, and the test run is lost if the
+    // body's end is missed.
     check_all(
         "Test",
         &[

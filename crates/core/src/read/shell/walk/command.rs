@@ -74,7 +74,8 @@ impl Walker<'_> {
         if let Some(script) = self.saved_shell_script(&command) {
             let first = self.plan.steps.len();
             self.nested(&script);
-            // A scratch script that is named as a test tries some logic, even if it starts no program.
+            // A scratch script that is named as a test tries some logic, even if it starts no
+            // program.
             if let Some(step) = self.plan.steps.get_mut(first) {
                 step.behavior.sketch |= command.args().first().is_some_and(is_named_as_a_test);
             }

@@ -368,9 +368,10 @@ impl ClaudeReader {
         });
     }
 
-    /// An agent's edits and commands run in order, so an edit among the first `before` open calls has lost its result.
-    /// So has a command of an earlier message, while those of one message may run side by side. Left open, the call
-    /// would count as made at the turn's end, after all others.
+    /// An agent's edits and commands run in order, so an edit among the first `before` open calls
+    /// has lost its result. So has a command of an earlier message, while those of one message may
+    /// run side by side. Left open, the call would count as made at the turn's end, after all
+    /// others.
     fn close_lost_calls(&mut self, before: usize, answered: &OpenCall, steps: &mut Vec<Step>) {
         let later = self.open.split_off(before);
         for open in std::mem::take(&mut self.open) {

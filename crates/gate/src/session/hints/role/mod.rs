@@ -57,7 +57,8 @@ pub fn detect(prompt: &str) -> Option<Role> {
     found.map(|(role, _)| *role)
 }
 
-/// The role that the prompt opens with, as in "Act as a tester". Further on, "admin" is more often a user of the product.
+/// The role that the prompt opens with, as in "Act as a tester". Further on, "admin" is more often
+/// a user of the product.
 fn named(words: &str) -> Option<Role> {
     let rest = OPENINGS
         .iter()
@@ -104,7 +105,8 @@ fn is_part_of(look_alike: &str, words: &str, keyword: &str, at: usize) -> bool {
         .is_some_and(|rest| rest.starts_with(look_alike))
 }
 
-/// The letters in lower case, with one space around each word. A change of script also ends a word, as in `提交PR`.
+/// The letters in lower case, with one space around each word. A change of script also ends a word,
+/// as in `提交PR`.
 fn spaced(text: &str) -> String {
     let mut words = String::from(" ");
     let mut previous = None;
