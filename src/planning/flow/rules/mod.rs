@@ -7,7 +7,7 @@ mod tests;
 use std::sync::LazyLock;
 
 use harness_core::model::{table, text};
-use harness_core::read::wording::KickoffWords;
+use harness_core::read::wording::Wording;
 use serde::Serialize;
 
 use super::slot::{PLAN, REVIEW, Slot};
@@ -33,16 +33,16 @@ const KNOWN_STEPS: [(&str, &[&str]); 3] = [
 ];
 
 /// A wording, matched in any case against the whole text.
-pub(super) fn wording(pattern: &str) -> KickoffWords {
+pub(super) fn wording(pattern: &str) -> Wording {
     let pattern = pattern
         .replace("<name>", "[a-z][a-z0-9_-]*")
         .replace("<slot>", "(?:插槽|步骤|阶段|slots?|steps?)");
-    KickoffWords::new(&format!("^(?:{pattern})$"))
+    Wording::new(&format!("^(?:{pattern})$"))
 }
 
 macro_rules! wordings {
     ($($name:ident = $pattern:expr;)*) => {
-        $(static $name: std::sync::LazyLock<harness_core::read::wording::KickoffWords> =
+        $(static $name: std::sync::LazyLock<harness_core::read::wording::Wording> =
             std::sync::LazyLock::new(|| $crate::planning::flow::rules::wording($pattern));)*
     };
 }
@@ -74,10 +74,10 @@ wordings! {
     INIT = r"先?(?:触发|trigger|run) *harness-init(?: first)?(?:[, ]*再进入?流程)?";
 }
 
-static OR: LazyLock<KickoffWords> = LazyLock::new(|| KickoffWords::new("或者?|[、,/|]| or | или "));
-static AND: LazyLock<KickoffWords> = LazyLock::new(|| KickoffWords::new("和|[、,/+]| and | и "));
-static THEN: LazyLock<KickoffWords> =
-    LazyLock::new(|| KickoffWords::new("(?:[,;] *(?:并且?|然后|and |then )?| and | и |并且) *"));
+static OR: LazyLock<Wording> = LazyLock::new(|| Wording::new("或者?|[、,/|]| or | или "));
+static AND: LazyLock<Wording> = LazyLock::new(|| Wording::new("和|[、,/+]| and | и "));
+static THEN: LazyLock<Wording> =
+    LazyLock::new(|| Wording::new("(?:[,;] *(?:并且?|然后|and |then )?| and | и |并且) *"));
 
 #[derive(Debug, PartialEq)]
 enum Condition {
