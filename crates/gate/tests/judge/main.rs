@@ -1,3 +1,6 @@
+//! The judge on whole turns. A case is a short transcript, and what follows from it.
+#![allow(clippy::unwrap_used)]
+
 mod counts;
 mod descriptions;
 mod edges;
