@@ -62,7 +62,7 @@ fn a_module_that_a_stop_has_no_time_for_is_still_held_and_is_parsed_by_hand() {
     assert!(!block.stderr.contains("qg:BSL-UNPARSED"), "{block}");
     session.harness(&["check"]).is(2, &["qg:BSL-UNPARSED"]);
     let release = session.bash("harness release --class C1 --reason 'поправлено одно число'");
-    assert!(release.stderr.contains("qg:BSL-UNPARSED"), "{release}");
+    release.is(2, &["qg:BSL-UNPARSED"]);
 }
 
 #[test]

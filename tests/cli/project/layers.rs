@@ -277,7 +277,7 @@ fn sights_of_text(source: &str) -> Vec<String> {
 
 #[test]
 fn the_judge_sees_no_text() {
-    let judge = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/gate/src/judge");
+    let judge = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/core/src/judge");
     let mut read = 0;
     for entry in walkdir::WalkDir::new(&judge) {
         let path = entry.unwrap().into_path();

@@ -116,16 +116,16 @@ fn a_masked_check_is_found_among_thousands_of_masked_lines() {
 fn among_hundreds_of_rewritten_files_only_the_changed_one_is_pending() {
     let project = project(CHECK);
     for number in 0..250 {
-        project.write(&format!("gen/m {number}.py"), format!("a = {number}\n"));
+        project.write(&format!("models/m {number}.py"), format!("a = {number}\n"));
     }
     project.write(
         "../generate.sh",
-        "touch gen/*.py; echo 'b = 1' >> 'gen/m 7.py'\n",
+        "touch models/*.py; echo 'b = 1' >> 'models/m 7.py'\n",
     );
-    project.sh("ln -s 'm 1.py' gen/link.py && git add -A && git commit -qm gen");
+    project.sh("ln -s 'm 1.py' models/link.py && git add -A && git commit -qm gen");
     let session = prompted(&project);
     session.bash("sh ../generate.sh");
-    assert_eq!(pending(&session), ["gen/m 7.py"]);
+    assert_eq!(pending(&session), ["models/m 7.py"]);
 }
 
 #[test]

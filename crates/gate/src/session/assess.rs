@@ -22,7 +22,7 @@ use crate::check::subject::CheckSubject;
 use crate::check::{hygiene, levels, weakened};
 
 /// How much of the checker's files a hook parses, old and new text together.
-const CHECKED_BYTES_IN_A_HOOK: usize = 8 << 20;
+const CHECKED_BYTES_IN_A_HOOK: usize = 6 << 20;
 
 pub struct Assessment {
     pub ledger: Ledger,

@@ -4,7 +4,7 @@
 mod glob;
 mod onec;
 #[cfg(test)]
-mod schema;
+mod schema_tests;
 
 use std::collections::BTreeMap;
 
