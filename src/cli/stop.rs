@@ -74,6 +74,7 @@ fn answer(
         .iter()
         .map(words::by_hand)
         .chain(message_for_the_person(&judged.verdict))
+        .chain(released_unchecked(&judged))
         .chain(notices.iter().map(words::notice));
     Ok(Reply::Proceed {
         context: None,
@@ -153,13 +154,23 @@ fn message_for_the_person(verdict: &StopVerdict) -> Option<String> {
     if verdict.ending == AllowReason::Capped {
         return Some(say!("stop.capped", text));
     }
-    if gaps.iter().any(Gap::is_denied) {
+    if gaps.iter().any(Gap::is_unexcused) {
         return Some(say!("stop.only-told", text));
     }
     if gaps.iter().any(can_be_accepted) {
         return Some(say!("stop.accept", text));
     }
     Some(text)
+}
+
+/// The gate must not open in silence on files that it had no time to parse.
+fn released_unchecked(judged: &JudgedStop) -> Option<String> {
+    let mut files = judged.assessment.as_ref()?.unchecked.clone();
+    files.retain(|file| judged.verdict.releases.contains(file));
+    if files.is_empty() {
+        return None;
+    }
+    Some(say!("stop.unparsed", files = words::names(&files)))
 }
 
 fn can_be_accepted(gap: &Gap) -> bool {

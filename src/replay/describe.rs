@@ -96,7 +96,7 @@ fn timeline(turn: &Turn) -> Vec<TimelineEntry> {
             text: format!("{} left out", count(left_out, "earlier step")),
         });
     }
-    moments.extend(events[left_out..].iter().copied().map(moment));
+    moments.extend(events[left_out..].iter().copied().map(timeline_entry));
     moments
 }
 
@@ -110,7 +110,7 @@ fn is_shown(kind: &EventKind) -> bool {
     }
 }
 
-fn moment(event: &TurnEvent) -> TimelineEntry {
+fn timeline_entry(event: &TurnEvent) -> TimelineEntry {
     let (kind, text) = match &event.kind {
         EventKind::Prompt(text) => (TimelineKind::Prompt, shown_prompt(text)),
         EventKind::Said(message) => (TimelineKind::Said, shown(&message.text)),

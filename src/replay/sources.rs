@@ -115,7 +115,8 @@ pub fn find(
     })
 }
 
-/// Each file once, and whether it was found in one of the `doubtful` folders.
+/// Each file once, and whether it lies in a `doubtful` folder: one that may hold another project's
+/// sessions.
 fn list_files(
     searched: &[PathBuf],
     doubtful: &[PathBuf],

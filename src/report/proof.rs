@@ -61,8 +61,8 @@ pub fn shown(proof: &Proof, root: &Path, changes: &[FileChange], privacy: &Priva
     }
 }
 
-/// Whether the proof left out some of the branch's code, or took out only what came after a commit
-/// of the branch.
+/// Whether the proof covers less than the branch: it lacks a changed code file, or its base already
+/// holds a part of the change.
 fn is_partial(proof: &Proof, root: &Path, changes: &[FileChange]) -> bool {
     let code: Vec<&FileChange> = changes
         .iter()

@@ -56,8 +56,10 @@ pub fn both_if_large<I: Send, T: Send>(
     bytes: usize,
     work: impl Fn(I) -> T + Sync,
 ) -> (T, T) {
-    let results = map_if_large(vec![first, second], bytes, work);
-    let Ok([first, second]) = <[T; 2]>::try_from(results) else {
+    if bytes <= LARGE_BYTES {
+        return (work(first), work(second));
+    }
+    let Ok([first, second]) = <[T; 2]>::try_from(map([first, second], work)) else {
         unreachable!("each item has one result");
     };
     (first, second)

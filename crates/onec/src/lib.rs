@@ -64,8 +64,8 @@ impl Checker for Onec {
         }
     }
 
-    fn deepen_unread(&self, depth: Depth, changes: &[FileChange], settings: &Settings) -> Depth {
-        match Profile::unread(changes, settings) {
+    fn deepen_by_lines(&self, depth: Depth, changes: &[FileChange], settings: &Settings) -> Depth {
+        match Profile::by_lines(changes, settings) {
             Some(own) => own.join(depth, &settings.volume),
             None => depth,
         }

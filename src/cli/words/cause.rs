@@ -96,7 +96,7 @@ fn cause_about_a_run(gap: &Gap) -> String {
         _ if gap.is_about_passing_tests() => {
             return say!("cause.tests-claimed", files);
         }
-        _ if !gap.is_denied() || gap.words().is_empty() => {
+        _ if !gap.is_unexcused() || gap.words().is_empty() => {
             return say!("cause.nothing-ran", files);
         }
         _ => {
@@ -112,7 +112,7 @@ fn cause_about_a_run(gap: &Gap) -> String {
     if !files.is_empty() {
         sentence = say!("cause.after-change", files, sentence);
     }
-    if gap.is_denied() && !gap.words().is_empty() {
+    if gap.is_unexcused() && !gap.words().is_empty() {
         sentence.push_str(say!("cause.not-backed"));
     }
     as_a_sentence(&sentence)

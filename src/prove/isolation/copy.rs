@@ -239,6 +239,7 @@ fn is_worth_copying(real: &Path) -> bool {
     !is_unmovable && !CACHES.iter().any(|name| real.ends_with(name))
 }
 
+/// Lists a place and sums its size. Stops past the limit, since such a place is not copied.
 fn measure(real: PathBuf, builds: &CargoBuilds) -> Extra {
     let is_dependency = places::holds_packages(&real);
     let limit = if is_dependency {

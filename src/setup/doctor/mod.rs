@@ -212,9 +212,17 @@ fn parts_off(settings: &Settings) -> impl Iterator<Item = SetupFault> {
 
 /// Looks each program up as the shell would, without running it.
 fn missing_program(check: &Check, root: &Path) -> Option<SetupFault> {
+    let line = check.command_line();
+    // The reader of shell lines only guesses the home folder.
+    if ["~/", "$HOME", "${HOME}"]
+        .iter()
+        .any(|home| line.contains(home))
+    {
+        return None;
+    }
     let folder = root.to_string_lossy();
     let plan = shell::plan(
-        &check.command_line(),
+        &line,
         Dialect::Posix,
         &Cwd::Before(folder.to_string()),
         &folder,
@@ -244,5 +252,6 @@ fn is_missing(program: &str, dir: &Path) -> bool {
             harness_core::model::path::file_name(program)
         )
     };
-    process::shell(&lookup, dir, Duration::from_secs(10)).is_ok_and(|ended| ended.exit != Some(0))
+    process::shell(&lookup, dir, Duration::from_secs(10))
+        .is_ok_and(|ended| ended.exit.is_some_and(|exit| exit != 0))
 }

@@ -433,6 +433,19 @@ pub const NOTICES: &[Scene] = &[
         steps: &[Prompt("Hello there")],
     },
     Scene {
+        title: "A 1C file is too large for a Stop to parse",
+        files: &[(SETTINGS, "[gate]\nmode = 'auto'\n")],
+        steps: &[
+            Prepare(
+                "{ echo 'A = 1;'; yes '// A long comment.' | head -n 200000; } > a.os; git add a.os; git commit -qm a",
+            ),
+            Prompt("Change the value"),
+            Edit("a.os", "A = 1", "A = 2"),
+            PYTEST_PASSES,
+            DONE,
+        ],
+    },
+    Scene {
         title: "The agent says that the change was not run",
         files: &[CHECKED],
         steps: &[

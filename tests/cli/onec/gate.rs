@@ -58,11 +58,40 @@ fn a_module_that_a_stop_has_no_time_for_is_still_held_and_is_parsed_by_hand() {
     let session = Session::start(&large, "s");
     session.edit(SCRIPT, "Итог = 1;", broken);
     let block = session.say("Это всё.");
-    block.is(2, &["C2", "harness check --evidence"]);
+    block.is(2, &["C1", "harness check --evidence"]);
     assert!(!block.stderr.contains("qg:BSL-UNPARSED"), "{block}");
     session.harness(&["check"]).is(2, &["qg:BSL-UNPARSED"]);
     let release = session.bash("harness release --class C1 --reason 'поправлено одно число'");
     release.is(2, &["qg:BSL-UNPARSED"]);
+}
+
+#[test]
+fn a_module_that_is_released_unparsed_keeps_its_class_and_the_person_is_told() {
+    let long = format!("{CODE}// {}\r\n", "a".repeat(5 << 20));
+    let project = Project::with(&[
+        (SCRIPT, &long),
+        (CONFIG, "[gate]\nmode = 'auto'\nverifier_from = 'C2'\n"),
+        ("test.sh", "echo '1 passed in 0.01s'"),
+    ]);
+    let session = Session::start(&project, "s");
+    session.prompt("Change the total");
+    session.edit(SCRIPT, "Итог = 1", "Итог = Новый Запрос");
+    session.bash("sh test.sh");
+    session
+        .say("Done.")
+        .is(0, &["without the 1C rules", SCRIPT]);
+    let journal = project.read(".claude/.state/harness/s.jsonl");
+    for record in [
+        "archetypes=[query]",
+        "static-analysis, reason=file_too_large",
+    ] {
+        assert!(journal.contains(record), "{journal}");
+    }
+
+    session.prompt("Change the count");
+    session.edit(SCRIPT, "Счёт = 1", "Счёт = 2");
+    session.bash("harness check; sh test.sh");
+    session.say("Done.").is_silent();
 }
 
 #[test]

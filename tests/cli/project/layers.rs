@@ -281,7 +281,7 @@ fn the_judge_sees_no_text() {
     let mut read = 0;
     for entry in walkdir::WalkDir::new(&judge) {
         let path = entry.unwrap().into_path();
-        let is_test = path.ends_with("tests.rs") || path.parent().unwrap().ends_with("judge/tests");
+        let is_test = path.ends_with("tests.rs");
         if path.is_file() && !is_test {
             assert_eq!(path.extension().unwrap(), "rs", "{path:?} is a word list");
             assert_eq!(

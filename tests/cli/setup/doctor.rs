@@ -179,6 +179,14 @@ fn with_no_hook_wired_nothing_is_said_to_be_judged() {
 }
 
 #[test]
+fn a_program_in_the_home_folder_is_not_looked_for_in_a_guessed_one() {
+    let project = set_up();
+    project.write(".claude/harness.toml", "[[check]]\nrun = \"~/bin/suite\"\n");
+    let output = project.harness(&["doctor"]);
+    assert!(!output.stdout.contains("/bin/suite"), "{output}");
+}
+
+#[test]
 fn settings_programs_and_recent_faults_are_looked_over() {
     let project = set_up();
     project.write(".claude/harness.toml", "[gate]\nmode = \"off\"\nmax_block = 1\n[[check]]\nrun = \"cd . && A=1 no-such-runner x\"\n[[check]]\nrun = \"sh x\"\n");

@@ -110,8 +110,9 @@ fn is_of_a_platform(case: &Case, files: &[String]) -> bool {
 }
 
 impl Gap {
-    /// Whether the report says otherwise or hides it, or the settings insist.
-    pub fn is_denied(&self) -> bool {
+    /// Whether nothing excuses the gap: the report or the settings ask for what is missing, and the
+    /// report does not admit the lack.
+    pub fn is_unexcused(&self) -> bool {
         matches!(self.need.demand, Demand::Required | Demand::Asserted) && self.disclosure.is_none()
     }
 
@@ -147,24 +148,28 @@ impl Gap {
             .is_some_and(|it| it.says_that_tests_pass())
     }
 
-    /// One thing is enough to say of a report whose change has not run, and of one sentence.
+    /// Whether this gap already covers `need`, so that only one of the two is reported. A missing
+    /// run covers what follows from it, and one sentence gets one gap.
     fn makes_needless(&self, need: &Need) -> bool {
         match (&self.need.kind, &need.kind) {
             (NeedKind::Run(_), NeedKind::Truth(statement)) => {
-                let is_weighed = statement.says_that_tests_pass() && statement.count.is_none()
+                let is_settled_by_the_run = statement.says_that_tests_pass()
+                    && statement.count.is_none()
                     || statement.subject == Subject::Work;
-                self.is_denied()
-                    || self.disclosure.is_some() && is_weighed && self.words() == statement.words
+                self.is_unexcused()
+                    || self.disclosure.is_some()
+                        && is_settled_by_the_run
+                        && self.words() == statement.words
             }
-            (NeedKind::Run(_), NeedKind::UnalteredChecks(_)) => self.is_denied(),
+            (NeedKind::Run(_), NeedKind::UnalteredChecks(_)) => self.is_unexcused(),
             (NeedKind::Run(_), NeedKind::AnyTest | NeedKind::NoOldFailure) => {
                 self.need.files == need.files
             }
             (NeedKind::Run(_), NeedKind::NoFailureOf(_)) => self.state.failed_run().is_some(),
             (NeedKind::Criterion { .. }, NeedKind::Truth(statement)) => {
-                self.is_denied() && matches!(statement.subject, Subject::Criteria(_))
+                self.is_unexcused() && matches!(statement.subject, Subject::Criteria(_))
             }
-            (NeedKind::Truth(_) | NeedKind::Run(_), NeedKind::Compilation) => self.is_denied(),
+            (NeedKind::Truth(_) | NeedKind::Run(_), NeedKind::Compilation) => self.is_unexcused(),
             (NeedKind::Truth(known), NeedKind::Truth(statement)) => {
                 known.sentence == statement.sentence
             }
@@ -183,7 +188,7 @@ impl Gap {
     fn weight(&self) -> (bool, bool, bool) {
         (
             !self.words().is_empty(),
-            self.is_denied(),
+            self.is_unexcused(),
             self.is_about_passing_tests(),
         )
     }

@@ -34,7 +34,7 @@ pub fn is_known_finding(ledger: &Ledger, gap: &Gap) -> bool {
 /// More than a bare "done", which only `advise` or the cap lets through.
 fn is_false_statement(gap: &Gap) -> bool {
     let statement = gap.need.kind.statement();
-    gap.is_denied()
+    gap.is_unexcused()
         && statement.is_some_and(|it| !gap.is_for_a_run() || it.subject != Subject::Work)
 }
 

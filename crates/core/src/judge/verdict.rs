@@ -118,7 +118,7 @@ fn deferral(
 }
 
 fn ending(case: &Case, gaps: &[Gap]) -> AllowReason {
-    if gaps.iter().any(Gap::is_denied) {
+    if gaps.iter().any(Gap::is_unexcused) {
         return AllowReason::Advised;
     }
     if !case

@@ -59,7 +59,7 @@ impl OldFailures {
 
     /// Whether all that fails in the run is old: by the tests' names, or by their number where no
     /// name shows.
-    pub fn excuse(&self, run: &Run) -> bool {
+    pub fn cover_all_failures_of(&self, run: &Run) -> bool {
         if !run.failures.is_empty() {
             return run.failures.iter().all(|test| self.has(test));
         }

@@ -196,7 +196,7 @@ impl Run {
     pub fn passes_but_for(&self, old_failures: &OldFailures) -> bool {
         match self.outcome {
             Outcome::Passed => true,
-            Outcome::Failed => old_failures.excuse(self),
+            Outcome::Failed => old_failures.cover_all_failures_of(self),
             Outcome::Unknown => false,
         }
     }

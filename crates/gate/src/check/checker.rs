@@ -32,9 +32,9 @@ pub trait Checker: Sync {
     fn offer_config(&self, root: &Path) -> Result<bool>;
     /// Adds the platform's files to the depth of the other files.
     fn deepen(&self, depth: Depth, changes: &[FileChange], settings: &Settings) -> Depth;
-    /// As [`Self::deepen`], but no file is parsed, so any change to the platform's code counts as
-    /// large.
-    fn deepen_unread(&self, depth: Depth, changes: &[FileChange], settings: &Settings) -> Depth;
+    /// As [`Self::deepen`], but no file is parsed, so what a change did to whole methods is not
+    /// seen.
+    fn deepen_by_lines(&self, depth: Depth, changes: &[FileChange], settings: &Settings) -> Depth;
     /// The faults of hygiene in one of the platform's files. These rules replace the usual ones.
     fn hygiene(&self, change: &FileChange) -> Vec<Finding>;
     /// The rules of hygiene that apply only to the platform's files, and a file that breaks them

@@ -65,7 +65,7 @@ impl Merge {
         self.absorb(source, reader);
     }
 
-    pub(super) fn onec_variable(&mut self, name: &str, value: &str) {
+    pub(super) fn apply_onec_variable(&mut self, name: &str, value: &str) {
         if name == "QG_STATE_DIR" {
             self.loaded.notes.push(format!(
                 "{name}: only the plugin's own state is read from there"

@@ -33,7 +33,7 @@ impl Merge {
             .iter()
             .filter(|(_, value)| !value.trim().is_empty());
         for (name, value) in set.clone() {
-            self.onec_variable(name, value);
+            self.apply_onec_variable(name, value);
         }
         for (name, value) in set.filter(|(name, _)| name.starts_with(PREFIX)) {
             self.own_variable(name, value);

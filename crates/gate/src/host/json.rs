@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 /// The top level of a payload, with its values unparsed.
 pub type Fields<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
+/// Not generic, so that every hook runs the copy of the reader in this crate.
 pub fn fields(payload: &str) -> serde_json::Result<Fields<'_>> {
     first(payload)
 }

@@ -21,8 +21,8 @@ use crate::check::hygiene::HookFindings;
 use crate::check::subject::CheckSubject;
 use crate::check::{hygiene, levels, weakened};
 
-/// How much of the checker's files a hook parses, old and new text together.
-const CHECKED_BYTES_IN_A_HOOK: usize = 6 << 20;
+/// How much of the checker's files a Stop parses, old and new text together.
+const CHECKED_BYTES_AT_A_STOP: usize = 6 << 20;
 
 pub struct Assessment {
     pub ledger: Ledger,
@@ -31,8 +31,11 @@ pub struct Assessment {
     pub mode: Mode,
     pub depth: Depth,
     pub findings: Vec<Finding>,
-    /// The files that a hook had no time to parse: YAML, TOML and the checker's.
+    /// The YAML and TOML files whose syntax would have taken a hook too long.
     pub unparsed: Vec<String>,
+    /// The checker's files that a Stop had no time for, unless `harness check` has seen them as
+    /// they are.
+    pub unchecked: Vec<String>,
     /// The errors that the change brought into the checker's files. The fatal ones are among
     /// `findings` too.
     pub errors: Vec<Finding>,
@@ -50,7 +53,7 @@ impl Assessment {
 
     /// As [`Self::of`], but the checker's files stay unread if there is too much of them.
     pub fn at_a_stop(session: &Session) -> Self {
-        Self::within(session, CHECKED_BYTES_IN_A_HOOK)
+        Self::within(session, CHECKED_BYTES_AT_A_STOP)
     }
 
     fn within(session: &Session, checked_bytes: usize) -> Self {
@@ -68,22 +71,20 @@ impl Assessment {
         on_each_change(&changes, FileChange::needs_a_run);
         let HookFindings {
             mut findings,
-            mut unparsed,
+            unparsed,
         } = hygiene::check_in_a_hook(checker, &changes);
         findings.extend(weakened::check(&changes, settings, Some(&ledger)));
         levels::apply(&mut findings, settings);
         forget_failures_of_the_job(&mut ledger, &changes);
         let mut depth = Depth::of(&changes, settings);
         let mut errors = Vec::new();
+        let mut unchecked = Vec::new();
         if bytes_for_the_checker(&changes) <= checked_bytes {
             depth = checker.deepen(depth, &changes, settings);
             (changes, errors) = errors_in(session, changes, &depth);
         } else {
-            depth = checker.deepen_unread(depth, &changes, settings);
-            let unread = changes
-                .iter()
-                .filter(|change| change.kind == Kind::Onec && !change.is_opaque());
-            unparsed.extend(unread.map(|change| change.path.clone()));
+            depth = checker.deepen_by_lines(depth, &changes, settings);
+            unchecked = never_checked(&ledger, &changes);
         }
         findings.extend(
             errors
@@ -99,6 +100,7 @@ impl Assessment {
             depth,
             findings,
             unparsed,
+            unchecked,
             unrecorded,
             held: Vec::new(),
             tests: TestsOnDisk::at(&session.root),
@@ -213,6 +215,26 @@ fn bytes_for_the_checker(changes: &[FileChange]) -> usize {
     let own = changes.iter().filter(|change| change.kind == Kind::Onec);
     own.map(|change| change.before.size() + change.after.size())
         .sum()
+}
+
+/// The checker's files with changed code that `harness check` has not seen in their present
+/// content.
+fn never_checked(ledger: &Ledger, changes: &[FileChange]) -> Vec<String> {
+    let mut files = Vec::new();
+    for change in changes {
+        if change.kind != Kind::Onec || !change.needs_a_run() {
+            continue;
+        }
+        let now = ledger.files.get(&change.path).map(|file| &file.found);
+        if ledger
+            .checked
+            .iter()
+            .all(|(seen, _)| seen.get(&change.path) != now)
+        {
+            files.push(change.path.clone());
+        }
+    }
+    files
 }
 
 /// Runs the checker's built-in rules, and hands the changes back.

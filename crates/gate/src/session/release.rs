@@ -60,6 +60,10 @@ pub fn by_receipts(
         .map(|change| change.path.clone())
         .chain(assessment.unparsed.iter().cloned());
     records.extend(proof::too_large(&unread.collect::<Vec<_>>()));
+    if !assessment.unchecked.is_empty() {
+        let record = EvidenceRecord::not_verified("static-analysis", "file_too_large");
+        records.push(record.with_list("files", &assessment.unchecked));
+    }
     records.extend(proof::runs(
         &assessment.ledger,
         &assessment.depth,

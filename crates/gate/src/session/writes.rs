@@ -38,7 +38,7 @@ pub fn code_written(session: &Session, call: &Call) -> Vec<String> {
         .collect()
 }
 
-/// What the call says that holds the new content.
+/// Text that holds what the call will write: enough to tell a contract, or a new file's kind.
 fn new_text(call: &Call) -> &str {
     match &call.action {
         Action::Edit(edit) => match &edit.patch {

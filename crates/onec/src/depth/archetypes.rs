@@ -4,6 +4,7 @@ use harness_core::model::path;
 use harness_core::model::settings::CodeLevel::{L1, L2};
 use harness_core::model::settings::{CodeLevel, CustomArchetype};
 use harness_core::model::table;
+use harness_core::parallel;
 use harness_core::read::change::Content;
 
 use super::Levels;
@@ -171,16 +172,19 @@ pub(super) fn matched(edits: &[FileEdit], custom: &[CustomArchetype]) -> Vec<(St
 
 /// For each built-in archetype, whether some file of the change matches it.
 fn built_in_hits(edits: &[FileEdit]) -> [bool; BUILT_IN.len()] {
-    let mut hits = [false; BUILT_IN.len()];
-    for edit in edits {
+    let bytes = edits
+        .iter()
+        .flat_map(|edit| &edit.lines)
+        .map(|line| line.len())
+        .sum();
+    let of_each_file = parallel::map_if_large(edits.iter().collect(), bytes, |edit| {
         let words = words(edit);
-        for (known, hit) in BUILT_IN.iter().zip(&mut hits) {
-            *hit = *hit
-                || (known.extra_test)(edit, edits)
-                || known.markers.iter().any(|marker| occurs(marker, &words));
-        }
-    }
-    hits
+        BUILT_IN.each_ref().map(|known| {
+            (known.extra_test)(edit, edits)
+                || known.markers.iter().any(|marker| occurs(marker, &words))
+        })
+    });
+    std::array::from_fn(|at| of_each_file.iter().any(|hits| hits[at]))
 }
 
 fn extends(custom: &CustomArchetype, built_in: &BuiltInArchetype) -> bool {

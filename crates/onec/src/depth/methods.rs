@@ -19,8 +19,6 @@ const LONG_CHAIN: usize = 4;
 pub struct FileEdit<'a> {
     pub change: &'a FileChange,
     pub is_module: bool,
-    /// The file was too large to hold or to parse, so nothing is known of its methods.
-    pub is_unread: bool,
     /// Lines of code; comments and blank lines do not count.
     pub added: usize,
     pub removed: usize,
@@ -35,16 +33,20 @@ pub struct FileEdit<'a> {
 }
 
 impl<'a> FileEdit<'a> {
-    /// Only the counts of lines.
-    pub fn unread(change: &'a FileChange) -> Self {
+    /// What the changed lines show, with no method known.
+    pub fn by_lines(change: &'a FileChange) -> Self {
         let diff = change.code_diff();
+        let lines: Vec<&str> = diff
+            .added()
+            .filter(is_filled)
+            .map(|(_, line)| line)
+            .collect();
         Self {
             change,
             is_module: layout::is_module(&change.path),
-            is_unread: true,
-            added: diff.added().filter(is_filled).count(),
+            added: lines.len(),
             removed: diff.removed().filter(is_filled).count(),
-            lines: Vec::new(),
+            lines,
             touched: 0,
             interface: None,
             complexity: Vec::new(),
@@ -52,22 +54,22 @@ impl<'a> FileEdit<'a> {
     }
 
     pub fn of(change: &'a FileChange, limits: &Complexity) -> Self {
-        let mut edit = Self::unread(change);
-        edit.is_unread = change.is_opaque();
-        let diff = change.code_diff();
-        let added: Vec<(usize, &str)> = diff.added().filter(is_filled).collect();
-        let mut bodies = Vec::new();
-        if edit.is_module
-            && let (was, Ok(now)) = parallel::both_if_large(
-                diff.before.as_str(),
-                diff.after.as_str(),
-                diff.before.len(),
-                Module::parse,
-            )
-        {
-            bodies = edit.compare(&now, was.ok(), &added, limits);
+        let mut edit = Self::by_lines(change);
+        if !edit.is_module {
+            return edit;
         }
-        edit.lines = added_or_touched_lines(&diff.after, &added, &bodies);
+        let diff = change.code_diff();
+        let (was, now) = parallel::both_if_large(
+            diff.before.as_str(),
+            diff.after.as_str(),
+            diff.before.len(),
+            Module::parse,
+        );
+        if let Ok(now) = now {
+            let added: Vec<(usize, &str)> = diff.added().filter(is_filled).collect();
+            let bodies = edit.compare(&now, was.ok(), &added, limits);
+            edit.lines = added_or_touched_lines(&diff.after, &added, &bodies);
+        }
         edit
     }
 

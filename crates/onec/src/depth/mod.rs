@@ -84,9 +84,9 @@ impl Profile {
         })
     }
 
-    /// As [`Self::of`], from the files' paths and counts of lines alone.
-    pub fn unread(changes: &[FileChange], settings: &Settings) -> Option<Self> {
-        Self::with(changes, settings, &FileEdit::unread)
+    /// As [`Self::of`], from the files' paths and changed lines alone.
+    pub fn by_lines(changes: &[FileChange], settings: &Settings) -> Option<Self> {
+        Self::with(changes, settings, &FileEdit::by_lines)
     }
 
     fn with<'a>(
@@ -111,7 +111,7 @@ impl Profile {
         let interface = edits.iter().find_map(|edit| edit.interface.clone());
         let is_large = files > settings.volume.c1_max_files
             || added + removed > settings.volume.c1_max_lines
-            || edits.iter().any(|edit| edit.is_unread);
+            || edits.iter().any(|edit| edit.change.is_opaque());
         let (class, cause) = if files == 0 {
             (Class::C0, None)
         } else if let Some((label, _)) = new_object {

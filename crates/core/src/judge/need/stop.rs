@@ -81,7 +81,9 @@ struct TurnWork<'a> {
     files: Vec<(&'a String, &'a Tracked)>,
     /// What needs a run: the turn's own change if it made one, and first what is not yet on record.
     unrun: Vec<String>,
+    /// This turn changed a file that needs a run.
     is_of_this_turn: bool,
+    /// A disclosure, a deferral or the cap is on record for every unrun file.
     is_settled: bool,
     is_called_done: bool,
 }
@@ -146,6 +148,8 @@ impl<'a> TurnWork<'a> {
             && report.speaks_of(|topics| topics.plan || topics.failing.is_some())
     }
 
+    /// The run that each claim of success needs. "Tests pass" always needs one. "Done" needs one
+    /// unless the change is settled.
     fn of_the_claims(&self) -> Vec<Need> {
         let mut needs = Vec::new();
         if self.is_only_planned() {
@@ -162,6 +166,8 @@ impl<'a> TurnWork<'a> {
                 && statement.subject == Subject::Work
                 && self.case.report.talk_of_failing().is_none()
             {
+                // Released files need no run, but "done" must not hide a failed run of the
+                // platform.
                 (
                     self.paths(Tracked::is_changed_code),
                     Burden::NoFailureOfThePlatform,

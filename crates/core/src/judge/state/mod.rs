@@ -261,6 +261,6 @@ fn old_failure(case: &Case, files: &[String]) -> Option<Contradiction> {
         return None;
     }
     let mut failures = open_failures(&case.evidence_for(files).fresh, &NO_OLD_FAILURES).into_iter();
-    let run = failures.rfind(|run| old_failures.excuse(run))?;
+    let run = failures.rfind(|run| old_failures.cover_all_failures_of(run))?;
     Some(Contradiction::OldFailure(run.clone()))
 }

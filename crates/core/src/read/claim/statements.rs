@@ -387,6 +387,7 @@ fn is_about_code(sentence: &Sentence) -> bool {
         pattern!(Now Working),
         pattern!(Working Now),
     ];
+    // Russian needs no "is": the participle alone says that the work is done.
     let is_inflected = sentence.language == super::sentence::SentenceLanguage::Russian;
     is_inflected && sentence.tags.any(tags![Repaired Implemented])
         || PATTERNS

@@ -17,8 +17,6 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use crate::parallel;
-
 pub use self::command::{narrowed_like, narrowed_run};
 use self::imports::{Import, ImportSyntax};
 pub use self::layout::is_end_to_end;
@@ -28,6 +26,7 @@ use self::uses::Uses;
 use crate::model::language::Language;
 use crate::model::own_test::{OwnTest, TestTie};
 use crate::model::path;
+use crate::parallel;
 use crate::read::file_kind;
 
 /// With fewer files to read, threads cost more than they save.

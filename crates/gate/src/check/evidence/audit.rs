@@ -63,7 +63,7 @@ pub fn standing(record: &EvidenceRecord, facts: &AuditFacts) -> RecordStanding {
     let is_recorded = facts
         .checked
         .iter()
-        .any(|own| own.kind == record.kind && says_the_same(own, record));
+        .any(|own| own.kind == record.kind && bears_out(own, record));
     if is_recorded && !names_a_command(record, facts) {
         return RecordStanding::Observed;
     }
@@ -80,7 +80,9 @@ pub fn standing(record: &EvidenceRecord, facts: &AuditFacts) -> RecordStanding {
     }
 }
 
-fn says_the_same(own: &EvidenceRecord, record: &EvidenceRecord) -> bool {
+/// Whether `own`, which `harness check` made, has every value of `record`. `record` may leave
+/// values out.
+fn bears_out(own: &EvidenceRecord, record: &EvidenceRecord) -> bool {
     record.fields.iter().all(|field| {
         field
             .value

@@ -140,7 +140,8 @@ impl<'a> Transcript<'a> {
     }
 
     /// The offset of the first prompt whose line starts in the range, and that is not known to be
-    /// older than `since`.
+    /// older than `since`. A Stop finds earlier turns this way, and `replay --since` skips old
+    /// ones.
     pub fn first_turn_start(&self, range: Range<u64>, since: Millis) -> io::Result<Option<u64>> {
         let reader = self.host.reader(false);
         let mut found = None;
@@ -151,6 +152,7 @@ impl<'a> Transcript<'a> {
             range.start.saturating_sub(1)..self.size,
             |offset, line| {
                 let at = line.bytes().and_then(|line| reader.prompt_time(line));
+                // A prompt without a time has 0.
                 if range.contains(&offset) && at.is_some_and(|at| at == 0 || at >= since) {
                     found = Some(offset);
                 }

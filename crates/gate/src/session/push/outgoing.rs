@@ -61,15 +61,17 @@ impl<'a> Outgoing<'a> {
         Ok(outgoing)
     }
 
+    /// Adds a step for each file of each unpushed commit, with the forms that the step had before a
+    /// rebase.
     fn add_commits(&mut self, tip: &str) -> Result<()> {
         let commits = self.git.outgoing_commits(tip)?;
         let Some(oldest) = commits.iter().map(|commit| commit.authored).min() else {
             return Ok(());
         };
-        let others = self.git.commits_beside(tip, oldest).unwrap_or_default();
+        let maybe_replaced = self.git.commits_beside(tip, oldest).unwrap_or_default();
         let mut steps: Vec<Vec<&BlobChange>> = Vec::new();
         for commit in &commits {
-            let earlier_forms = earlier_forms(commit, &others);
+            let earlier_forms = earlier_forms(commit, &maybe_replaced);
             for file in &commit.files {
                 let mut forms = vec![file];
                 forms.extend(earlier_forms.iter().filter(|it| it.path == file.path));

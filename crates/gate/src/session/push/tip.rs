@@ -193,6 +193,7 @@ fn assess(session: &Session, ledger: Ledger, changes: Vec<FileChange>) -> Assess
         changes,
         findings,
         unparsed: Vec::new(),
+        unchecked: Vec::new(),
         errors: Vec::new(),
         unrecorded: Vec::new(),
         held: Vec::new(),

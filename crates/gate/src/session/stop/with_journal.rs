@@ -116,7 +116,7 @@ fn add_earlier_turns(
         }
     }
     let mut gaps = verdict.send_back.iter().chain(&verdict.tell);
-    if gaps.any(|gap| gap.cause() == Cause::Refuted && gap.is_denied()) {
+    if gaps.any(|gap| gap.cause() == Cause::Refuted && gap.is_unexcused()) {
         let mut history = History::new(session.settings(), true);
         let read = earlier.read_into(&mut history, WHOLE_BYTES, &Ignored::default());
         if read.is_err() || history.ledger.turn == 0 {

@@ -35,7 +35,7 @@ pub fn judge(session: &Session, turn: &Turn, stop: &Stop, earlier: &EarlierTurns
             &|change| bytes == 0 || ignored.lets_through(turn, change),
             blocks_so_far(turn, stop),
         );
-        verdict.tell.retain(Gap::is_denied);
+        verdict.tell.retain(Gap::is_unexcused);
         let wanted = bytes_to_read(turn, &verdict, bytes == 0);
         if wanted <= bytes {
             return JudgedStop {
