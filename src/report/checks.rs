@@ -7,7 +7,7 @@ use harness_core::judge::{self, Case, Ledger, Moment, NeedKind, Report};
 use harness_core::model::class::Class;
 use harness_core::model::run::{Outcome, RunKind};
 use harness_core::model::settings::{Check, Settings};
-use harness_core::read::shell;
+use harness_core::read::shell::CheckMatcher;
 use harness_gate::session::branch::joint_ledger::WitnessedRun;
 use harness_gate::sys::git::Git;
 use serde::Serialize;
@@ -65,11 +65,12 @@ pub fn final_runs<'a>(
 
 /// The run of a configured check outlives a change outside the check's `paths`.
 fn is_final(ledger: &Ledger, ran: &Ran, settings: &Settings) -> bool {
+    let matcher = CheckMatcher::default();
     ledger.is_fresh(ran)
         || settings.checks.iter().any(|check| {
             ledger.applies(check)
                 && ledger.is_fresh_for(ran, |path| check.covers(path))
-                && shell::is_run_of(&ran.run, check)
+                && matcher.is_run_of(&ran.run, check)
         })
 }
 

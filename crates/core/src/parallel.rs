@@ -18,6 +18,9 @@ pub fn map<I: Send, T: Send>(
     work: impl Fn(I) -> T + Sync,
 ) -> Vec<T> {
     let items: Vec<I> = items.into_iter().collect();
+    if items.len() < 2 {
+        return items.into_iter().map(work).collect();
+    }
     let mut results: Vec<Option<T>> = Vec::new();
     results.resize_with(items.len(), || None);
     let work = &work;
@@ -43,7 +46,7 @@ pub fn map_if_large<I: Send, T: Send>(
     bytes: usize,
     work: impl Fn(I) -> T + Sync,
 ) -> Vec<T> {
-    if items.len() > 1 && bytes > LARGE_BYTES {
+    if bytes > LARGE_BYTES {
         return map(items, work);
     }
     items.into_iter().map(work).collect()

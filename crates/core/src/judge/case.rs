@@ -9,6 +9,7 @@ use crate::model::finding::Finding;
 use crate::model::own_test::{OwnTest, TestRelevance};
 use crate::model::run::Run;
 use crate::model::settings::{Mode, Settings};
+use crate::read::shell::CheckMatcher;
 
 pub struct Case<'a> {
     pub ledger: &'a Ledger,
@@ -21,6 +22,7 @@ pub struct Case<'a> {
     pub findings: &'a [Finding],
     pub work_tree: &'a dyn WorkTree,
     pub(super) evidence: EvidenceCache,
+    pub(super) matcher: CheckMatcher,
 }
 
 /// What only the files on disk and git can tell. An answer may cost a process, so the judge asks
@@ -98,6 +100,7 @@ impl<'a> Case<'a> {
             findings: &[],
             work_tree: &UnreadWorkTree,
             evidence: EvidenceCache::default(),
+            matcher: CheckMatcher::default(),
         }
     }
 

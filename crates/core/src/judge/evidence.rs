@@ -1,13 +1,13 @@
 //! The runs that can say something about some files, sorted by the content that they ran on.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 use super::case::Case;
 use super::ledger::Ran;
 use crate::model::run::Run;
 use crate::model::settings::Check;
-use crate::read::shell::{self, reach};
+use crate::read::shell::reach;
 
 #[derive(Default)]
 pub struct Evidence<'a> {
@@ -28,14 +28,18 @@ enum Relevance {
     None,
 }
 
-/// The relevance of each run of the ledger, by the files. Most needs of a Stop are about the same
-/// files, and the answer costs the runs times the files.
 #[derive(Default)]
-pub struct EvidenceCache(RefCell<BTreeMap<Vec<String>, Vec<Relevance>>>);
+pub struct EvidenceCache {
+    /// The relevance of each run of the ledger, by the files. Most needs of a Stop are about the
+    /// same files, and the answer costs the runs times the files.
+    relevances: RefCell<BTreeMap<Vec<String>, Vec<Relevance>>>,
+    /// The ledger's files that some package's check covers.
+    in_packages: OnceCell<Vec<String>>,
+}
 
 impl<'a> Case<'a> {
     pub(super) fn evidence_for(&self, files: &[String]) -> Evidence<'a> {
-        let mut cache = self.evidence.0.borrow_mut();
+        let mut cache = self.evidence.relevances.borrow_mut();
         let relevances = cache
             .entry(files.to_vec())
             .or_insert_with(|| relevances(self, files));
@@ -57,12 +61,12 @@ impl<'a> Case<'a> {
     /// Whether the run can have looked at any of the files.
     pub(super) fn reaches_any(&self, run: &Run, files: &[String]) -> bool {
         let own_checks: Vec<&Check> = package_checks(self)
-            .filter(|check| shell::is_run_of(run, check))
+            .filter(|check| self.matcher.is_run_of(run, check))
             .collect();
         files.iter().any(|file| {
-            reach::reaches(run, file)
+            !is_of_another_package(self, &own_checks, file)
                 && !is_in_another_checkout(self, run, file)
-                && !is_of_another_package(self, &own_checks, file)
+                && reach::reaches(run, file)
         })
     }
 }
@@ -113,9 +117,19 @@ fn package_checks<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Check> {
 /// Whether, by the settings, the run's checks do not cover the file and another package's check
 /// does.
 fn is_of_another_package(case: &Case, checks_of_the_run: &[&Check], file: &str) -> bool {
-    !checks_of_the_run.is_empty()
-        && checks_of_the_run.iter().all(|check| !check.covers(file))
-        && package_checks(case).any(|check| check.covers(file))
+    if checks_of_the_run.is_empty() || checks_of_the_run.iter().any(|check| check.covers(file)) {
+        return false;
+    }
+    let in_packages = case.evidence.in_packages.get_or_init(|| {
+        let files = case.ledger.files.keys();
+        files
+            .filter(|file| package_checks(case).any(|check| check.covers(file)))
+            .cloned()
+            .collect()
+    });
+    in_packages
+        .binary_search_by(|other| other.as_str().cmp(file))
+        .is_ok()
 }
 
 fn is_in_another_checkout(case: &Case, run: &Run, file: &str) -> bool {

@@ -91,6 +91,9 @@ fn configured_runs(case: &Case, files: &[String], wants_tests: bool) -> Vec<Run>
     });
     let mut runs = Vec::new();
     for check in checks {
+        if !files.iter().any(|file| check.covers(file)) {
+            continue;
+        }
         // Where the settings name a check's files, the settings know best.
         runs.extend(runs_of(case, check).into_iter().filter(|run| {
             let mut covered = files.iter().filter(|file| check.covers(file));

@@ -1,5 +1,7 @@
 //! What a Stop comes to: the answers to all its gaps, and what goes on record.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::answer::{Answer, answer};
@@ -23,6 +25,8 @@ pub struct StopVerdict {
     pub settles: Option<Deferral>,
     /// The files that are backed, with the documents beside them.
     pub releases: Vec<String>,
+    /// How many own test files of the released files did not run. Only the evidence says so.
+    pub unrun_own_tests: usize,
     pub ending: AllowReason,
     /// Filled in only by those who show them.
     pub statements: Vec<ShownStatement>,
@@ -219,12 +223,9 @@ fn causes(gaps: &[Gap]) -> Vec<String> {
 }
 
 fn files_of(gaps: &[Gap]) -> Vec<String> {
-    let mut files: Vec<String> = gaps
-        .iter()
-        .flat_map(|gap| &gap.need.files)
-        .cloned()
-        .collect();
-    files.sort_unstable();
-    files.dedup();
-    files
+    let mut files = BTreeSet::new();
+    for gap in gaps {
+        files.extend(&gap.need.files);
+    }
+    files.into_iter().cloned().collect()
 }

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use harness_core::judge::{self, Moment, NeedKind, Report};
+use harness_core::judge::{Moment, NeedKind, StopVerdict};
 use harness_core::model::change::Kind;
 use harness_core::model::class::Class;
 use harness_core::model::event::{Event, Files, Release, ReleasedBy};
@@ -26,12 +26,13 @@ const MIN_REASON_CHARS: usize = 10;
 const MAX_DECLARED_FILES: usize = 2;
 const MAX_DECLARED_EDITS: u32 = 5;
 
-/// The release of `files` that the judge found backed, with the evidence of what the hooks saw.
+/// The release of the files that the judge found backed, with the evidence of what the hooks saw.
 pub fn by_receipts(
     session: &Session,
     assessment: &Assessment,
-    files: &[String],
+    verdict: &StopVerdict,
 ) -> Result<Option<Release>> {
+    let files = &verdict.releases;
     if !assessment
         .pending()
         .any(|change| files.contains(&change.path))
@@ -69,14 +70,9 @@ pub fn by_receipts(
         &assessment.depth,
         session.settings(),
     ));
-    let mut code = files.to_vec();
-    code.retain(|path| assessment.ledger.files[path].needs_a_run());
-    let unrun = assessment.ask_about(session, &Report::default(), |case| {
-        judge::unrun_own_tests(case, &code)
-    });
-    if !unrun.is_empty() {
-        records
-            .push(EvidenceRecord::not_verified("own-tests", "not_run").with("files", unrun.len()));
+    if verdict.unrun_own_tests > 0 {
+        let record = EvidenceRecord::not_verified("own-tests", "not_run");
+        records.push(record.with("files", verdict.unrun_own_tests));
     }
     records.extend(proof::criteria_met(&assessment.ledger));
     records.extend(proof::criteria_unproven(&assessment.ledger));

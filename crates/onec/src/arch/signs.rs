@@ -80,7 +80,7 @@ signs! {
     }
     COPIES = 3, Warning, [Module], "methods differ only in literals", {
         threshold: "2 methods for a note, 3 for a warning",
-        counter_signal: "no descriptor would hold the difference: other query texts, lists of data, more than 4 literals",
+        counter_signal: "parameters could not hold the difference: other query texts, lists of data, more than 4 literals",
         target: "one method that takes the literals as parameters",
         confidence: "high",
         standards: &[440],
@@ -121,7 +121,7 @@ signs! {
         standards: &[],
     }
     UNUSED_EXPORT = 9, Info, [Index], "an export has no caller and no trigger", {
-        threshold: "no mention",
+        threshold: "the name occurs nowhere else",
         counter_signal: "named in XML, a string, an extension or a processor; called by convention; an existing public interface",
         target: "no such method, or its caller in the same change",
         confidence: "low",

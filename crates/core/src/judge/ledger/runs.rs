@@ -51,8 +51,12 @@ impl Ledger {
     pub fn changed_since<'a>(&'a self, ran: &'a Ran) -> impl Iterator<Item = &'a String> {
         self.files
             .iter()
-            .filter(move |(path, file)| !ran.saw(path, file) && self.can_spoil(ran, file))
+            .filter(move |(path, file)| self.is_spoiled_by(ran, path, file))
             .map(|(path, _)| path)
+    }
+
+    fn is_spoiled_by(&self, ran: &Ran, path: &str, file: &Tracked) -> bool {
+        !ran.saw(path, file) && self.can_spoil(ran, file)
     }
 
     /// A failure does not outlive even a change to a scratch file.
@@ -69,9 +73,11 @@ impl Ledger {
 
     /// Whether the run saw the present content of every file that `counts`.
     pub fn is_fresh_for(&self, ran: &Ran, counts: impl Fn(&str) -> bool) -> bool {
-        !ran.fleeting
-            && !self.is_at_work(&ran.agent)
-            && !self.changed_since(ran).any(|path| counts(path))
+        self.can_be_fresh(ran) && !self.changed_since(ran).any(|path| counts(path))
+    }
+
+    fn can_be_fresh(&self, ran: &Ran) -> bool {
+        !ran.fleeting && !self.is_at_work(&ran.agent)
     }
 
     /// The runs on the present content, oldest first.
@@ -82,13 +88,18 @@ impl Ledger {
 
     /// The runs on the present content of the check's `paths`, oldest first.
     pub fn fresh_for_check(&self, check: &Check) -> Vec<&Run> {
-        let paths = self.files.keys().map(String::as_str);
-        let covered: Vec<&str> = paths.filter(|path| check.covers(path)).collect();
-        self.runs
-            .iter()
-            .filter(|ran| self.is_fresh_for(ran, |path| covered.binary_search(&path).is_ok()))
-            .map(|ran| &ran.run)
-            .collect()
+        let mut covered: Vec<(&String, &Tracked)> = self.files.iter().collect();
+        covered.retain(|(path, _)| check.covers(path));
+        let mut runs = Vec::new();
+        for ran in self.runs.iter().filter(|ran| self.can_be_fresh(ran)) {
+            if !covered
+                .iter()
+                .any(|(path, file)| self.is_spoiled_by(ran, path, file))
+            {
+                runs.push(&ran.run);
+            }
+        }
+        runs
     }
 
     pub fn runs_of_this_turn(&self) -> impl Iterator<Item = &Ran> {

@@ -13,7 +13,7 @@ use crate::model::old_failures::{NO_OLD_FAILURES, OldFailures};
 use crate::model::own_test::OwnTest;
 use crate::model::run::{Outcome, Run, RunKind};
 use crate::model::settings::Check;
-use crate::read::shell;
+use crate::read::shell::CheckMatcher;
 
 pub use self::statement::platform::uncompiled_modules;
 use super::case::Case;
@@ -160,8 +160,8 @@ pub fn state(case: &Case, need: &Need) -> State {
     match &need.kind {
         NeedKind::Run(claim) => run::state(case, claim, &need.files),
         NeedKind::AnyTest => of_any_test(case, &need.files),
-        NeedKind::Check(check) => of_a_check(ledger, check, &ledger.old_failures),
-        NeedKind::NoFailureOf(check) => of_no_failure(ledger, check),
+        NeedKind::Check(check) => of_a_check(ledger, check, &ledger.old_failures, &case.matcher),
+        NeedKind::NoFailureOf(check) => of_no_failure(ledger, check, &case.matcher),
         NeedKind::Verifier if ledger.is_verified() => State::Met(None),
         NeedKind::Criterion { command, .. } => of_a_criterion(ledger, command),
         NeedKind::NoRelapseOf { command, .. } => match of_a_criterion(ledger, command) {
@@ -186,28 +186,40 @@ pub fn state(case: &Case, need: &Need) -> State {
 }
 
 /// Whether the whole of a configured check has passed on the present content of its `paths`.
-pub fn has_passed(ledger: &Ledger, check: &Check, old_failures: &OldFailures) -> bool {
-    matches!(of_a_check(ledger, check, old_failures), State::Met(_))
+pub fn has_passed(
+    ledger: &Ledger,
+    check: &Check,
+    old_failures: &OldFailures,
+    matcher: &CheckMatcher,
+) -> bool {
+    matches!(
+        of_a_check(ledger, check, old_failures, matcher),
+        State::Met(_)
+    )
 }
 
-fn of_a_check(ledger: &Ledger, check: &Check, old_failures: &OldFailures) -> State {
+fn of_a_check(
+    ledger: &Ledger,
+    check: &Check,
+    old_failures: &OldFailures,
+    matcher: &CheckMatcher,
+) -> State {
     let mut runs = ledger.fresh_for_check(check);
-    if let Some(failed) = failure_of(check, &runs, old_failures) {
+    if let Some(failed) = failure_of(check, &runs, old_failures, matcher) {
         return failed;
     }
     runs.retain(|run| run.passes_but_for(old_failures));
-    if let Some(whole) = runs.iter().rfind(|run| shell::is_run_of(run, check)) {
+    if let Some(whole) = runs.iter().rfind(|run| matcher.is_run_of(run, check)) {
         return State::met_by(whole);
     }
-    let mut lines = check.command_lines();
-    if runs.len() > 1 && lines.any(|line| shell::run_in_full_together(&runs, &line)) {
+    if runs.len() > 1 && matcher.are_runs_of(&runs, check) {
         return State::Met(None);
     }
     let mut passes = ledger
         .runs
         .iter()
         .filter(|ran| ran.run.outcome == Outcome::Passed);
-    let Some(ran) = passes.rfind(|ran| shell::is_run_of(&ran.run, check)) else {
+    let Some(ran) = passes.rfind(|ran| matcher.is_run_of(&ran.run, check)) else {
         return State::MISSING;
     };
     let changed = ledger.changed_since(ran).filter(|path| check.covers(path));
@@ -218,20 +230,32 @@ fn of_a_check(ledger: &Ledger, check: &Check, old_failures: &OldFailures) -> Sta
     State::Stale(ran.run.clone(), changed)
 }
 
-fn failure_of(check: &Check, runs: &[&Run], old_failures: &OldFailures) -> Option<State> {
+fn failure_of(
+    check: &Check,
+    runs: &[&Run],
+    old_failures: &OldFailures,
+    matcher: &CheckMatcher,
+) -> Option<State> {
     let mut failures = open_failures(runs, old_failures).into_iter();
-    let failed = failures.rfind(|run| shell::is_run_of(run, check))?;
+    let failed = failures.rfind(|run| matcher.is_run_of(run, check))?;
     Some(State::failed_but_for(failed, old_failures))
 }
 
-fn of_no_failure(ledger: &Ledger, check: &Check) -> State {
+fn of_no_failure(ledger: &Ledger, check: &Check, matcher: &CheckMatcher) -> State {
     // With nothing changed, every failure would be an old one.
     let old_failures = if ledger.files.is_empty() {
         &NO_OLD_FAILURES
     } else {
         &ledger.old_failures
     };
-    failure_of(check, &ledger.fresh(), old_failures).unwrap_or(State::Met(None))
+    let failed_ever = ledger
+        .runs
+        .iter()
+        .any(|ran| ran.run.outcome == Outcome::Failed);
+    if !failed_ever {
+        return State::Met(None);
+    }
+    failure_of(check, &ledger.fresh(), old_failures, matcher).unwrap_or(State::Met(None))
 }
 
 /// Having failed before the change is no excuse for a criterion.

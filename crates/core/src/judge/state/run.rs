@@ -11,7 +11,7 @@ use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::sighting::Sighting;
 use crate::model::statement::{Extent, Statement, Subject};
 use crate::read::file_kind;
-use crate::read::shell::{self, reach};
+use crate::read::shell::reach;
 
 pub fn state(case: &Case, claim: &Claim, files: &[String]) -> State {
     let evidence = case.evidence_for(files);
@@ -159,7 +159,9 @@ impl Weighing<'_> {
     fn is_required(&self, run: &Run) -> bool {
         let mut checks = self.case.settings.checks.iter();
         checks.any(|check| {
-            check.required && self.case.ledger.applies(check) && shell::is_run_of(run, check)
+            check.required
+                && self.case.matcher.is_run_of(run, check)
+                && self.case.ledger.applies(check)
         })
     }
 

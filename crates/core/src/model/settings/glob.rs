@@ -12,11 +12,41 @@ const MAX_BRACES: usize = 3;
 /// The last pattern that matches decides. A list that is empty, or opens with `!`, starts from
 /// every file.
 pub fn selects(patterns: &[String], path: &str) -> bool {
+    if !patterns.is_empty() && is_beside_all(patterns, path) {
+        return false;
+    }
     let verdict = patterns.iter().rev().find_map(|pattern| {
         let excluded = pattern.strip_prefix('!');
         matches(&rooted(excluded.unwrap_or(pattern)), path).then_some(excluded.is_none())
     });
     verdict.unwrap_or_else(|| patterns.first().is_none_or(|first| first.starts_with('!')))
+}
+
+/// Whether the path lies outside the folder of each pattern that selects. Most of a monorepo's
+/// checks are another package's, and this tells so without a match.
+fn is_beside_all(patterns: &[String], path: &str) -> bool {
+    !patterns[0].starts_with('!')
+        && patterns
+            .iter()
+            .all(|pattern| pattern.starts_with('!') || is_beside(pattern, path))
+}
+
+/// Whether the path differs from the pattern within a leading folder that is spelled out.
+fn is_beside(pattern: &str, path: &str) -> bool {
+    let pattern = pattern.as_bytes();
+    let is_plain = |byte: &&u8| !matches!(byte, b'*' | b'?' | b'[' | b'{' | b'.' | b'\\');
+    let plain = &pattern[..pattern.iter().take_while(is_plain).count()];
+    let Some(slash) = plain.iter().rposition(|byte| *byte == b'/') else {
+        return false;
+    };
+    let folder = &plain[..slash];
+    if path.as_bytes().starts_with(folder) {
+        return false;
+    }
+    // `/a`, `a/`, `a//b` and a backslash mean something else than they spell.
+    pattern[0] != b'/'
+        && !matches!(pattern.last(), Some(b'/' | b'\\'))
+        && !plain.windows(2).any(|pair| pair == b"//")
 }
 
 /// Why the pattern cannot be used, if it cannot.
@@ -203,6 +233,14 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_path_beside_a_pattern_never_matches_it(
+            pattern in r"(a|b|ab|/|/|\.|\*|\*\*|\\|\{a,b\}){1,6}",
+            path in "([ab]{1,2}/){0,3}[ab]{1,2}",
+        ) {
+            prop_assert!(!is_beside(&pattern, &path) || !matches(&rooted(&pattern), &path));
+        }
 
         #[test]
         fn the_direct_matcher_agrees_with_globset(

@@ -334,12 +334,12 @@ impl Default for Check {
 }
 
 impl Check {
-    /// What to type at the project's root to run it.
     /// Whether the check is one package's, run in that package's folder.
     pub fn has_own_folder(&self) -> bool {
         !self.dir.is_empty() || self.run.starts_with("cd ")
     }
 
+    /// What to type at the project's root to run the check.
     pub fn command_line(&self) -> String {
         run::in_folder(&self.dir, &self.run)
     }

@@ -7,6 +7,7 @@ pub mod activities;
 mod args;
 mod bash;
 mod behavior;
+mod check_runs;
 pub mod containers;
 mod custom;
 mod expand;
@@ -32,15 +33,13 @@ mod walk;
 mod wrappers;
 
 pub use self::args::{has, program_name};
+pub use self::check_runs::{CheckMatcher, runs_in_full};
 pub use self::expand::{UNKNOWN, status_place};
 pub use self::facts::tells_of_end_to_end_tests;
 pub use self::inline::REPORT_FORMATS;
 pub use self::plan::{GitHookUse, Op, ShellPlan, ShellStep, Shown};
 pub use self::programs::programs_of;
-pub use self::scope::{
-    is_in_scope, is_run_of, may_be_called, picks_tests_by_name, run_in_full_together, runs_in_full,
-    supersedes,
-};
+pub use self::scope::{is_in_scope, may_be_called, picks_tests_by_name, supersedes};
 pub use self::search::GrepFilter;
 pub use self::selection::{
     drives_the_program, drop_sources_in_the_suite, is_whole_suite_for, may_have_run,

@@ -8,9 +8,8 @@ use super::{programs, tasks, wrappers};
 use crate::model::call::Dialect;
 use crate::model::command::Stage;
 use crate::model::run::{Run, RunKind};
-use crate::model::settings::Check;
 use crate::model::{path, table};
-use crate::read::{file_kind, secrets};
+use crate::read::file_kind;
 
 const TABLES: &str = include_str!("scope.txt");
 
@@ -365,7 +364,7 @@ impl RunScope {
             && self.script != other.script
     }
 
-    fn is_all_of(&self, check: &Self) -> bool {
+    pub(super) fn is_all_of(&self, check: &Self) -> bool {
         // Another folder has another task of that name and other settings, even the folder above.
         let same_place = !(self.opaque || check.is_nested) || self.targets == check.targets;
         self.program == check.program
@@ -498,7 +497,7 @@ fn is_fixer(run: &Run) -> bool {
 }
 
 /// The commands of a configured check that do its work: not its `cd`, nor the filters after it.
-fn parts(check: &str) -> Vec<ShellStep> {
+pub(super) fn parts(check: &str) -> Vec<ShellStep> {
     const ROOT: &str = "/project";
     let script = super::parse(check, Dialect::Posix).script;
     let (plan, _) = super::walk::walk(&script, ROOT, ROOT);
@@ -519,39 +518,6 @@ pub fn is_part_of(step: &ShellStep, check: &str) -> bool {
         // `cargo fmt` is not `cargo fmt --check`.
         None => step.command.contains(&part.command) && step.dir == part.dir,
     })
-}
-
-/// Whether `run` is the whole of the configured command line `check`, run from the project's root.
-pub fn runs_in_full(run: &Run, check: &str) -> bool {
-    run_in_full_together(&[run], check)
-}
-
-/// Whether the run is the whole of the check, by any of its command lines.
-pub fn is_run_of(run: &Run, check: &Check) -> bool {
-    check.command_lines().any(|line| runs_in_full(run, &line))
-}
-
-/// Whether each command of `check`, which may be `a && b`, is among `runs` in full. Outcomes are
-/// the caller's concern.
-pub fn run_in_full_together(runs: &[&Run], check: &str) -> bool {
-    // A run's command is masked when it is read, so the check's commands are compared in that form
-    // too.
-    let masked = secrets::storable(check);
-    if runs.iter().any(|run| run.command_line() == masked) {
-        return true;
-    }
-    let scopes: Vec<RunScope> = runs
-        .iter()
-        .map(|run| RunScope::of(&run.command, &run.dir))
-        .collect();
-    let parts: Vec<RunScope> = parts(check)
-        .iter()
-        .map(|part| RunScope::of(&secrets::storable(&part.command), &part.dir))
-        .collect();
-    !parts.is_empty()
-        && parts
-            .iter()
-            .all(|part| scopes.iter().any(|scope| scope.is_all_of(part)))
 }
 
 /// Whether `run` can be the command that a report names. Reports leave out flags, wrappers and

@@ -8,7 +8,7 @@ use harness_core::model::finding::{Finding, Rule, Severity};
 use harness_core::model::messages::english;
 use harness_core::model::run::{Run, RunKind};
 use harness_core::model::settings::{Check, Settings};
-use harness_core::read::shell;
+use harness_core::read::shell::{self, CheckMatcher};
 
 use super::proof::scope_of_check;
 use super::syntax::render_record;
@@ -202,7 +202,12 @@ fn confirm_run(record: &EvidenceRecord, facts: &AuditFacts) -> Result<(), String
         return Err(not_passed(&criterion.id, "`harness check`"));
     }
     if let Some(check) = check_named(record, facts.settings) {
-        if judge::has_passed(ledger, check, &ledger.old_failures) {
+        if judge::has_passed(
+            ledger,
+            check,
+            &ledger.old_failures,
+            &CheckMatcher::default(),
+        ) {
             return Ok(());
         }
         let what = english!("evidence.the-check", name = check.name);
@@ -271,7 +276,12 @@ fn omitted_checks(records: &[EvidenceRecord], facts: &AuditFacts) -> Vec<String>
     for check in &facts.settings.checks {
         let is_needed = check.required && facts.depth.class >= Class::C2 && ledger.applies(check);
         if is_needed
-            && !judge::has_passed(ledger, check, &ledger.old_failures)
+            && !judge::has_passed(
+                ledger,
+                check,
+                &ledger.old_failures,
+                &CheckMatcher::default(),
+            )
             && !admits(records, &check.name, true)
         {
             messages.push(english!(

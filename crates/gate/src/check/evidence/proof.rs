@@ -7,7 +7,7 @@ use harness_core::model::finding::{Finding, Rule, Severity};
 use harness_core::model::hash::Hash;
 use harness_core::model::run::Outcome;
 use harness_core::model::settings::{Check, Settings};
-use harness_core::read::shell;
+use harness_core::read::shell::CheckMatcher;
 
 use super::EvidenceRecord;
 use crate::check::checker::Checker;
@@ -102,10 +102,13 @@ pub fn scope_of_check(name: &str) -> String {
 /// The records of the runs that hold for the present content, and of what they leave open.
 pub fn runs(ledger: &Ledger, depth: &Depth, settings: &Settings) -> Vec<EvidenceRecord> {
     let old_failures = &ledger.old_failures;
+    let matcher = CheckMatcher::default();
     let checks: Vec<&Check> = settings
         .checks
         .iter()
-        .filter(|check| ledger.applies(check) && judge::has_passed(ledger, check, old_failures))
+        .filter(|check| {
+            ledger.applies(check) && judge::has_passed(ledger, check, old_failures, &matcher)
+        })
         .collect();
     let mut records: Vec<EvidenceRecord> = checks
         .iter()
@@ -116,7 +119,8 @@ pub fn runs(ledger: &Ledger, depth: &Depth, settings: &Settings) -> Vec<Evidence
         .iter()
         .any(|run| run.outcome == Outcome::Failed && run.passes_but_for(old_failures));
     others.retain(|run| {
-        run.passes_but_for(old_failures) && !checks.iter().any(|check| shell::is_run_of(run, check))
+        run.passes_but_for(old_failures)
+            && !checks.iter().any(|check| matcher.is_run_of(run, check))
     });
     others.sort_by_key(|run| run.kind);
     others.dedup_by_key(|run| run.kind);
@@ -134,7 +138,7 @@ pub fn runs(ledger: &Ledger, depth: &Depth, settings: &Settings) -> Vec<Evidence
     let unrun = settings
         .checks
         .iter()
-        .filter(|check| check.required && ledger.applies(check) && !checks.contains(check));
+        .filter(|check| check.required && !checks.contains(check) && ledger.applies(check));
     records.extend(
         unrun.map(|check| {
             EvidenceRecord::not_verified(scope_of_check(&check.name), "not_run_in_full")

@@ -9,7 +9,7 @@ use harness_core::model::old_failures::OldFailures;
 use harness_core::model::path;
 use harness_core::model::proof::Proof;
 use harness_core::model::run::Run;
-use harness_core::read::change::{Content, FileChange};
+use harness_core::read::change::{Content, FileChange, on_each_change};
 use jiff::Timestamp;
 
 use super::history::{DatedEvent, SessionHistory};
@@ -49,6 +49,10 @@ impl<'a> JudgedContent<'a> {
         histories: &[SessionHistory],
         read: impl FnOnce(&[&str]) -> Vec<Content>,
     ) -> Self {
+        // The filter below needs both for each file, and this works them out on every core.
+        on_each_change(changes, |change| {
+            change.needs_a_run().then(|| change.essences())
+        });
         let mut code: Vec<&FileChange> = changes.iter().collect();
         code.retain(|change| change.needs_a_run() && !is_inert(change, histories));
         let mut paths = code_files_of(histories);

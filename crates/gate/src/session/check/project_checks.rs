@@ -7,6 +7,7 @@ use harness_core::model::old_failures::NO_OLD_FAILURES;
 use harness_core::model::progress::Progress;
 use harness_core::model::settings::Check;
 use harness_core::read::file_kind;
+use harness_core::read::shell::CheckMatcher;
 
 use crate::check::commands::{self, CommandResult};
 use crate::check::subject::CheckSubject;
@@ -56,7 +57,8 @@ fn reaches_into(subject: &CheckSubject, check: &Check) -> bool {
 
 fn has_passed(session: &Session, check: &Check) -> bool {
     let ledger = session.ledger_now();
-    ledger.applies(check) && judge::has_passed(&ledger, check, &NO_OLD_FAILURES)
+    ledger.applies(check)
+        && judge::has_passed(&ledger, check, &NO_OLD_FAILURES, &CheckMatcher::default())
 }
 
 /// Runs a command and, in a session, leaves a receipt for the content that it started on.

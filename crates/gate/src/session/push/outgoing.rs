@@ -8,13 +8,14 @@ use harness_core::model::change::{How, Kind};
 use harness_core::model::event::Change;
 use harness_core::model::hash::Hash;
 use harness_core::model::path;
+use harness_core::parallel;
 use harness_core::read::change::Content;
 use harness_core::read::shell::publishing::ChosenFiles;
 use harness_core::read::turn::change::is_inert;
 
 use super::line::Tip;
 use crate::session::observe;
-use crate::sys::git::{BlobChange, Git, LoggedCommit};
+use crate::sys::git::{self, BlobChange, Git, LoggedCommit};
 use crate::sys::worktree;
 
 pub struct Outgoing<'a> {
@@ -90,9 +91,17 @@ impl<'a> Outgoing<'a> {
         Ok(())
     }
 
-    /// Each change by its hashes, as a journal would have it. Only one file's content is held at a
-    /// time.
+    /// Each change by its hashes, as a journal would have it.
     fn describe(&self, changes: &[&BlobChange]) -> Result<Vec<Change>> {
+        let mut described = Vec::new();
+        for share in parallel::map(git::shares(changes), |share| self.describe_in_turn(share)) {
+            described.extend(share?);
+        }
+        Ok(described)
+    }
+
+    /// Only one file's content is held at a time.
+    fn describe_in_turn(&self, changes: &[&BlobChange]) -> Result<Vec<Change>> {
         let ids: Vec<&str> = changes
             .iter()
             .flat_map(|change| [change.before.as_str(), change.after.as_str()])
@@ -190,23 +199,21 @@ impl<'a> Outgoing<'a> {
 
     /// What each file held before one of its steps.
     pub fn contents_before(&self, steps: &[(&str, &FileStep)]) -> Result<Vec<Content>> {
-        let paths: Vec<&str> = steps.iter().map(|(path, _)| *path).collect();
-        let mut contents = self.committed_contents(&paths)?;
-        let mut places = Vec::new();
+        let mut paths = Vec::new();
         let mut ids = Vec::new();
-        for (at, (_, step)) in steps.iter().enumerate() {
-            if let Some(id) = &step.blob_before {
-                places.push(at);
-                ids.push(id.as_str());
+        for (path, step) in steps {
+            match &step.blob_before {
+                Some(id) => ids.push(id.as_str()),
+                None => paths.push(*path),
             }
         }
-        let mut places = places.into_iter();
-        self.git.each_blob(&ids, |content| {
-            if let Some(at) = places.next() {
-                contents[at] = content;
-            }
-        })?;
-        Ok(contents)
+        let mut at_the_tip = self.committed_contents(&paths)?.into_iter();
+        let mut blobs = self.git.blobs(&ids)?.into_iter();
+        let contents = steps.iter().filter_map(|(_, step)| match step.blob_before {
+            Some(_) => blobs.next(),
+            None => at_the_tip.next(),
+        });
+        Ok(contents.collect())
     }
 }
 

@@ -219,7 +219,8 @@ fn hold(tip: &Tip, outgoing: &Outgoing, assessment: Assessment, gaps: Vec<Gap>) 
     }
     let mut unlike_the_work_tree = Vec::new();
     for (path, content) in code.iter().zip(outgoing.contents(&code)?) {
-        if content.essence(path) != worktree::read(&tip.root, path).essence(path) {
+        let on_disk = worktree::read(&tip.root, path);
+        if content != on_disk && content.essence(path) != on_disk.essence(path) {
             unlike_the_work_tree.push(path.to_string());
         }
     }

@@ -137,9 +137,17 @@ fn decide(
     assessment.ask_about(session, report, |case| {
         let gaps = judge::gaps(case, Moment::Stop);
         let statements = judge::shown_statements(case, &gaps);
+        let verdict = judge::verdict(case, gaps, blocked);
+        let mut released = verdict.releases.clone();
+        released.retain(|path| case.ledger.files[path].needs_a_run());
+        let mut unrun_own_tests = 0;
+        if !released.is_empty() {
+            unrun_own_tests = judge::unrun_own_tests(case, &released).len();
+        }
         StopVerdict {
             statements,
-            ..judge::verdict(case, gaps, blocked)
+            unrun_own_tests,
+            ..verdict
         }
     })
 }
@@ -149,7 +157,7 @@ fn record(session: &mut Session, assessment: &Assessment, verdict: &StopVerdict)
     if !verdict.statements.is_empty() {
         events.push(Event::Report(verdict.statements.clone()));
     }
-    if let Some(release) = release::by_receipts(session, assessment, &verdict.releases)? {
+    if let Some(release) = release::by_receipts(session, assessment, verdict)? {
         events.push(Event::Release(release));
     }
     assessment.record(session, None, events)

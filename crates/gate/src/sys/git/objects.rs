@@ -16,6 +16,11 @@ use crate::sys::worktree::MAX_FILE_BYTES;
 const MANY_FILES: usize = 200;
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:";
 
+/// The items in as many parts as repay a git process each.
+pub fn shares<T>(items: &[T]) -> impl Iterator<Item = &[T]> {
+    items.chunks(items.len().div_ceil(2).max(MANY_FILES / 2))
+}
+
 impl Git {
     /// The content of each path in a commit, or in the index if `commit` is empty. A link gives its
     /// target's. What went through a filter is opaque, since undoing that would start a program of
@@ -35,9 +40,8 @@ impl Git {
                 .unwrap_or_default();
         }
         let ids = output::regular_files(&listing);
-        let halves = paths.chunks(paths.len().div_ceil(2));
         let mut contents = Vec::new();
-        for half in parallel::map(halves, |half| {
+        for half in parallel::map(shares(paths), |half| {
             self.contents_from_one_process(commit, half, &ids)
         }) {
             contents.extend(half?);
@@ -95,6 +99,17 @@ impl Git {
             }
         }
         Ok(contents)
+    }
+
+    /// The content of each blob. A blob that is not there is absent.
+    pub fn blobs(&self, ids: &[&str]) -> Result<Vec<Content>> {
+        let read = parallel::map(shares(ids), |share| {
+            let mut contents = Vec::new();
+            self.each_blob(share, |content| contents.push(content))?;
+            Ok(contents)
+        });
+        let shares: Vec<Vec<Content>> = read.into_iter().collect::<Result<_>>()?;
+        Ok(shares.into_iter().flatten().collect())
     }
 
     /// Hands over the content of each blob, in order. A blob that is not there is absent.

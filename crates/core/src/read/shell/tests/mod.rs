@@ -577,10 +577,13 @@ fn only_the_whole_check_is_run_in_full() {
             ("cd /tmp/b && pytest", "pytest"),
         ],
     );
-    assert!(run_in_full_together(
-        &[&run("pytest"), &run("ruff check .")],
-        "ruff check && pytest"
-    ));
+    let check = crate::model::settings::Check {
+        run: "ruff check && pytest".to_owned(),
+        ..Default::default()
+    };
+    let matcher = CheckMatcher::default();
+    assert!(matcher.are_runs_of(&[&run("pytest"), &run("ruff check .")], &check));
+    assert!(!matcher.is_run_of(&run("pytest"), &check));
 }
 
 #[test]
