@@ -6,6 +6,7 @@ use annotate_snippets::Level;
 use anyhow::Result;
 use harness_core::model::messages::translate;
 use harness_core::model::text::count;
+use harness_core::order;
 use harness_core::read::secrets::mask;
 use harness_gate::check::evidence::EvidenceProblem;
 use harness_gate::check::evidence::report::{self, JudgedEvidence};
@@ -99,7 +100,7 @@ pub fn render_problems(path: &Path, judged: &JudgedEvidence) -> String {
     let mut problems: Vec<&EvidenceProblem> = judged.problems.iter().collect();
     if problems.len() > MAX_SHOWN {
         // A flood of warnings must not hide the reason for a refusal.
-        problems.sort_by_key(|problem| !problem.is_error());
+        order::sort_by_key(&mut problems, |problem| !problem.is_error());
     }
     let mut page: String = problems
         .iter()

@@ -7,8 +7,8 @@ use harness_core::model::accepted::Agreed;
 use harness_core::model::event::{Deferral, DeferredBy, Event, Release, ReleasedBy};
 use harness_core::model::messages::{say, translate};
 use harness_core::model::text::{clip, list};
-use harness_core::read::secrets;
 use harness_gate::session::Session;
+use harness_gate::session::journal::lines;
 use harness_gate::session::log::{self, LogLine, Sequel};
 use jiff::Timestamp;
 use serde_json::json;
@@ -66,7 +66,7 @@ pub fn run(args: LogArgs) -> Result<Exit> {
     let root = project_root(session.as_ref())?;
     let mut history = log::read(&root, session.as_ref().map(Session::id), args.since)?;
     for line in &mut history.lines {
-        line.event = secrets::masked_event(&line.event)?;
+        line.event = lines::masked(&line.event)?;
     }
     let sequels: Vec<Sequel> = history
         .lines

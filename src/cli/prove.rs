@@ -8,6 +8,7 @@ use harness_core::model::messages::{say, translate};
 use harness_core::model::proof::{Effect, Proof, TestEffect, Tried, TriedTest, Verdict};
 use harness_core::model::settings::Check;
 use harness_core::model::text::{count, list};
+use harness_core::order;
 use harness_gate::check::{github, sarif};
 use harness_gate::sys::{keeper, project};
 use serde_json::{Value, json};
@@ -113,7 +114,7 @@ fn page(proved: &Proved, seconds: f64) -> String {
         let mut pieces: Vec<_> = files
             .flat_map(|file| effects(file, &words::names))
             .collect();
-        pieces.sort_by_key(|(result, _)| result.proves());
+        order::sort_by_key(&mut pieces, |(result, _)| result.proves());
         lines.extend(pieces.iter().map(|(_, line)| format!("  {line}")));
     }
     for (result, what) in [

@@ -7,6 +7,7 @@ use harness_core::model::messages::{say, translate};
 use harness_core::model::proof::{Effect, TestEffect, Verdict};
 use harness_core::model::run::Outcome;
 use harness_core::model::text::{clip, list};
+use harness_core::order;
 use harness_gate::session::branch::authorship::Authorship;
 use harness_gate::session::branch::contracts::Criterion;
 use harness_gate::sys::project;
@@ -132,7 +133,9 @@ fn unnoticed(proof: Option<&ShownProof>) -> Vec<String> {
 
 fn changed_files(page: &BranchReport) -> String {
     let mut files: Vec<&ChangedFile> = page.files.iter().collect();
-    files.sort_by_key(|file| (file.kind == Kind::Text, file.seen == Authorship::Seen));
+    order::sort_by_key(&mut files, |file| {
+        (file.kind == Kind::Text, file.seen == Authorship::Seen)
+    });
     let record = match page.sessions {
         0 => say!("report.no-sessions").to_owned(),
         sessions => say!("report.sessions", count = sessions),
@@ -226,7 +229,7 @@ fn proof(proof: Option<&ShownProof>) -> String {
         .flat_map(|file| prove::effects(file, &code_spans))
         .collect();
     pieces.retain(|(result, _)| *result != Effect::Unnoticed);
-    pieces.sort_by_key(|(result, _)| *result == Effect::Noticed);
+    order::sort_by_key(&mut pieces, |(result, _)| *result == Effect::Noticed);
     let (shown, open): (Vec<_>, Vec<_>) =
         pieces.into_iter().partition(|(result, _)| result.proves());
     let mut lines: Vec<String> = open.into_iter().map(|(_, line)| line).collect();

@@ -428,7 +428,7 @@ pub mod tests {
     impl Listed {
         pub fn of(files: &[(&'static str, &'static str)]) -> Self {
             let mut paths: Vec<String> = files.iter().map(|(name, _)| (*name).into()).collect();
-            paths.sort();
+            paths.sort_unstable();
             Self(paths, files.to_vec())
         }
     }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use harness_core::model::path;
 use harness_core::model::refusal::refusal;
 use harness_core::model::settings::Mode;
+use harness_core::order;
 use harness_core::parallel;
 use harness_gate::config::Loaded;
 use harness_gate::config::sources;
@@ -107,7 +108,7 @@ pub fn find(
             Err(error) => tally.bad_file(&path, &format!("cannot be read: {error}")),
         }
     }
-    sessions.sort_by_key(|(modified, _)| *modified);
+    order::sort_by_key(&mut sessions, |(modified, _)| *modified);
     Ok(FoundTranscripts {
         sources: sessions.into_iter().map(|(_, source)| source).collect(),
         searched,

@@ -7,6 +7,7 @@ use harness_core::judge::{self, Case, Ledger, Moment, NeedKind, Report};
 use harness_core::model::class::Class;
 use harness_core::model::run::{Outcome, RunKind};
 use harness_core::model::settings::{Check, Settings};
+use harness_core::order;
 use harness_core::read::shell::CheckMatcher;
 use harness_gate::session::branch::joint_ledger::WitnessedRun;
 use harness_gate::sys::git::Git;
@@ -103,6 +104,8 @@ pub fn results(
             before_rebase,
         });
     }
-    results.sort_by_key(|result| (result.outcome == Outcome::Passed, result.kind));
+    order::sort_by_key(&mut results, |result| {
+        (result.outcome == Outcome::Passed, result.kind)
+    });
     results
 }

@@ -9,12 +9,14 @@ use harness_core::model::finding::{Easing, Finding};
 use harness_core::model::messages::english;
 use harness_core::model::settings::Settings;
 use harness_core::model::text;
+use harness_core::order;
 use harness_core::read::change::FileChange;
 use harness_core::read::inventory;
 use harness_core::read::{secrets, shell};
 use harness_gate::session::branch::history::{DatedEvent, SessionHistory};
 use harness_gate::session::branch::joint_ledger::{JudgedContent, files_as_changed};
 use harness_gate::session::branch::{Branch, contracts};
+use harness_gate::session::journal::lines;
 use serde::Serialize;
 
 use super::evidence;
@@ -87,9 +89,9 @@ impl<'a> Notes<'a> {
             let events = history.events.iter();
             records.extend(events.filter(|dated| is_current(history, dated, branch, content)));
         }
-        records.sort_by_key(|dated| dated.time);
+        order::sort_by_key(&mut records, |dated| dated.time);
         for dated in records {
-            self.add_event(&secrets::masked_event(&dated.event)?);
+            self.add_event(&lines::masked(&dated.event)?);
         }
         let unreadable: usize = histories
             .iter()

@@ -3,5 +3,6 @@
 
 pub mod judge;
 pub mod model;
+pub mod order;
 pub mod parallel;
 pub mod read;

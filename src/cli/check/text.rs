@@ -4,6 +4,7 @@ use annotate_snippets::Level;
 use harness_core::model::finding::{Finding, Severity};
 use harness_core::model::messages::{say, translate};
 use harness_core::model::text::{self, clip, list};
+use harness_core::order;
 use harness_gate::check::commands::{BUILT_IN, CommandResult, CommandVerdict};
 use harness_gate::check::evidence::RecordKind;
 use harness_gate::session::check::CheckReport;
@@ -21,7 +22,7 @@ pub fn page(report: &CheckReport) -> String {
         .filter(|finding| finding.severity > Severity::Info)
         .collect();
     let notes = report.findings.len() - findings.len();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    order::sort_by_key(&mut findings, |finding| std::cmp::Reverse(finding.severity));
     let mut lines: Vec<String> = findings
         .iter()
         .take(MAX_SHOWN)

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use harness_core::model::{table, text};
+use harness_core::order;
 
 use super::work_type::{TABLES, WorkType};
 use crate::planning::onboard::terms::{is_han, mentions};
@@ -258,7 +259,7 @@ fn split_at(text: &str, words: Words) -> Vec<&str> {
     let mut places = places_of(text, words);
     // A grammar word has no inflections: "ins" and "tos" are names.
     places.retain(|place| words.contains(&&text[place.clone()]));
-    places.sort_by_key(|place| place.start);
+    order::sort_by_key(&mut places, |place| place.start);
     let mut pieces = Vec::new();
     let mut start = 0;
     for place in places {

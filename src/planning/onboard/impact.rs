@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use harness_core::model::{path, text};
+use harness_core::order;
 use serde::Serialize;
 
 use super::module::{self, ProjectModule};
@@ -245,7 +246,9 @@ impl ImpactInputs<'_> {
                 scored.push((unmatched, matched, name));
             }
         }
-        scored.sort_by_key(|&(unmatched, matched, _)| (unmatched, Reverse(matched)));
+        order::sort_by_key(&mut scored, |&(unmatched, matched, _)| {
+            (unmatched, Reverse(matched))
+        });
         scored
             .into_iter()
             .take(3)
@@ -297,7 +300,9 @@ impl ImpactInputs<'_> {
             }
         }
         // In Go and Rust a file has many own tests, so those that match the requirement go first.
-        tests.sort_by_key(|test| by_wording.iter().all(|worded| worded.path != test.path));
+        order::sort_by_key(&mut tests, |test| {
+            by_wording.iter().all(|worded| worded.path != test.path)
+        });
         tests.truncate(TESTS_SHOWN);
         tests
     }

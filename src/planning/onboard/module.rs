@@ -2,6 +2,7 @@
 //! them a change is for.
 
 use harness_core::model::{path, text};
+use harness_core::order;
 
 use super::rank::{Note, Ranked};
 use super::terms::{SearchTerms, mentions};
@@ -119,7 +120,7 @@ fn clear_leader(
         .iter()
         .map(|module| (score(module), module))
         .collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    order::sort_by(&mut scored, |a, b| b.0.total_cmp(&a.0));
     match scored[..] {
         [(best, module), (next, _), ..] if best > next * CLEAR_LEAD => Some(module),
         _ => None,

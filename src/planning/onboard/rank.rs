@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use harness_core::model::{path, table};
+use harness_core::order;
 use harness_core::read::file_kind;
 use harness_core::read::secrets::excerpt;
 
@@ -270,7 +271,7 @@ pub fn rank(inputs: &RankingInputs) -> Vec<Ranked> {
             });
         }
     }
-    ranked.sort_by(|a, b| {
+    order::sort_by(&mut ranked, |a, b| {
         b.score
             .total_cmp(&a.score)
             .then_with(|| a.path.cmp(&b.path))
@@ -357,7 +358,7 @@ fn file_histories<'a>(
             similar.push((likeness.powi(2) * worth * (1.0 + freshness), commit));
         }
     }
-    similar.sort_by(|a, b| b.0.total_cmp(&a.0));
+    order::sort_by(&mut similar, |a, b| b.0.total_cmp(&a.0));
     for (likeness, commit) in similar.into_iter().take(SIMILAR_COMMITS_KEPT) {
         for file in &commit.files {
             let history = histories.entry(file).or_default();
@@ -429,7 +430,7 @@ fn reason(
 
 /// Lists the three weightiest terms, leaving out a term that is part of another.
 fn top_labels(mut terms: Vec<usize>, query: &SearchTerms, weights: &[f64]) -> Option<String> {
-    terms.sort_by(|a, b| weights[*b].total_cmp(&weights[*a]));
+    order::sort_by(&mut terms, |a, b| weights[*b].total_cmp(&weights[*a]));
     let all: Vec<&str> = terms
         .iter()
         .map(|term| query.terms[*term].label.as_str())

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use harness_core::model::path;
 use harness_core::model::settings::Check;
+use harness_core::order;
 use harness_gate::sys::{files, user};
 
 use super::listing::RepositoryFiles;
@@ -44,7 +45,7 @@ impl CargoBuilds {
             .filter(|folder| is_workspace(folder, &crates))
             .collect();
         // One variable serves all workspaces, so the one in which a check runs comes first.
-        workspaces.sort_by_key(|folder| {
+        order::sort_by_key(&mut workspaces, |folder| {
             !checks
                 .iter()
                 .any(|check| listing.root.join(&check.dir) == **folder)

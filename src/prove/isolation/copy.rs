@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use harness_core::model::table;
+use harness_core::order;
 use harness_core::parallel;
 use harness_gate::sys::files;
 use harness_gate::sys::git::Git;
@@ -223,7 +224,7 @@ fn extras(
     let mut others: Vec<PathBuf> = ignored.chain(places.outside.iter().cloned()).collect();
     others.retain(|real| !builds.folders.iter().any(|build| real.starts_with(build)));
     let mut extras = parallel::map(others, |real| measure(real, builds));
-    extras.sort_by_key(|extra| extra.bytes);
+    order::sort_by_key(&mut extras, |extra| extra.bytes);
     extras.extend(
         builds
             .folders

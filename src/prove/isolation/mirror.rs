@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
+use harness_core::order;
 use harness_core::parallel;
 use harness_gate::sys::{files, worktree};
 use walkdir::WalkDir;
@@ -102,7 +103,9 @@ impl Mirror {
             .iter()
             .filter(|(place, _)| !self.stamps.contains_key(*place))
             .collect();
-        missing.sort_by_key(|(_, origin)| !matches!(origin, CopyMethod::Folder));
+        order::sort_by_key(&mut missing, |(_, origin)| {
+            !matches!(origin, CopyMethod::Folder)
+        });
         let (folders, others) = missing
             .split_at(missing.partition_point(|(_, method)| matches!(method, CopyMethod::Folder)));
         for some in [folders, others] {

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use harness_core::order;
 use harness_gate::sys::guard::{self, Mount, WriteRules};
 use harness_gate::sys::{files, user};
 
@@ -79,9 +80,9 @@ impl Overlays {
         for (number, folder) in builds.folders.iter().enumerate() {
             overlays.add_build(folder, top, &scratch.join(format!("build-{number}")))?;
         }
-        overlays
-            .mounts
-            .sort_by_key(|mount| mount.path().components().count());
+        order::sort_by_key(&mut overlays.mounts, |mount| {
+            mount.path().components().count()
+        });
         overlays
             .rules
             .writable

@@ -18,6 +18,7 @@ use std::ops::{Range, RangeInclusive};
 use harness_core::model::language::Language;
 use harness_core::model::text;
 use harness_core::model::text::words;
+use harness_core::order;
 
 use self::compare::Comparison;
 pub use self::stub::FAILURE as STUB_FAILURE;
@@ -187,7 +188,7 @@ impl<'a> DividedChange<'a> {
         let mut parts = Vec::new();
         for (at, source) in sources.iter().enumerate() {
             let mut own = parts_of(source);
-            own.sort_by_key(|part| part.place.start);
+            order::sort_by_key(&mut own, |part| part.place.start);
             parts.extend(
                 own.into_iter()
                     .map(|part| ChangePart { source: at, ..part }),

@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use harness_core::model::language::{FileType, SourceGrammar};
+use harness_core::order;
 use harness_core::read::source;
 
 use super::outline::{self, OutlineKind};
@@ -67,7 +68,7 @@ pub fn line_at(text: &[u8], byte: usize) -> usize {
 pub fn with_edits(text: &[u8], edits: &[&PartEdit]) -> Rendered {
     let mut edits = edits.to_vec();
     // At one place, what is put in comes first, and then the outer of two edits.
-    edits.sort_by_key(|edit| {
+    order::sort_by_key(&mut edits, |edit| {
         let range = &edit.range;
         (range.start, !range.is_empty(), usize::MAX - range.end)
     });

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use harness_core::judge::Cause;
 use harness_core::model::run::Outcome;
 use harness_core::model::text::{count, is_bidi_control};
+use harness_core::order;
 use harness_core::read::homes::Homes;
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -175,7 +176,7 @@ fn heading(summary: &Summary, homes: &Homes) -> Markup {
 
 fn causes(summary: &Summary) -> Markup {
     let mut causes: Vec<_> = summary.causes.iter().collect();
-    causes.sort_by_key(|(_, blocks)| std::cmp::Reverse(**blocks));
+    order::sort_by_key(&mut causes, |(_, blocks)| std::cmp::Reverse(**blocks));
     html! {
         @if !causes.is_empty() {
             h2 { "Causes" }

@@ -3,6 +3,7 @@
 
 use harness_core::model::language::Language;
 use harness_core::model::path;
+use harness_core::order;
 
 use super::{ProjectSurvey, python};
 
@@ -294,7 +295,9 @@ fn jvm_tests(survey: &ProjectSurvey) -> Vec<String> {
         ),
         ("mvn", "mvnw", "verify", &["pom.xml"]),
     ];
-    tools.sort_by_key(|(tool, ..)| !survey.ci.iter().any(|line| line.contains(tool)));
+    order::sort_by_key(&mut tools, |(tool, ..)| {
+        !survey.ci.iter().any(|line| line.contains(tool))
+    });
     let tested = survey
         .paths
         .iter()

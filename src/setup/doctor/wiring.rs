@@ -42,7 +42,7 @@ pub fn faults(host: &dyn Host, wired: &[Wired]) -> Vec<SetupFault> {
             });
         }
     }
-    files.sort();
+    files.sort_unstable();
     files.dedup();
     twice.dedup();
     if !missing.is_empty() {

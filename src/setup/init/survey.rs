@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use harness_core::order;
 use harness_gate::sys::{files, scan};
 use walkdir::{DirEntry, WalkDir};
 
@@ -19,7 +20,7 @@ pub fn checks(root: &Path) -> Vec<Detected> {
         .flatten()
         .map(|entry| entry.path())
         .collect();
-    workflows.sort();
+    workflows.sort_unstable();
     let workflows: Vec<String> = workflows
         .iter()
         .filter_map(|file| files::read_text(file).ok()?)
@@ -39,7 +40,7 @@ fn paths(root: &Path) -> Vec<String> {
     let at_top = walk(root, 1, &ignored);
     let deeper = walk(root, usize::MAX, &ignored).filter(|path| path.contains('/'));
     let mut paths: Vec<String> = at_top.chain(deeper).collect();
-    paths.sort_by_key(|path| path.matches('/').count());
+    order::sort_by_key(&mut paths, |path| path.matches('/').count());
     paths
 }
 

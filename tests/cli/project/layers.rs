@@ -17,7 +17,7 @@ const ORDER: &[&[&str]] = &[
     &["sys"],
     &["judge"],
     &["read"],
-    &["model", "parallel"],
+    &["model", "order", "parallel"],
 ];
 const PURE: [&str; 3] = ["judge", "read", "model"];
 const HOSTS: [&str; 5] = [

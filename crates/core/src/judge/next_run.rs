@@ -8,6 +8,7 @@ use crate::model::own_test::OwnTest;
 use crate::model::run::{Doubt, Outcome, Run, RunKind};
 use crate::model::settings::Check;
 use crate::model::statement::Statement;
+use crate::order;
 use crate::read::shell::{self, reach};
 
 pub fn next_run(case: &Case, need: &Need, state: &State) -> Option<Run> {
@@ -85,7 +86,7 @@ fn configured(case: &Case, files: &[String], wants_tests: bool) -> Option<Run> {
 /// The commands of the checks that can see a change to the files, the best first.
 fn configured_runs(case: &Case, files: &[String], wants_tests: bool) -> Vec<Run> {
     let mut checks: Vec<&Check> = case.settings.checks.iter().collect();
-    checks.sort_by_key(|check| {
+    order::sort_by_key(&mut checks, |check| {
         let is_wanted = wants_tests && shell::kind_of(&check.run) == Some(RunKind::Test);
         (!is_wanted, !check.required)
     });

@@ -33,6 +33,13 @@ pub struct Entry {
     pub events: Vec<Event>,
 }
 
+impl Event {
+    /// A caller in another crate would compile every event's reader again.
+    pub fn from_json(json: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(json)
+    }
+}
+
 impl Entry {
     /// Every hook calls this, so the reader is compiled here, in a fully optimised crate.
     pub fn from_json(json: &[u8]) -> Option<Self> {

@@ -5,6 +5,7 @@
 //! folder.
 
 use crate::model::path;
+use crate::order;
 
 const SHORT: &str = "~";
 
@@ -35,8 +36,9 @@ impl Homes {
         let parts: Vec<String> = parts.into_iter().map(str::to_owned).collect();
         if !parts.is_empty() && !self.known.contains(&parts) {
             self.known.push(parts);
-            self.known
-                .sort_by_key(|parts| std::cmp::Reverse(parts.concat().len()));
+            order::sort_by_key(&mut self.known, |parts| {
+                std::cmp::Reverse(parts.concat().len())
+            });
         }
     }
 

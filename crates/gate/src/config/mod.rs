@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 
 use harness_core::model::settings::{STAMP_SECTIONS, Settings};
 use harness_core::model::text::count;
+use harness_core::order;
 use harness_core::read::secrets::mask;
 
 use self::node::{Node, NodeValue, UnreadableFile};
@@ -165,7 +166,7 @@ impl Merge {
                 origins.insert(key, source.place(at));
             }
         }
-        reader.faults.sort_by_key(|(at, _)| *at);
+        order::sort_by_key(&mut reader.faults, |(at, _)| *at);
         let (shown, rest) = reader
             .faults
             .split_at(reader.faults.len().min(MAX_PROBLEMS_PER_FILE));

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use harness_core::model::refusal::refusal;
 use harness_core::model::text;
+use harness_core::order;
 
 use super::journal::shelf::{Shelf, TERMINAL};
 use super::journal::store::Store;
@@ -46,7 +47,7 @@ impl Session {
                 all.push(Self::open(kit, root, &store.name)?);
             }
         }
-        all.sort_by_key(|session| session.ledger().last_at);
+        order::sort_by_key(&mut all, |session| session.ledger().last_at);
         Ok(all)
     }
 }

@@ -7,6 +7,7 @@ use harness_core::judge::Ledger;
 use harness_core::model::event::{DeferredBy, Event, GapKind, ReleasedBy};
 use harness_core::model::old_failures::OldFailures;
 use harness_core::model::run::{Outcome, Run};
+use harness_core::order;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -56,7 +57,7 @@ pub fn read(root: &Path, session: Option<&str>, since: Option<Timestamp>) -> Res
             log.add_session(&store, since)?;
         }
     }
-    log.lines.sort_by_key(|line| line.at);
+    order::sort_by_key(&mut log.lines, |line| line.at);
     Ok(log)
 }
 

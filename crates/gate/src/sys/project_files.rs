@@ -24,7 +24,7 @@ impl FilesOnDisk {
     fn list(&self) -> Vec<String> {
         let listed = Git::around(&self.root).and_then(|git| git.unignored().ok());
         let mut paths = listed.unwrap_or_else(|| scan::all(&self.root, "").files);
-        paths.sort();
+        paths.sort_unstable();
         paths.dedup();
         paths
     }

@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 
 use harness_core::model::class::Layer;
 use harness_core::model::finding::Finding;
+use harness_core::order;
 
 use self::exports::Exports;
 use self::index::MentionIndex;
@@ -38,7 +39,7 @@ pub fn check_module(source: &CheckedFile, module: &Module) -> Vec<Finding> {
         }
     }
     findings.extend(switches::judge(source.path, &chains));
-    findings.sort_by_key(|finding| finding.line);
+    order::sort_by_key(&mut findings, |finding| finding.line);
     findings
 }
 

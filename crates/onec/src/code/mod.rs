@@ -30,6 +30,7 @@ use std::ops::RangeInclusive;
 
 use harness_core::model::finding::{Finding, Severity};
 use harness_core::model::messages::english;
+use harness_core::order;
 use harness_core::read::diff::Hunk;
 
 pub use self::absent::untested_use;
@@ -189,7 +190,9 @@ pub fn check_module(
     }
     spelling::check(module, &mut report);
     let mut findings = markers::apply(report.hits, module, source);
-    findings.sort_by(|a, b| (a.line, &a.rule, &a.message).cmp(&(b.line, &b.rule, &b.message)));
+    order::sort_by(&mut findings, |a, b| {
+        (a.line, &a.rule, &a.message).cmp(&(b.line, &b.rule, &b.message))
+    });
     findings.dedup();
     findings
 }

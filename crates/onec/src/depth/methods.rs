@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use foldhash::fast::RandomState;
 use harness_core::model::messages::english;
 use harness_core::model::settings::Complexity;
+use harness_core::order;
 use harness_core::parallel;
 use harness_core::read::change::FileChange;
 
@@ -120,7 +121,7 @@ impl<'a> FileEdit<'a> {
             }
         }
         let mut gone: Vec<&Method> = earlier.into_values().flatten().collect();
-        gone.sort_by_key(|method| method.tokens.start);
+        order::sort_by_key(&mut gone, |method| method.tokens.start);
         for method in gone {
             self.count_touched(
                 method

@@ -79,7 +79,7 @@ fn credit_reviews(job: &CheckJob, files: &HashSet<&str>, outcome: &mut LayerOutc
 
 fn onec_files<'a>(subject: &'a CheckSubject) -> Vec<&'a str> {
     if subject.whole.is_empty() {
-        return super::onec_changes(subject).map(|(file, _)| file).collect();
+        return super::onec_changes(subject).into_keys().collect();
     }
     subject
         .whole

@@ -8,15 +8,21 @@ pub mod code;
 
 pub mod xml;
 
+use std::collections::BTreeMap;
+
 use harness_core::model::change::Kind;
 use harness_core::read::change::FileChange;
 use harness_gate::check::subject::CheckSubject;
 
 /// The subject's changes to 1C files, each with its path.
-fn onec_changes<'a>(subject: &'a CheckSubject) -> impl Iterator<Item = (&'a str, &'a FileChange)> {
-    subject
+fn onec_changes<'a>(subject: &'a CheckSubject) -> BTreeMap<&'a str, &'a FileChange> {
+    let mut changes = BTreeMap::new();
+    for change in subject
         .changes
         .iter()
         .filter(|change| change.kind == Kind::Onec)
-        .map(|change| (change.path.as_str(), change))
+    {
+        changes.insert(change.path.as_str(), change);
+    }
+    changes
 }

@@ -26,6 +26,7 @@ use std::cell::LazyCell;
 
 use harness_core::model::finding::{Finding, Rule, Severity};
 use harness_core::model::path;
+use harness_core::order;
 
 use self::context::ModuleContext;
 use self::declarations::Declarations;
@@ -163,7 +164,7 @@ fn check_unit(file: &str, scope: &MethodScope, replaced: &[&str]) -> Vec<Finding
         );
         findings.retain(|found| certain.contains(found) || !is_behind_a_guard(found, unit, view));
     }
-    findings.sort_by_key(|found| found.line);
+    order::sort_by_key(&mut findings, |found| found.line);
     findings
 }
 

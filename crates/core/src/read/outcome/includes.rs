@@ -39,7 +39,7 @@ pub fn kinds(lines: &[&str], signals: &[Signal], echoes_bare: bool) -> Vec<RunKi
         }
     }
     kinds.retain(|kind| kind.is_check());
-    kinds.sort();
+    kinds.sort_unstable();
     kinds.dedup();
     kinds
 }

@@ -6,6 +6,7 @@ use super::output::Signal;
 use super::runners::OutputSign;
 use crate::model::run::RunKind;
 use crate::model::run::RunKind::{Build, Lint, Program, Test, TypeCheck};
+use crate::order;
 use crate::read::shell::{ShellStep, Shown};
 
 /// The signals of each step. `spans` holds the lines that each can have printed.
@@ -34,7 +35,7 @@ pub fn share<'a>(
         }
     }
     for share in &mut shares {
-        share.sort_by_key(|signal| signal.line);
+        order::sort_by_key(share, |signal| signal.line);
     }
     shares
 }

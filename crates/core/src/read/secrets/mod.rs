@@ -19,7 +19,6 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use self::client::PasswordProgram;
-use crate::model::event::Event;
 use crate::model::run::Run;
 use crate::model::text;
 
@@ -61,11 +60,6 @@ pub fn masked_copy<T: Serialize + DeserializeOwned>(value: &T) -> serde_json::Re
     // By way of text, as the journal is read: `from_value` would compile every event's reader a
     // second time.
     serde_json::from_str(&serde_json::to_string(&masked(value)?)?)
-}
-
-/// [`masked_copy`] of an event. A caller in another crate would compile every event's reader again.
-pub fn masked_event(event: &Event) -> serde_json::Result<Event> {
-    masked_copy(event)
 }
 
 fn mask_texts(value: &mut Value, is_kept: bool) {

@@ -87,7 +87,7 @@ impl Agent {
             let task = self.task.to_lowercase();
             kinds.extend(task.strip_prefix("run ").and_then(shell::kind_by_name));
         }
-        kinds.sort();
+        kinds.sort_unstable();
         kinds.dedup();
         let kind = *kinds.first()?;
         // The run stands for every check that the report calls passed.

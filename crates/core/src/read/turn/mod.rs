@@ -24,6 +24,7 @@ use crate::model::settings::Settings;
 use crate::model::turn::{
     EventKind, Fingerprint, Message, Millis, Prompt, Step, StepKind, TurnEvent,
 };
+use crate::order;
 
 const MAX_EVENT_BYTES: usize = 2 << 20;
 /// How much of the end of a message, a report or a background command's output is kept.
@@ -361,7 +362,7 @@ impl<'a> Builder<'a> {
         self.add_told(&start, &self.prompt.text.clone());
         agents::settle(&self.agents, &mut self.events);
         self.add_unseen_work();
-        self.events.sort_by_key(RankedEvent::place);
+        order::sort_by_key(&mut self.events, RankedEvent::place);
         Turn {
             prompt: self.prompt,
             root: self.root.folder().to_owned(),
@@ -480,7 +481,7 @@ impl<'a> Builder<'a> {
     /// Drops the older half of the events, and mid-turn messages before all others. A change is
     /// dropped before the runs that follow it, so this can cause a miss but no false block.
     fn forget(&mut self) {
-        self.events.sort_by_key(RankedEvent::place);
+        order::sort_by_key(&mut self.events, RankedEvent::place);
         self.weight = self.events.iter().map(RankedEvent::weight).sum();
         let expendable: [fn(&EventKind) -> bool; 3] = [
             |kind| matches!(kind, EventKind::Said(Message { mid_turn: true, .. })),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use harness_core::model::settings::Complexity;
 use harness_core::model::table;
+use harness_core::order;
 use harness_core::read::change::FileChange;
 use serde::Serialize;
 use tree_sitter::Node;
@@ -103,7 +104,7 @@ fn touched_functions(change: &FileChange) -> Result<Vec<Function>, Unmeasured> {
         .or_else(|| functions_in(&change.path, text, 0))
         .ok_or(Unmeasured::ParseFailed)?;
     // Inner functions come first and take their lines with them.
-    functions.sort_by_key(|function| function.metrics.lines);
+    order::sort_by_key(&mut functions, |function| function.metrics.lines);
     functions.retain(|function| changed.extract_if(function.rows.clone(), |_| true).count() > 0);
     Ok(functions)
 }

@@ -7,6 +7,7 @@ use harness_core::model::finding::{Finding, Rule, Severity};
 use harness_core::model::hash::Hash;
 use harness_core::model::run::Outcome;
 use harness_core::model::settings::{Check, Settings};
+use harness_core::order;
 use harness_core::read::shell::CheckMatcher;
 
 use super::EvidenceRecord;
@@ -122,7 +123,7 @@ pub fn runs(ledger: &Ledger, depth: &Depth, settings: &Settings) -> Vec<Evidence
         run.passes_but_for(old_failures)
             && !checks.iter().any(|check| matcher.is_run_of(run, check))
     });
-    others.sort_by_key(|run| run.kind);
+    order::sort_by_key(&mut others, |run| run.kind);
     others.dedup_by_key(|run| run.kind);
     records.extend(
         others

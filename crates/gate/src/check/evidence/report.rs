@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use harness_core::model::messages::english;
 use harness_core::model::refusal::refusal;
+use harness_core::order;
 
 use super::syntax;
 use super::{EvidenceProblem, EvidenceRecord};
@@ -41,7 +42,7 @@ pub fn judge(path: &Path, gate_stamp: Option<&str>) -> Result<JudgedEvidence> {
     };
     let (records, mut problems) = syntax::parse(&text);
     problems.extend(evidence::validate(&records, gate_stamp));
-    problems.sort_by_key(|problem| problem.line.unwrap_or(usize::MAX));
+    order::sort_by_key(&mut problems, |problem| problem.line.unwrap_or(usize::MAX));
     Ok(JudgedEvidence {
         text,
         records,

@@ -9,6 +9,7 @@ use harness_core::judge::Ledger;
 use harness_core::judge::ledger::{Tick, entry_start};
 use harness_core::model::event::{Baseline, Change, Entry, Event};
 use harness_core::model::path;
+use harness_core::order;
 use harness_core::read::change::Content;
 use jiff::Timestamp;
 
@@ -83,7 +84,7 @@ impl SessionHistory {
             }
         }
         for changes in history.changes.values_mut() {
-            changes.sort_by_key(|(at, _)| *at);
+            order::sort_by_key(changes, |(at, _)| *at);
         }
         Ok(history)
     }

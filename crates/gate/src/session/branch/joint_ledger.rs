@@ -9,6 +9,7 @@ use harness_core::model::old_failures::OldFailures;
 use harness_core::model::path;
 use harness_core::model::proof::Proof;
 use harness_core::model::run::Run;
+use harness_core::order;
 use harness_core::read::change::{Content, FileChange, on_each_change};
 use jiff::Timestamp;
 
@@ -95,7 +96,7 @@ impl<'a> JudgedContent<'a> {
                 }
             }
         }
-        runs.sort_by_key(|run| run.time);
+        order::sort_by_key(&mut runs, |run| run.time);
         runs
     }
 
@@ -105,7 +106,7 @@ impl<'a> JudgedContent<'a> {
         for history in histories {
             trials.extend(self.witness_all(history, &history.ledger.trials, Timestamp::MIN));
         }
-        trials.sort_by_key(|trial| trial.time);
+        order::sort_by_key(&mut trials, |trial| trial.time);
         trials
     }
 

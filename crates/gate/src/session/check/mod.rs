@@ -14,6 +14,7 @@ use harness_core::model::event::{Event, Receipt};
 use harness_core::model::finding::{Finding, Rule};
 use harness_core::model::progress::Progress;
 use harness_core::model::run::{self, Run, RunKind};
+use harness_core::order;
 use harness_core::read::change::FileChange;
 
 use super::{Kit, Session, known_failures};
@@ -189,7 +190,9 @@ pub fn run(kit: Kit, request: &CheckRequest, progress: &dyn Progress) -> Result<
         records: evidence,
         warnings,
     } = outcome;
-    findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    order::sort_by(&mut findings, |a, b| {
+        (&a.path, a.line).cmp(&(&b.path, b.line))
+    });
     Ok(CheckReport {
         root: root.clone(),
         files,

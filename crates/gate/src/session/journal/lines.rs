@@ -1,6 +1,6 @@
 //! The journal's lines: one JSON object each, with the version of the format in `v`.
 
-use harness_core::model::event::Entry;
+use harness_core::model::event::{Entry, Event};
 use harness_core::read::secrets;
 
 use super::upgrade;
@@ -11,6 +11,11 @@ pub fn encode(entry: &Entry) -> serde_json::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(&secrets::masked(entry)?)?;
     line.push(b'\n');
     Ok(line)
+}
+
+/// A copy with each text masked, since a release with fewer rules may have stored the event.
+pub fn masked(event: &Event) -> serde_json::Result<Event> {
+    Event::from_json(&secrets::masked(event)?.to_string())
 }
 
 /// Each line that holds something, as an entry or, if it cannot be read, as `None`.
@@ -119,7 +124,7 @@ mod tests {
         let mut entries = decode(SAMPLE).flatten();
         let change = entries.find_map(|entry| {
             entry.events.into_iter().find_map(|event| match event {
-                harness_core::model::event::Event::Change(change) => Some(change),
+                Event::Change(change) => Some(change),
                 _ => None,
             })
         });

@@ -9,6 +9,7 @@ use harness_core::model::event::{Deferral, DeferredBy, Event, Receipt};
 use harness_core::model::hash::Hash;
 use harness_core::model::run::Outcome;
 use harness_core::model::turn::EventKind;
+use harness_core::order;
 use harness_core::read::change::Content;
 use harness_core::read::turn::Turn;
 
@@ -51,7 +52,7 @@ pub fn lost_turns(session: &mut Session, earlier: &EarlierTurns, turn: &Turn) ->
         if lacks_this_turn {
             events.push((history.ledger.turn_start, Event::Prompt { id: None }));
         }
-        events.sort_by_key(|(at, _)| *at);
+        order::sort_by_key(&mut events, |(at, _)| *at);
         session.journal.append(
             None,
             vec![Event::Recall(

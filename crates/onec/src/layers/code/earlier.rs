@@ -2,6 +2,7 @@
 
 use harness_core::model::finding::{Finding, Severity};
 use harness_core::model::messages::english;
+use harness_core::order;
 use harness_core::read::diff::Hunk;
 
 /// What identifies a finding after lines have moved.
@@ -33,7 +34,7 @@ pub fn excuse(now: &mut [Finding], old: Vec<Finding>, before: &str, after: &str,
         .collect();
     let mut unmatched: Vec<&mut Finding> = now.iter_mut().collect();
     // Of two findings alike, the new one is that on a line which the change wrote.
-    unmatched.sort_by_key(|found| {
+    order::sort_by_key(&mut unmatched, |found| {
         hunks
             .iter()
             .any(|hunk| hunk.added.contains(&(found.line - 1)))

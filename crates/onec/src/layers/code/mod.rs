@@ -4,8 +4,6 @@ mod earlier;
 mod examine;
 mod surroundings;
 
-use std::collections::BTreeMap;
-
 use harness_core::model::change::Kind;
 use harness_core::model::class::Layer;
 use harness_core::model::finding::{Finding, Rule};
@@ -55,7 +53,7 @@ fn code_kind(file: &str) -> CodeKind {
 
 pub fn run(subject: &CheckSubject, progress: &dyn Progress) -> LayerOutcome {
     let CheckSubject { root, whole, .. } = subject;
-    let changes: BTreeMap<&str, &FileChange> = super::onec_changes(subject).collect();
+    let changes = super::onec_changes(subject);
     let mut files = subject.paths();
     files.retain(|file| code_kind(file) != CodeKind::Nothing);
     if files.is_empty() && changes.is_empty() {

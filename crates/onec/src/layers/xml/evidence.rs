@@ -8,6 +8,7 @@ use harness_core::model::class::Layer;
 use harness_core::model::finding::{Finding, Rule, Severity};
 use harness_core::model::messages::english;
 use harness_core::model::text;
+use harness_core::order;
 use harness_gate::check::checker::LayerOutcome;
 use harness_gate::check::evidence::{EvidenceRecord, proof};
 
@@ -165,7 +166,7 @@ fn extension_gap(root: &Path, metadata: &Targets) -> Option<EvidenceRecord> {
 }
 
 fn capped(mut findings: Vec<Finding>) -> (Vec<Finding>, Vec<String>) {
-    findings.sort_by_key(|found| std::cmp::Reverse(found.severity));
+    order::sort_by_key(&mut findings, |found| std::cmp::Reverse(found.severity));
     let mut counts: BTreeMap<(String, String), usize> = BTreeMap::new();
     findings.retain(|found| {
         let count = counts

@@ -31,7 +31,7 @@ use crate::names::index::{NameIndex, NameView};
 use crate::xml::{self, CheckedXml, composition, reach};
 
 pub fn run(subject: &CheckSubject, progress: &dyn Progress) -> LayerOutcome {
-    let mut changes: BTreeMap<&str, &FileChange> = super::onec_changes(subject).collect();
+    let mut changes = super::onec_changes(subject);
     let is_whole = !subject.whole.is_empty();
     let files = if is_whole {
         named(subject)
@@ -51,15 +51,12 @@ pub fn run(subject: &CheckSubject, progress: &dyn Progress) -> LayerOutcome {
     };
     let names = NameIndex::new(&disk);
     let old_names = NameIndex::new(&before);
-    let own: Targets = files
-        .iter()
-        .map(|file| (file.to_string(), locator.dump_of(file)))
-        .collect();
-    let metadata: Targets = own
-        .iter()
-        .filter(|(file, _)| !layout::is_module(file))
-        .map(|(file, dump)| (file.clone(), dump.clone()))
-        .collect();
+    let mut own = Targets::new();
+    for file in &files {
+        own.insert(file.to_string(), locator.dump_of(file));
+    }
+    let mut metadata = own.clone();
+    metadata.retain(|file, _| !layout::is_module(file));
     let mut targets = metadata.clone();
     for (file, dump) in &own {
         let change = if is_whole {

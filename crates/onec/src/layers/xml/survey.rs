@@ -38,7 +38,9 @@ pub fn of<'a, 'i>(
             examine(tree, file, dump.as_ref(), view.as_ref())?,
         ))
     });
-    examined.into_iter().collect()
+    let mut survey = Survey::new();
+    survey.extend(examined);
+    survey
 }
 
 fn examine(
