@@ -1,5 +1,7 @@
 //! `harness gate-arm`.
 
+use std::mem::ManuallyDrop;
+
 use anyhow::Result;
 use harness_core::model::call::Call;
 use harness_core::model::hook::{HookEvent, HookInput, Reply};
@@ -50,7 +52,8 @@ fn record_calls(
     calls: &[Call],
     duration_ms: Option<u64>,
 ) -> Result<Option<Armed>> {
-    let mut session = Session::of_hook(kit, payload)?;
+    // The process ends next, and freeing the ledger piece by piece would only delay the agent.
+    let mut session = ManuallyDrop::new(Session::of_hook(kit, payload)?);
     let circumstances = Circumstances {
         duration_ms,
         agent: payload.agent.clone(),

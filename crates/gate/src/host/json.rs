@@ -96,6 +96,10 @@ pub fn lenient(bytes: &[u8]) -> Cow<'_, str> {
         Err(_) => String::from_utf8_lossy(bytes),
     };
 
+    // For a hook's small payload, building the finder would cost more than the search.
+    if bytes.len() < 16 * 1024 && !text.contains(r"\ud") {
+        return text;
+    }
     let mut from = 0;
     while let Some(found) = SURROGATE.find(&text.as_bytes()[from..]) {
         let at = from + found;

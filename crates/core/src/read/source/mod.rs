@@ -58,17 +58,14 @@ impl Essence {
         brackets: 0,
     };
 
-    fn code(&mut self, mut rest: &[u8]) {
-        while let [first, others @ ..] = rest {
-            self.byte(*first);
-            rest = others;
-            if self.gap || self.new_line {
-                continue;
+    fn code(&mut self, bytes: &[u8]) {
+        for byte in bytes {
+            // Inside a word nothing is decided.
+            if is_word_byte(*byte) && !self.gap && !self.new_line {
+                self.out.push(*byte);
+            } else {
+                self.byte(*byte);
             }
-            // Inside a word nothing is decided, so the rest of the word is copied at once.
-            let length = rest.iter().take_while(|byte| is_word_byte(**byte)).count();
-            self.out.extend_from_slice(&rest[..length]);
-            rest = &rest[length..];
         }
     }
 
@@ -142,7 +139,17 @@ fn would_merge(last: u8, next: u8) -> bool {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+    // Every byte of every changed file is asked about, and a table answers without a branch.
+    static IS_WORD: [bool; 256] = {
+        let mut table = [true; 256];
+        let mut byte = 0_u8;
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD[usize::from(byte)]
 }
 
 /// Whether an edit touches only comments and whitespace that carries no meaning.
