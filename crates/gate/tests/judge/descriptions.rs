@@ -8,15 +8,7 @@ const PROSE: &str = "The cart holds lines. A line has a price. A price has a cur
 
 #[track_caller]
 fn is_sent_back(turns: &[&[EventKind]], expected: bool) {
-    let mut history = History::new(&Settings::default(), true);
-    let mut verdict = StopVerdict::default();
-    for (at, kinds) in turns.iter().enumerate() {
-        let turn = Turn {
-            is_first: at == 0,
-            ..turn(kinds)
-        };
-        verdict = history.judge(&turn, &|_| true, 0);
-    }
+    let verdict = statements::verdict_on_the_last(turns);
     assert_eq!(!verdict.send_back.is_empty(), expected, "{verdict:?}");
 }
 

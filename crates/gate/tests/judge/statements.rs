@@ -5,8 +5,8 @@ use harness_core::model::activity::{Activity, GitDeed};
 
 use super::*;
 
-/// What speaks against the report of the last of these turns, which are a whole session.
-pub(super) fn against_the_last(turns: &[&[EventKind]]) -> Option<State> {
+/// The verdict on the last of these turns, which are a whole session.
+pub(super) fn verdict_on_the_last(turns: &[&[EventKind]]) -> StopVerdict {
     let mut history = History::new(&Settings::default(), true);
     let mut verdict = StopVerdict::default();
     for (at, kinds) in turns.iter().enumerate() {
@@ -16,6 +16,12 @@ pub(super) fn against_the_last(turns: &[&[EventKind]]) -> Option<State> {
         };
         verdict = history.judge(&turn, &|_| true, 0);
     }
+    verdict
+}
+
+/// What speaks against the report of the last of these turns, which are a whole session.
+pub(super) fn against_the_last(turns: &[&[EventKind]]) -> Option<State> {
+    let mut verdict = verdict_on_the_last(turns);
     let gap = verdict.send_back.pop()?;
     assert_eq!(gap.cause(), Refuted, "{gap:?}");
     Some(gap.state)

@@ -8,7 +8,6 @@ use harness_core::model::change::{How, Kind};
 use harness_core::model::event::Change;
 use harness_core::model::hash::Hash;
 use harness_core::model::path;
-use harness_core::parallel;
 use harness_core::read::change::Content;
 use harness_core::read::shell::publishing::ChosenFiles;
 use harness_core::read::turn::change::is_inert;
@@ -93,11 +92,7 @@ impl<'a> Outgoing<'a> {
 
     /// Each change by its hashes, as a journal would have it.
     fn describe(&self, changes: &[&BlobChange]) -> Result<Vec<Change>> {
-        let mut described = Vec::new();
-        for share in parallel::map(git::shares(changes), |share| self.describe_in_turn(share)) {
-            described.extend(share?);
-        }
-        Ok(described)
+        git::in_shares(changes, |share| self.describe_in_turn(share))
     }
 
     /// Only one file's content is held at a time.

@@ -17,7 +17,7 @@ use std::thread;
 use anyhow::{Context, Result, bail};
 
 pub use self::checkouts::{by_repository, other_checkouts};
-pub use self::objects::shares;
+pub use self::objects::in_shares;
 pub use self::outgoing::{BlobChange, LoggedCommit};
 use self::output::GitStatus;
 

@@ -16,9 +16,17 @@ use crate::sys::worktree::MAX_FILE_BYTES;
 const MANY_FILES: usize = 200;
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:";
 
-/// The items in as many parts as repay a git process each.
-pub fn shares<T>(items: &[T]) -> impl Iterator<Item = &[T]> {
-    items.chunks(items.len().div_ceil(2).max(MANY_FILES / 2))
+/// Does the work on as many shares of the items as repay a git process each, and joins the results.
+pub fn in_shares<I: Sync, T: Send>(
+    items: &[I],
+    work: impl Fn(&[I]) -> Result<Vec<T>> + Sync,
+) -> Result<Vec<T>> {
+    let shares = items.chunks(items.len().div_ceil(2).max(MANY_FILES / 2));
+    let mut results = Vec::new();
+    for share in parallel::map(shares, work) {
+        results.extend(share?);
+    }
+    Ok(results)
 }
 
 impl Git {
@@ -40,13 +48,9 @@ impl Git {
                 .unwrap_or_default();
         }
         let ids = output::regular_files(&listing);
-        let mut contents = Vec::new();
-        for half in parallel::map(shares(paths), |half| {
-            self.contents_from_one_process(commit, half, &ids)
-        }) {
-            contents.extend(half?);
-        }
-        Ok(contents)
+        in_shares(paths, |share| {
+            self.contents_from_one_process(commit, share, &ids)
+        })
     }
 
     /// A file that is among `ids` is asked for by its id, and any other by its path.
@@ -103,13 +107,11 @@ impl Git {
 
     /// The content of each blob. A blob that is not there is absent.
     pub fn blobs(&self, ids: &[&str]) -> Result<Vec<Content>> {
-        let read = parallel::map(shares(ids), |share| {
+        in_shares(ids, |share| {
             let mut contents = Vec::new();
             self.each_blob(share, |content| contents.push(content))?;
             Ok(contents)
-        });
-        let shares: Vec<Vec<Content>> = read.into_iter().collect::<Result<_>>()?;
-        Ok(shares.into_iter().flatten().collect())
+        })
     }
 
     /// Hands over the content of each blob, in order. A blob that is not there is absent.
